@@ -1,0 +1,109 @@
+//! The stable name of each kind of diagnostic. docs/diagnostics.md shows an example of each.
+
+macro_rules! codes {
+    ($($severity:ident $variant:ident $name:literal,)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub enum Code {
+            $($variant,)*
+        }
+
+        impl Code {
+            pub const ALL: &[Self] = &[$(Self::$variant,)*];
+
+            pub fn name(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $name,)*
+                }
+            }
+
+            pub fn severity(self) -> miette::Severity {
+                match self {
+                    $(Self::$variant => miette::Severity::$severity,)*
+                }
+            }
+        }
+    };
+}
+
+codes! {
+    Error Unreadable "file::unreadable",
+    Error Unwritable "file::unwritable",
+    Error Binary "file::binary",
+    Error NotUtf8 "file::not-utf-8",
+    Warning SkippedText "file::skipped-text",
+    Advice More "file::more",
+
+    Error Syntax "rules::syntax",
+    Error RulesTooLarge "rules::too-large",
+    Error TooDeep "rules::too-deep",
+    Error BadNumber "rules::bad-number",
+    Error BadGlyph "rules::bad-glyph",
+    Error GlyphTwice "rules::glyph-twice",
+    Error Repeated "rules::repeated",
+    Error MissingStatement "rules::missing-statement",
+    Error UnknownRuleset "rules::unknown-ruleset",
+    Error AmbiguousRuleset "rules::ambiguous-ruleset",
+    Error ExtendsCycle "rules::extends-cycle",
+    Error UnknownName "rules::unknown-name",
+    Error ReservedName "rules::reserved-name",
+    Error NameClash "rules::name-clash",
+    Error FamilyMisuse "rules::family-misuse",
+    Error FamilyLength "rules::family-length",
+    Error Misplaced "rules::misplaced",
+    Error BadInputBlock "rules::bad-input-block",
+    Error BadPrint "rules::bad-print",
+    Warning UnreadItem "rules::unread-item",
+    Warning MissingMatching "rules::missing-matching",
+    Warning NoGoal "rules::no-goal",
+
+    Error Empty "input::empty",
+    Error BareGrid "input::bare-grid",
+    Error UnexpectedHeader "input::unexpected-header",
+    Error MissingCount "input::missing-count",
+    Error NotANumber "input::not-a-number",
+    Error NumberCount "input::number-count",
+    Error BadSize "input::bad-size",
+    Error TooLarge "input::too-large",
+    Error Endless "input::endless",
+    Error UnknownGlyph "input::unknown-glyph",
+    Error OtherLegend "input::other-legend",
+    Error StrayLine "input::stray-line",
+    Error CellSpacing "input::cell-spacing",
+    Error RowLength "input::row-length",
+    Error SwappedSize "input::swapped-size",
+    Error WrongSize "input::wrong-size",
+    Error MissingRow "input::missing-row",
+    Error ExtraRow "input::extra-row",
+    Error BadJson "input::bad-json",
+    Error MissingLine "input::missing-line",
+    Error BadHeldGlyph "input::bad-held-glyph",
+    Error CutOff "input::cut-off",
+    Error MissingCases "input::missing-cases",
+    Error TrailingText "input::trailing-text",
+    Error NoStart "input::no-start",
+    Error MissingValue "input::missing-value",
+    Error OtherRuleset "input::other-ruleset",
+
+    Error OutOfRange "strict::out-of-range",
+    Error StrictEncoding "strict::encoding",
+    Error StrictLineEnd "strict::line-end",
+    Error StrictSpacing "strict::spacing",
+    Error StrictBlankLine "strict::blank-line",
+    Error StrictNumber "strict::number",
+    Error StrictEnding "strict::ending",
+
+    Warning MissingKey "level::missing-key",
+    Warning NoGoalCell "level::no-goal-cell",
+    Warning SeveralStarts "level::several-starts",
+    Error Unsolvable "level::unsolvable",
+    Error Softlock "level::softlock",
+
+    Error Overflow "run::overflow",
+    Error DivisionByZero "run::division-by-zero",
+    Error Negative "run::negative",
+    Warning Unknown "run::unknown",
+
+    Error TestFailed "test::failed",
+    Error NothingToTest "test::nothing-to-run",
+    Error CannotGenerate "gen::gave-up",
+}

@@ -1,0 +1,227 @@
+//! One step of a play.
+
+use super::terms::View;
+use super::{Game, State};
+use crate::model::{Cell, Clause, Direction, Fault, Problem, RuleId, Shape, Slot, Start, Step, Travel, Verb, WayId};
+
+/// Why a step is not legal.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Refusal {
+    /// No move lands there.
+    NoMove,
+    /// The walker stands on a tile that `ends`.
+    Ended,
+    /// A slide must be finished first.
+    Sliding,
+    Blocked,
+    /// A `needs` does not hold, or a `spends` cannot be paid.
+    Rule(RuleId),
+}
+
+/// What a legal step does.
+#[derive(Clone, Debug, Default)]
+pub struct Taken {
+    pub cost: i64,
+    pub changes: Vec<Change>,
+    pub applied: Vec<(Cell, RuleId)>,
+    /// The `needs` clauses that let it through.
+    pub passed: Vec<RuleId>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Change {
+    pub verb: Verb,
+    pub slot: Slot,
+    pub before: i64,
+    pub after: i64,
+}
+
+impl State {
+    fn commit(&mut self, taken: &Taken) {
+        for &Change { slot, after, .. } in &taken.changes {
+            if after == 0 {
+                self.counts.remove(&slot)
+            } else {
+                self.counts.insert(slot, after)
+            };
+        }
+        self.applied.extend(&taken.applied);
+    }
+}
+
+impl Game<'_> {
+    /// Takes a step if it is legal, and otherwise leaves the state as it was.
+    pub fn step(&self, state: &mut State, step: Step) -> Result<Result<Taken, Refusal>, Fault> {
+        let outcome = self.attempt(state, step)?;
+        let Ok(taken) = &outcome else { return Ok(outcome) };
+        state.commit(taken);
+        state.walkers[step.walker as usize] = step.to;
+        state.slide = None;
+        if let Travel::Way(way) = step.travel
+            && matches!(self.table.ways[way.index()].shape, Shape::Offset(_))
+            && self.table.tile_at(self.case, step.to).slides
+            && !self.has_ended(step.to)
+            && let Some(&to) = self.landings(state, step.to, way)?.first()
+            && self.attempt(state, Step { to, ..step })?.is_ok()
+        {
+            state.slide = Some((step.walker, way));
+        }
+        Ok(outcome)
+    }
+
+    /// Every step that lands on the grid or leaves it, legal or not.
+    pub fn candidates(&self, state: &State) -> Result<Vec<Step>, Fault> {
+        let (grid, mut steps) = (&self.case.grid, Vec::new());
+        for (&from, walker) in state.walkers.iter().zip(0..) {
+            let mut add = |travel: Travel, to: Cell| steps.push(Step { walker, travel, to });
+            match (state.slide, self.table.start) {
+                (Some((slider, way)), _) if slider == walker => {
+                    self.landings(state, from, way)?.into_iter().for_each(|to| add(Travel::Way(way), to))
+                }
+                (Some(_), _) => {}
+                (_, Start::EnterAt(place)) if from.is_outside() => {
+                    self.table.cells_at(place, self.case)?.into_iter().for_each(|to| add(Travel::Enter(None), to))
+                }
+                _ if from.is_outside() => grid
+                    .border()
+                    .for_each(|to| grid.ways_in(to).for_each(|heading| add(Travel::Enter(Some(heading)), to))),
+                _ if self.has_ended(from) => {}
+                (_, start) => {
+                    for way in self.table.way_ids() {
+                        self.landings(state, from, way)?.into_iter().for_each(|to| add(Travel::Way(way), to));
+                    }
+                    if start == Start::FromBorder && grid.is_on_border(from) {
+                        add(Travel::Leave, Cell::OUTSIDE);
+                    }
+                }
+            }
+        }
+        Ok(steps)
+    }
+
+    pub fn has_ended(&self, cell: Cell) -> bool {
+        !cell.is_outside() && self.table.tile_at(self.case, cell).ends
+    }
+
+    /// The cells on which a way lands.
+    fn landings(&self, state: &State, from: Cell, id: WayId) -> Result<Vec<Cell>, Fault> {
+        let (way, rule, grid) = (&self.table.ways[id.index()], self.table.move_of(id).rule, &self.case.grid);
+        let reach = self.view(state, from).eval(&way.reach, rule)?;
+        if reach < 0 {
+            return Err(Problem::NegativeDistance(reach).at(rule, from));
+        }
+        Ok(match &way.shape {
+            Shape::Offset([rows, columns]) => {
+                let (rows, columns) = (self.case.eval(rows, rule)?, self.case.eval(columns, rule)?);
+                grid.offset(from, rows.saturating_mul(reach), columns.saturating_mul(reach))
+                    .filter(|&to| to != from)
+                    .into_iter()
+                    .collect()
+            }
+            Shape::Within => grid.around(from, reach).collect(),
+            Shape::Twin(tile) if self.table.glyph_at(self.case, from).tile != *tile => Vec::new(),
+            Shape::Twin(_) => {
+                self.table.cells_of(&[grid.glyph(from)], self.case).into_iter().filter(|&to| to != from).collect()
+            }
+            Shape::Wait => vec![from],
+        })
+    }
+
+    /// What a step would do, or why it is refused.
+    pub fn attempt(&self, state: &State, Step { walker, travel, to }: Step) -> Result<Result<Taken, Refusal>, Fault> {
+        let (table, grid, from) = (self.table, &self.case.grid, state.walkers[walker as usize]);
+        if self.has_ended(from) {
+            return Ok(Err(Refusal::Ended));
+        }
+        if state.slide.is_some_and(|(slider, way)| (slider, Travel::Way(way)) != (walker, travel)) {
+            return Ok(Err(Refusal::Sliding));
+        }
+        let lands = match (travel, table.start) {
+            (Travel::Way(way), _) => !from.is_outside() && self.landings(state, from, way)?.contains(&to),
+            (Travel::Enter(None), Start::EnterAt(place)) => {
+                from.is_outside() && table.cells_at(place, self.case)?.contains(&to)
+            }
+            (Travel::Enter(Some(heading)), Start::FromBorder) => {
+                from.is_outside() && !to.is_outside() && grid.ways_in(to).any(|way_in| way_in == heading)
+            }
+            (Travel::Leave, Start::FromBorder) => !from.is_outside() && to.is_outside() && grid.is_on_border(from),
+            _ => false,
+        };
+        let (own, heading, enters): (&[Clause], Option<Direction>, bool) = match travel {
+            _ if !lands => return Ok(Err(Refusal::NoMove)),
+            Travel::Leave => return Ok(Ok(Taken::default())),
+            Travel::Enter(heading) => (&table.entry, heading, true),
+            Travel::Way(way) => match table.ways[way.index()].shape {
+                Shape::Wait => (&table.move_of(way).clauses, None, false),
+                Shape::Twin(_) => (&table.move_of(way).clauses, None, true),
+                Shape::Offset(_) | Shape::Within => (&table.move_of(way).clauses, grid.heading(from, to), true),
+            },
+        };
+        let tile = table.tile_at(self.case, to);
+        if enters && tile.blocks {
+            return Ok(Err(Refusal::Blocked));
+        }
+        let view = |here: Cell| {
+            let mut view = self.view(state, here);
+            (view.next, view.heading) = (to, heading);
+            view
+        };
+        let tile_clauses = tile.clauses.iter().filter(|_| enters).map(|clause| (clause, view(to)));
+        apply(&own.iter().map(|clause| (clause, view(from))).chain(tile_clauses).collect::<Vec<_>>())
+    }
+
+    /// The pickups under the walkers apply as one step with no heading.
+    pub(super) fn take_starting_pickups(&self, state: &mut State) -> Result<(), Fault> {
+        let cells = state.walkers.iter().filter(|cell| !cell.is_outside());
+        let pickups = cells
+            .flat_map(|&cell| self.table.tile_at(self.case, cell).pickups().map(move |(clause, _)| (clause, cell)));
+        let pickups: Vec<_> = pickups.map(|(clause, cell)| (clause, self.view(state, cell))).collect();
+        let taken = apply(&pickups)?.expect("a pickup refuses no step");
+        state.commit(&taken);
+        Ok(())
+    }
+}
+
+/// Applies the clauses of a step: first what it needs, then its effects in order, and last its cost, so that a step
+/// which is refused is never priced. Each view is of the state before the step.
+fn apply(clauses: &[(&Clause, View)]) -> Result<Result<Taken, Refusal>, Fault> {
+    let mut taken = Taken::default();
+    let mut cost: Option<i64> = None;
+    let phase = |verb: Verb| match verb {
+        Verb::Needs => 0,
+        Verb::Costs => 2,
+        _ => 1,
+    };
+    for (clause, before) in (0..3).flat_map(|now| clauses.iter().filter(move |(clause, _)| phase(clause.verb) == now)) {
+        let Clause { verb, ref expr, once, ref when, rule } = **clause;
+        if once && before.has_applied(before.here, rule) || before.eval(when, rule)? == 0 {
+            continue;
+        }
+        let fault = |problem: Problem| problem.at(rule, before.blamed());
+        match verb.target() {
+            None if verb == Verb::Needs => match before.eval(expr, rule)? {
+                0 => return Ok(Err(Refusal::Rule(rule))),
+                _ => taken.passed.push(rule),
+            },
+            None => match before.eval(expr, rule)? {
+                negative @ ..0 => return Err(fault(Problem::NegativeCost(negative))),
+                more => cost = Some(cost.unwrap_or(0).checked_add(more).ok_or(fault(Problem::Overflow))?),
+            },
+            Some(stock) => {
+                let mut now = *before;
+                now.pending = Some(&taken);
+                let slot = stock.slot(now.place());
+                let count = now.count(slot);
+                match verb.change(count, now.eval(expr, rule)?).map_err(fault)? {
+                    Some(after) => taken.changes.push(Change { verb, slot, before: count, after }),
+                    None => return Ok(Err(Refusal::Rule(rule))),
+                }
+            }
+        }
+        if once {
+            taken.applied.push((before.here, rule));
+        }
+    }
+    taken.cost = cost.unwrap_or(1);
+    Ok(Ok(taken))
+}

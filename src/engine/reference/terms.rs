@@ -1,0 +1,93 @@
+//! What each term means in a state.
+
+use super::{Game, State, Taken};
+use crate::model::{Cell, Direction, Expr, Fault, Place, PlaceId, RuleId, Slot, Stock, Term};
+
+/// All that a rule can read.
+#[derive(Clone, Copy)]
+pub struct View<'a> {
+    game: &'a Game<'a>,
+    state: &'a State,
+    /// The effects of the current step so far, for an amount to read.
+    pub pending: Option<&'a Taken>,
+    pub here: Cell,
+    pub next: Cell,
+    pub heading: Option<Direction>,
+}
+
+impl Game<'_> {
+    pub fn view<'a>(&'a self, state: &'a State, here: Cell) -> View<'a> {
+        View { game: self, state, pending: None, here, next: Cell::OUTSIDE, heading: None }
+    }
+}
+
+impl View<'_> {
+    pub fn eval(&self, expr: &Expr, rule: RuleId) -> Result<i64, Fault> {
+        expr.eval(&|term| self.read(term)).map_err(|problem| problem.at(rule, self.blamed()))
+    }
+
+    /// The cell to show with a fault.
+    pub fn blamed(&self) -> Cell {
+        if self.here.is_outside() { self.next } else { self.here }
+    }
+
+    /// The place of the glyph that `matching` goes by.
+    pub fn place(&self) -> u32 {
+        if self.here.is_outside() { 0 } else { self.game.table.glyph_at(self.game.case, self.here).place }
+    }
+
+    pub fn count(&self, slot: Slot) -> i64 {
+        let changed = self.pending.and_then(|taken| taken.changes.iter().rfind(|change| change.slot == slot));
+        changed.map_or_else(|| self.state.counts.get(&slot).copied().unwrap_or(0), |change| change.after)
+    }
+
+    pub fn has_applied(&self, cell: Cell, rule: RuleId) -> bool {
+        self.state.applied.contains(&(cell, rule))
+            || self.pending.is_some_and(|taken| taken.applied.contains(&(cell, rule)))
+    }
+
+    /// `None` if a family's total overflows.
+    pub fn held(&self, stock: Stock) -> Option<i64> {
+        if let Stock::One(slot) = stock {
+            return Some(self.count(slot));
+        }
+        let changed = self.pending.iter().flat_map(|taken| &taken.changes).map(|change| &change.slot);
+        let members: std::collections::BTreeSet<&Slot> =
+            self.state.counts.keys().chain(changed).filter(|&&slot| stock.covers(slot)).collect();
+        members.into_iter().try_fold(0_i64, |total, &slot| total.checked_add(self.count(slot)))
+    }
+
+    fn read(&self, term: &Term) -> Option<i64> {
+        let Game { table, case, pickups } = self.game;
+        let value = |cell: Cell| if cell.is_outside() { 0 } else { table.glyph_at(case, cell).value };
+        Some(match *term {
+            Term::Held(stock) => self.held(stock.at(self.place()))?,
+            Term::All(stock) => {
+                let mut its_pickups = pickups.iter().filter(|&&(.., slot)| stock.at(self.place()).covers(slot));
+                its_pickups.all(|&(cell, rule, _)| self.has_applied(cell, rule)).into()
+            }
+            Term::Input(input) => case.values[input.index()],
+            Term::Value => value(self.here),
+            Term::NextValue => value(self.next),
+            Term::At(place) => self.is_at(place)?.into(),
+            Term::Near(_) if self.here.is_outside() => 0,
+            Term::Near(tile) => {
+                case.grid.neighbours(self.here).any(|cell| table.glyph_at(case, cell).tile == tile).into()
+            }
+            Term::Heading(direction) => (self.heading == Some(direction)).into(),
+            Term::Answer | Term::Case => unreachable!("only `print` reads these"),
+        })
+    }
+
+    fn is_at(&self, place: PlaceId) -> Option<bool> {
+        let Game { table, case, .. } = self.game;
+        Some(match &table.places[place.index()].0 {
+            Place::Outside => self.here.is_outside(),
+            _ if self.here.is_outside() => false,
+            Place::Tile(tile) => table.glyph_at(case, self.here).tile == *tile,
+            Place::Glyph(glyph) => case.grid.glyph(self.here) == *glyph,
+            Place::Border => case.grid.is_on_border(self.here),
+            Place::Cell(_) => table.cells_at(place, case).ok()? == [self.here],
+        })
+    }
+}

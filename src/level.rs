@@ -1,0 +1,142 @@
+//! Warns about levels that are well formed but suspect. It reads the grid, and searches nothing.
+
+use crate::diagnostic::words::{count, glyph_list, quote};
+use crate::diagnostic::{Code, Diagnostic};
+use crate::engine::{Ask, Board};
+use crate::input::{cell_excerpt, cell_label};
+use crate::model::{Case, Cell, Clause, Estimate, Place, Start, Stock, Term, Verb};
+use crate::ruleset::Ruleset;
+use std::collections::BTreeSet;
+
+pub fn warnings(rules: &Ruleset, case: &Case) -> Vec<Diagnostic> {
+    let board = match Board::new(&rules.table, case, Ask::SOLVABLE) {
+        Ok(board) => board,
+        Err(fault) => return vec![crate::report::fault(rules, case, &fault)],
+    };
+    missing_keys(rules, &board)
+        .into_iter()
+        .chain(no_goal_cell(rules, &board))
+        .chain(several_starts(rules, case))
+        .collect()
+}
+
+/// A diagnostic about one cell of a case.
+pub fn at_cell(diagnostic: Diagnostic, rules: &Ruleset, case: &Case, cell: Cell) -> Diagnostic {
+    let coordinates = case.grid.coordinates(cell);
+    diagnostic
+        .label(cell_excerpt(&rules.table, case, cell), cell_label(case.number, coordinates))
+        .in_case(case.number)
+        .in_cell(coordinates)
+}
+
+/// One warning for all the gates of a case that wait on an item of which there is none.
+fn missing_keys(rules: &Ruleset, board: &Board) -> Option<Diagnostic> {
+    let (table, case, bound) = (&rules.table, board.case, &board.bound);
+    let raising = bound.clauses().filter(|clause| !matches!(clause.verb, Verb::Spends(_)));
+    let mut available: BTreeSet<Stock> =
+        raising.filter_map(|clause| clause.verb.target()).flat_map(|stock| stock.slot(0).stocks()).collect();
+    table
+        .for_each_held(case, |slot, amount| Ok(available.extend(slot.stocks().into_iter().filter(|_| amount > 0))))
+        .ok()?;
+    let lacking = |clause: &Clause| {
+        let of = |term: &Term| {
+            if matches!(term, Term::Held(stock) if !available.contains(stock)) {
+                Estimate::exactly(0)
+            } else {
+                Estimate::COUNT
+            }
+        };
+        let mut lacked =
+            clause.verb.target().filter(|stock| !available.contains(stock) && clause.expr.estimate(&of).least > 0);
+        if clause.verb == Verb::Needs && !clause.expr.estimate(&of).may_be_true() {
+            clause.expr.for_each_term(&mut |term| {
+                lacked = lacked.or(if let Term::Held(stock) = *term {
+                    Some(stock).filter(|stock| !available.contains(stock))
+                } else {
+                    None
+                })
+            });
+        }
+        let is_key = |stock: &Stock| {
+            table.tiles.iter().flat_map(|tile| tile.pickups()).any(|(_, given)| given.item() == stock.item())
+        };
+        Some((lacked.filter(is_key).filter(|_| clause.is_unconditional())?, clause.rule))
+    };
+    let shut: Vec<_> = bound.kinds.iter().map(|kind| kind.clauses.iter().find_map(lacking)).collect();
+    let cells = board.cells_where(|kind| shut[kind].is_some());
+    let (&first, glyphs) =
+        (cells.first()?, cells.iter().map(|&cell| table.glyph_at(case, cell).symbol).collect::<BTreeSet<char>>());
+    let (stock, rule) = shut[board.kind_index(first)]?;
+    let message = format!(
+        "{} can never open: there is no {} in case {}",
+        table.name_cell(case, first),
+        table.name_stock(stock),
+        case.number
+    );
+    let others = (cells.len() > 1)
+        .then(|| format!("{} in this case, written {}, have no key", count(cells.len(), "gate"), glyph_list(glyphs)));
+    let warning =
+        at_cell(Diagnostic::new(Code::MissingKey, message), rules, case, first).label(rules.excerpt(rule), "its rule");
+    Some(
+        warning
+            .advise_if(others)
+            .advise("add the key or remove the gate; if it is meant, pass `--allow level::missing-key`"),
+    )
+}
+
+pub fn has_goal_cell(board: &Board) -> bool {
+    board.bound.kinds.iter().any(|kind| !kind.goal.is_false())
+}
+
+fn no_goal_cell(rules: &Ruleset, board: &Board) -> Option<Diagnostic> {
+    let (table, case) = (&rules.table, board.case);
+    let goal = table.goal.as_ref().filter(|_| !has_goal_cell(board))?;
+    let mut glyphs = Vec::new();
+    goal.expr.for_each_term(&mut |term| match if let Term::At(place) = term {
+        &table.places[place.index()].0
+    } else {
+        &Place::Outside
+    } {
+        Place::Tile(tile) => glyphs.extend(&table.tiles[tile.index()].glyphs),
+        Place::Glyph(glyph) => glyphs.push(*glyph),
+        _ => {}
+    });
+    let help = match glyph_list(glyphs.iter().map(|&glyph| table.glyphs[glyph].symbol)) {
+        written if written.is_empty() => "the goal's cell is off the grid, or blocks".into(),
+        written => format!("put {written} where a play should end"),
+    };
+    let warning =
+        Diagnostic::new(Code::NoGoalCell, format!("case {} has no cell at which the goal can be met", case.number));
+    Some(
+        warning
+            .label(cell_excerpt(table, case, Cell(0)), "in this grid")
+            .label(rules.excerpt(goal.rule), "the goal")
+            .in_case(case.number)
+            .advise(help),
+    )
+}
+
+/// The cells of a `start at` that names one glyph, if there are several.
+pub fn extra_starts(rules: &Ruleset, case: &Case) -> Option<Vec<Cell>> {
+    let table = &rules.table;
+    let Start::At(place) = table.start else { return None };
+    let is_marker = match table.places[place.index()].0 {
+        Place::Tile(tile) => table.tiles[tile.index()].glyphs.len() == 1,
+        ref place => matches!(place, Place::Glyph(_)),
+    };
+    is_marker.then(|| table.cells_at(place, case).ok()).flatten().filter(|cells| cells.len() > 1)
+}
+
+fn several_starts(rules: &Ruleset, case: &Case) -> Option<Diagnostic> {
+    let cells = extra_starts(rules, case)?;
+    let warning = Diagnostic::new(
+        Code::SeveralStarts,
+        format!("case {} has {} start cells, so a play may begin on any of them", case.number, cells.len()),
+    );
+    let warning =
+        at_cell(warning, rules, case, cells[1]).label(cell_excerpt(&rules.table, case, cells[0]), "the first");
+    Some(warning.advise(format!(
+        "keep one; for a walker on each, change {} to `start at every …`",
+        quote(rules.text_of(rules.table.start_rule))
+    )))
+}

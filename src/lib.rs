@@ -1,0 +1,46 @@
+//! A declarative grid-puzzle engine. A short rules file says what tiles mean; gatewalk reads the puzzle's input,
+//! diagnoses what is wrong with it, solves it and explains the answer.
+//!
+//! ```
+//! use gatewalk::Ruleset;
+//!
+//! let heist = Ruleset::bundled("heist")?;
+//! let input = "1\n3 5\n*****\n.aA$*\n*****\n0\n";
+//! for case in heist.cases("input", input.as_bytes()) {
+//!     assert_eq!(heist.solve(&case?)?.answer(), Some(1));
+//! }
+//! # Ok::<(), gatewalk::Error>(())
+//! ```
+//!
+//! Start from [`Ruleset`]. Every [`Error`] implements [`miette::Diagnostic`], so it prints with the lines at fault.
+
+mod builder;
+mod bundled;
+mod cli;
+mod compile;
+mod diagnostic;
+mod encoding;
+mod engine;
+mod input;
+mod level;
+mod limits;
+mod loader;
+mod model;
+mod random;
+mod report;
+mod ruleset;
+mod simd;
+mod solving;
+mod syntax;
+
+pub use builder::CaseBuilder;
+pub use diagnostic::{Diagnostic, Error};
+pub use model::Case;
+pub use ruleset::Ruleset;
+pub use solving::{Limits, Outcome};
+
+/// The whole of the `gatewalk` binary. It is not part of the library's interface.
+#[doc(hidden)]
+pub fn command_line() -> std::process::ExitCode {
+    cli::main()
+}

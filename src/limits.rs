@@ -1,0 +1,27 @@
+//! Every limit on what gatewalk reads. Each has its own diagnostic, and docs/input.md lists them.
+
+/// Cells in one case. A cell's index then fits in 32 bits.
+pub const MAX_CELLS: u64 = 1_000_000_000;
+
+/// Bytes in one rules file.
+pub const MAX_RULES_BYTES: usize = 1 << 20;
+
+/// Brackets and prefix operators around any part of an expression. It bounds every recursion over one.
+pub const MAX_NESTING: usize = 64;
+
+/// Rulesets in one chain of `extends`.
+pub const MAX_ANCESTORS: usize = 64;
+
+/// Bytes in a line, unless it is a grid row with nothing wrong so far. It ends a stream that has no line ends.
+pub const MAX_LINE_BYTES: usize = 16 << 20;
+
+/// Blank lines in a row. It ends a stream of nothing else.
+pub const MAX_BLANK_LINES: usize = 1_000_000;
+
+/// Errors reported for one file, and likewise warnings.
+pub const MAX_REPORTED: usize = 20;
+
+/// How far past its first error a file is read in search of more, so that an endless stream still gets its report.
+pub const MAX_BYTES_AFTER_ERROR: u64 = 128 << 20;
+/// See [`MAX_BYTES_AFTER_ERROR`].
+pub const MAX_LINES_AFTER_ERROR: u64 = 1_000_000;

@@ -1,0 +1,5 @@
+//! The `gatewalk` command.
+
+fn main() -> std::process::ExitCode {
+    gatewalk::command_line()
+}

@@ -1,0 +1,37 @@
+//! A type for each kind of index.
+
+macro_rules! ids {
+    ($($(#[$doc:meta])* $name:ident),* $(,)?) => {$(
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+        pub struct $name(pub u32);
+
+        impl $name {
+            pub fn new(index: usize) -> Self {
+                Self(index as u32)
+            }
+
+            pub fn index(self) -> usize {
+                self.0 as usize
+            }
+        }
+    )*};
+}
+
+ids! {
+    /// What a grid stores for a cell; see [`super::Glyphs`].
+    GlyphId,
+    InputId,
+    ItemId,
+    MoveId,
+    PlaceId,
+    /// A clause or statement. The compiler keeps where each was written.
+    RuleId,
+    TileId,
+    WayId,
+}
+
+impl InputId {
+    pub const HEIGHT: Self = Self(0);
+    pub const WIDTH: Self = Self(1);
+}

@@ -1,0 +1,24 @@
+//! Plain data that the stages share. It holds ids, never spans.
+
+mod case;
+mod estimate;
+mod expr;
+mod glyphs;
+mod ids;
+mod layout;
+mod outcome;
+mod play;
+mod table;
+
+pub use case::{Case, Cell, Cells, Grid, Origin};
+pub use estimate::Estimate;
+pub use expr::{Arithmetic, Comparison, Expr};
+pub use glyphs::{Glyph, Glyphs};
+pub use ids::{GlyphId, InputId, ItemId, MoveId, PlaceId, RuleId, TileId, WayId};
+pub use layout::{Bounds, Field, Framing, GridStyle, Layout, Part};
+pub use outcome::{Exhausted, Factor, Fault, Limit, Problem, Stop};
+pub use play::{Direction, Route, Step, Travel};
+pub use table::{
+    Clause, Formula, Hold, Item, Move, Piece, Place, Print, Question, Shape, Slot, Start, Stock, Table, Term, Tile,
+    Verb, Way,
+};

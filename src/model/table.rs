@@ -1,0 +1,425 @@
+//! The rule table: a ruleset with every name resolved and checked, so that an engine can run it as it is.
+
+use super::{
+    Case, Cell, Direction, Expr, Fault, Glyph, GlyphId, Glyphs, InputId, ItemId, Layout, MoveId, PlaceId, Problem,
+    RuleId, TileId, WayId,
+};
+use std::sync::Arc;
+
+#[derive(Clone, Debug)]
+pub struct Table {
+    /// Equal for tables compiled from the same text, which can therefore share cases.
+    pub identity: u64,
+    pub name: String,
+    pub tiles: Vec<Tile>,
+    pub glyphs: Arc<Glyphs>,
+    pub items: Vec<Item>,
+    /// Input names; `height` and `width` come first.
+    pub inputs: Vec<String>,
+    pub places: Vec<(Place, RuleId)>,
+    pub moves: Vec<Move>,
+    /// The ways of all moves, an offset to each.
+    pub ways: Vec<Way>,
+    pub start: Start,
+    pub start_rule: RuleId,
+    /// The clauses of `enter`.
+    pub entry: Vec<Clause>,
+    pub holds: Vec<Hold>,
+    pub goal: Option<Formula>,
+    pub budget: Option<Formula>,
+    pub question: Question,
+    pub question_rule: RuleId,
+    pub print: Option<Print>,
+    pub layout: Layout,
+}
+
+#[derive(Clone, Debug)]
+pub struct Tile {
+    pub name: String,
+    pub glyphs: Vec<GlyphId>,
+    pub clauses: Vec<Clause>,
+    pub blocks: bool,
+    pub ends: bool,
+    pub slides: bool,
+    pub rule: RuleId,
+}
+
+#[derive(Clone, Debug)]
+pub struct Item {
+    pub name: String,
+    pub is_family: bool,
+}
+
+/// One count: a plain item, at place 0, or one member of a family.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Slot {
+    pub item: ItemId,
+    pub place: u32,
+}
+
+/// An item as a rule names it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Stock {
+    One(Slot),
+    Family(ItemId),
+    Matching(ItemId),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Term {
+    Held(Stock),
+    All(Stock),
+    Input(InputId),
+    Value,
+    NextValue,
+    At(PlaceId),
+    Near(TileId),
+    Heading(Direction),
+    Answer,
+    Case,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Place {
+    Tile(TileId),
+    Glyph(GlyphId),
+    Border,
+    Outside,
+    /// Row and column from 1, over input names.
+    Cell([Expr; 2]),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Clause {
+    pub verb: Verb,
+    /// The condition, amount, new count or cost.
+    pub expr: Expr,
+    /// Set for every pickup.
+    pub once: bool,
+    /// The condition after `if`; true if there is none.
+    pub when: Expr,
+    pub rule: RuleId,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Verb {
+    Needs,
+    Costs,
+    Gives(Stock),
+    Spends(Stock),
+    Sets(Stock),
+    Toggles(Stock),
+}
+
+#[derive(Clone, Debug)]
+pub struct Move {
+    pub clauses: Vec<Clause>,
+    pub rule: RuleId,
+}
+
+#[derive(Clone, Debug)]
+pub struct Way {
+    pub of: MoveId,
+    pub shape: Shape,
+    /// The N of `by N` or `within N`; otherwise 1.
+    pub reach: Expr,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Shape {
+    /// Rows and columns, over input names.
+    Offset([Expr; 2]),
+    Within,
+    Twin(TileId),
+    Wait,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Start {
+    At(PlaceId),
+    AtEvery(PlaceId),
+    EnterAt(PlaceId),
+    FromBorder,
+}
+
+#[derive(Clone, Debug)]
+pub struct Hold {
+    pub slot: Slot,
+    pub amount: Formula,
+}
+
+/// An expression that is a rule by itself.
+#[derive(Clone, Debug)]
+pub struct Formula {
+    pub expr: Expr,
+    pub rule: RuleId,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Question {
+    Most(Stock),
+    Reachable(Stock),
+    LeastCost,
+    Solvable,
+}
+
+#[derive(Clone, Debug)]
+pub struct Print {
+    pub answered: Vec<Piece>,
+    pub otherwise: Option<Vec<Piece>>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Piece {
+    Text(String),
+    Number(Formula),
+    Route,
+}
+
+impl Stock {
+    pub fn item(self) -> ItemId {
+        match self {
+            Self::One(Slot { item, .. }) | Self::Family(item) | Self::Matching(item) => item,
+        }
+    }
+
+    /// What this means in the clause of a glyph at `place`.
+    pub fn at(self, place: u32) -> Self {
+        if let Self::Matching(item) = self { Self::One(Slot { item, place }) } else { self }
+    }
+
+    /// The one count that an effect on this changes, in the clause of a glyph at `place`.
+    pub fn slot(self, place: u32) -> Slot {
+        if let Self::One(slot) = self { slot } else { Slot { item: self.item(), place } }
+    }
+
+    pub fn covers(self, slot: Slot) -> bool {
+        if let Self::One(only) = self { only == slot } else { self.item() == slot.item }
+    }
+}
+
+impl Slot {
+    /// The two names under which a rule can read this count.
+    pub fn stocks(self) -> [Stock; 2] {
+        [Stock::One(self), Stock::Family(self.item)]
+    }
+}
+
+impl Term {
+    /// Whether it reads what a play changes, other than position.
+    pub fn is_inventory(&self) -> bool {
+        matches!(self, Self::Held(_) | Self::All(_))
+    }
+
+    /// Whether it reads where the walker stands.
+    pub fn is_position(&self) -> bool {
+        matches!(self, Self::Value | Self::At(_) | Self::Near(_))
+    }
+}
+
+impl Verb {
+    pub fn target(self) -> Option<Stock> {
+        match self {
+            Self::Needs | Self::Costs => None,
+            Self::Gives(stock) | Self::Spends(stock) | Self::Sets(stock) | Self::Toggles(stock) => Some(stock),
+        }
+    }
+
+    pub fn at(self, place: u32) -> Self {
+        match self {
+            Self::Needs | Self::Costs => self,
+            Self::Gives(stock) => Self::Gives(stock.at(place)),
+            Self::Spends(stock) => Self::Spends(stock.at(place)),
+            Self::Sets(stock) => Self::Sets(stock.at(place)),
+            Self::Toggles(stock) => Self::Toggles(stock.at(place)),
+        }
+    }
+
+    /// The count that this effect leaves, or `None` if too few are held to spend.
+    pub fn change(self, count: i64, amount: i64) -> Result<Option<i64>, Problem> {
+        match self {
+            Self::Gives(_) | Self::Spends(_) if amount < 0 => Err(Problem::NegativeAmount(amount)),
+            Self::Gives(_) => count.checked_add(amount).map(Some).ok_or(Problem::Overflow),
+            Self::Spends(_) => Ok((count >= amount).then(|| count - amount)),
+            Self::Sets(_) if amount < 0 => Err(Problem::NegativeCount(amount)),
+            Self::Sets(_) => Ok(Some(amount)),
+            Self::Toggles(_) => Ok(Some((count == 0).into())),
+            Self::Needs | Self::Costs => Ok(Some(count)),
+        }
+    }
+}
+
+impl Clause {
+    pub fn reads(&self, wanted: impl Fn(&Term) -> bool) -> bool {
+        self.expr.reads(&wanted) || self.when.reads(&wanted)
+    }
+
+    pub fn is_unconditional(&self) -> bool {
+        self.when.constant().is_some_and(|truth| truth != 0)
+    }
+
+    pub fn substitute(&self, replace: &mut dyn FnMut(&Term) -> Expr) -> Self {
+        Self { expr: self.expr.substitute(replace), when: self.when.substitute(replace), ..*self }
+    }
+}
+
+impl Tile {
+    /// Each pickup, with the item that it gives.
+    pub fn pickups(&self) -> impl Iterator<Item = (&Clause, Stock)> {
+        self.clauses
+            .iter()
+            .filter_map(|clause| if let Verb::Gives(stock) = clause.verb { Some((clause, stock)) } else { None })
+    }
+
+    /// Whether it can refuse a step without being a wall.
+    pub fn is_gate(&self) -> bool {
+        !self.blocks && self.clauses.iter().any(|clause| matches!(clause.verb, Verb::Needs | Verb::Spends(_)))
+    }
+
+    /// Whether stepping on it does nothing at all.
+    pub fn is_plain(&self) -> bool {
+        self.clauses.is_empty() && !(self.blocks || self.ends || self.slides)
+    }
+}
+
+impl Start {
+    pub fn place(self) -> Option<PlaceId> {
+        match self {
+            Self::At(place) | Self::AtEvery(place) | Self::EnterAt(place) => Some(place),
+            Self::FromBorder => None,
+        }
+    }
+
+    pub fn is_outside(self) -> bool {
+        matches!(self, Self::EnterAt(_) | Self::FromBorder)
+    }
+}
+
+impl Case {
+    /// Works out an expression over input names.
+    pub(crate) fn eval(&self, expr: &Expr, rule: RuleId) -> Result<i64, Fault> {
+        let read = |term: &Term| if let Term::Input(input) = term { Some(self.values[input.index()]) } else { None };
+        expr.eval(&read).map_err(|problem| problem.at(rule, Cell::OUTSIDE))
+    }
+}
+
+impl Table {
+    pub fn tile_of(&self, glyph: GlyphId) -> &Tile {
+        &self.tiles[self.glyphs[glyph].tile.index()]
+    }
+
+    pub fn glyph_at(&self, case: &Case, cell: Cell) -> &Glyph {
+        &self.glyphs[case.grid.glyph(cell)]
+    }
+
+    pub fn tile_at(&self, case: &Case, cell: Cell) -> &Tile {
+        self.tile_of(case.grid.glyph(cell))
+    }
+
+    pub fn move_of(&self, way: WayId) -> &Move {
+        &self.moves[self.ways[way.index()].of.index()]
+    }
+
+    pub fn way_ids(&self) -> impl Iterator<Item = WayId> + use<> {
+        (0..self.ways.len()).map(WayId::new)
+    }
+
+    pub fn input_named(&self, name: &str) -> Option<InputId> {
+        self.inputs.iter().position(|known| known == name).map(InputId::new)
+    }
+
+    pub fn prints_route(&self) -> bool {
+        self.print.iter().flat_map(|print| &print.answered).any(|piece| matches!(piece, Piece::Route))
+    }
+
+    pub fn clauses(&self) -> impl Iterator<Item = &Clause> {
+        let tiles = self.tiles.iter().flat_map(|tile| &tile.clauses);
+        tiles.chain(self.moves.iter().flat_map(|each| &each.clauses)).chain(&self.entry)
+    }
+
+    /// Visits every term that can change an answer or the line that prints it.
+    pub fn for_each_term(&self, visit: &mut dyn FnMut(&Term)) {
+        let mut exprs: Vec<&Expr> = self.clauses().flat_map(|clause| [&clause.expr, &clause.when]).collect();
+        for way in &self.ways {
+            exprs.push(&way.reach);
+            if let Shape::Offset(offset) = &way.shape {
+                exprs.extend(offset);
+            }
+        }
+        for (place, _) in &self.places {
+            if let Place::Cell(coordinates) = place {
+                exprs.extend(coordinates);
+            }
+        }
+        let pieces = self.print.iter().flat_map(|print| print.answered.iter().chain(print.otherwise.iter().flatten()));
+        let printed = pieces.filter_map(|piece| if let Piece::Number(formula) = piece { Some(formula) } else { None });
+        let held = self.holds.iter().map(|hold| &hold.amount);
+        exprs.extend(self.goal.iter().chain(&self.budget).chain(held).chain(printed).map(|formula| &formula.expr));
+        exprs.into_iter().for_each(|expr| expr.for_each_term(visit));
+    }
+
+    /// For each input name, whether any rule reads it.
+    pub fn inputs_read(&self) -> Vec<bool> {
+        let mut read = vec![false; self.inputs.len()];
+        self.for_each_term(&mut |term| {
+            if let Term::Input(input) = term {
+                read[input.index()] = true;
+            }
+        });
+        read
+    }
+
+    /// The cells at a place, in reading order.
+    pub fn cells_at(&self, place: PlaceId, case: &Case) -> Result<Vec<Cell>, Fault> {
+        let (place, rule) = &self.places[place.index()];
+        Ok(match place {
+            Place::Tile(tile) => self.cells_of(&self.tiles[tile.index()].glyphs, case),
+            Place::Glyph(glyph) => self.cells_of(&[*glyph], case),
+            Place::Border => case.grid.border().collect(),
+            Place::Outside => Vec::new(),
+            Place::Cell([row, column]) => {
+                let (row, column) = (case.eval(row, *rule)?, case.eval(column, *rule)?);
+                case.grid.cell(row.saturating_sub(1), column.saturating_sub(1)).into_iter().collect()
+            }
+        })
+    }
+
+    /// The cells that hold any of `glyphs`, in reading order.
+    pub fn cells_of(&self, glyphs: &[GlyphId], case: &Case) -> Vec<Cell> {
+        let mut wanted = vec![false; self.glyphs.id_count()];
+        glyphs.iter().for_each(|glyph| wanted[glyph.index()] = true);
+        case.grid.cells.positions(&wanted)
+    }
+
+    /// Gives `add` each amount that is held from the beginning, with its rule.
+    pub fn for_each_held(
+        &self,
+        case: &Case,
+        mut add: impl FnMut(Slot, i64) -> Result<(), Problem>,
+    ) -> Result<(), Fault> {
+        let mut hold = |slot: Slot, amount: i64, rule: RuleId| {
+            let added = if amount < 0 { Err(Problem::NegativeAmount(amount)) } else { add(slot, amount) };
+            added.map_err(|problem| problem.at(rule, Cell::OUTSIDE))
+        };
+        for Hold { slot, amount } in &self.holds {
+            if case.held.iter().all(|(replaced, _)| replaced != slot) {
+                hold(*slot, case.eval(&amount.expr, amount.rule)?, amount.rule)?;
+            }
+        }
+        for &(slot, amount) in &case.held {
+            hold(slot, amount, self.start_rule)?;
+        }
+        for &(item, id) in &case.holding {
+            let glyph = &self.glyphs[id];
+            for (clause, stock) in self.tile_of(id).pickups().filter(|(_, stock)| stock.item() == item) {
+                let read = |term: &Term| match term {
+                    Term::Input(input) => Some(case.values[input.index()]),
+                    _ => Some(glyph.value),
+                };
+                let amount = clause.expr.eval(&read).map_err(|problem| problem.at(clause.rule, Cell::OUTSIDE))?;
+                hold(stock.slot(glyph.place), amount, clause.rule)?;
+            }
+        }
+        Ok(())
+    }
+}
