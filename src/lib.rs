@@ -32,6 +32,8 @@ mod ruleset;
 mod simd;
 mod solving;
 mod syntax;
+#[cfg(test)]
+mod testing;
 
 pub use builder::CaseBuilder;
 pub use diagnostic::{Diagnostic, Error};
