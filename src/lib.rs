@@ -21,6 +21,7 @@ mod compile;
 mod diagnostic;
 mod encoding;
 mod engine;
+mod hardware;
 mod input;
 mod level;
 mod limits;
@@ -29,7 +30,6 @@ mod model;
 mod random;
 mod report;
 mod ruleset;
-mod simd;
 mod solving;
 mod syntax;
 #[cfg(test)]
@@ -40,6 +40,10 @@ pub use diagnostic::{Diagnostic, Error};
 pub use model::Case;
 pub use ruleset::Ruleset;
 pub use solving::{Limits, Outcome};
+
+/// The `gatewalk` binary's allocator. It is not part of the library's interface.
+#[doc(hidden)]
+pub use hardware::HugePages;
 
 /// The whole of the `gatewalk` binary. It is not part of the library's interface.
 #[doc(hidden)]

@@ -45,13 +45,19 @@ fn every_engine_agrees_with_the_reference() {
             ample.run(|meter| plan(&board, wanted, flat, &mut Buffers::default(), meter))
         };
         let usual = Solver::new(table, &ample, false).solve(&case);
-        for (result, has_route) in [(usual, false), (planned(Wanted::Route, true), true), (planned(Wanted::Route, false), true)] {
+        for (result, has_route) in
+            [(usual, false), (planned(Wanted::Route, true), true), (planned(Wanted::Route, false), true)]
+        {
             assert!(!matches!(result, Err(Stop::Exhausted(_))), "unknown, where the reference answers\n{text}");
             let Some(solution) = unless_at_fault(result, &game, &text) else { continue };
             let Solution { answer, engine, .. } = solution;
             assert_eq!(answer, expected.answer, "{engine:?} with {:?}\n{text}", solution.shortcuts);
             if has_route && answer.is_some() && !matches!(ask.question, Question::Reachable(_)) {
-                assert_eq!(worth(&game, solution.route.as_ref().expect(&text), ask), answer, "the route of {engine:?}\n{text}");
+                assert_eq!(
+                    worth(&game, solution.route.as_ref().expect(&text), ask),
+                    answer,
+                    "the route of {engine:?}\n{text}"
+                );
             }
             engines.insert(engine);
             shortcuts.extend(solution.shortcuts);
@@ -61,8 +67,11 @@ fn every_engine_agrees_with_the_reference() {
     println!("{compared} puzzles compared");
     assert!(compared * 10 >= seeds(4000).count() * 8, "only {compared} were compared");
     use {Engine::*, Shortcut::*};
-    assert_eq!(Vec::from_iter(engines), [BlockFlood, Flood, Tolls, Paths, Tour, States]);
-    assert_eq!(Vec::from_iter(shortcuts), [Forgetting, Dominance, EarlyMarks, Compass, TwinsOnce, Contraction, PassingOver, SpanningTree, FloodFirst]);
+    assert_eq!(Vec::from_iter(engines), [BlockFlood, Flood, Tolls, Waves, Paths, Tour, States]);
+    assert_eq!(
+        Vec::from_iter(shortcuts),
+        [Forgetting, Dominance, EarlyMarks, Compass, TwinsOnce, Contraction, PassingOver, SpanningTree, FloodFirst]
+    );
 }
 
 #[test]
@@ -72,7 +81,8 @@ fn reached_cells_and_softlocks_agree_with_brute_force() {
         let (table, game) = (&rules.table, Game::new(&rules.table, &case));
         let Ok(Some(graph)) = Graph::explore(&game, 2000) else { continue };
         let survey = solve(table, &case, Ask { goal: false, ..Ask::SOLVABLE }, Wanted::Reach, &allowance).expect(&text);
-        let reached: BTreeSet<Cell> = case.grid.all().filter(|cell| survey.reached.get(cell.index()) == Some(&true)).collect();
+        let reached: BTreeSet<Cell> =
+            case.grid.all().filter(|cell| survey.reached.get(cell.index()) == Some(&true)).collect();
         assert_eq!(reached, graph.cells(), "{:?}\n{text}", survey.engine);
         if table.goal.is_none() || !graph.meets_goal.contains(&true) {
             continue;
@@ -118,9 +128,12 @@ fn floods_agree_at_the_edges_of_blocks_and_vectors() {
         let rules = Ruleset::bundled(name).unwrap();
         let mut solver = Solver::new(&rules.table, &allowance, false);
         for width in [1, 2, 7, 8, 9, 15, 16, 17, 31, 32, 33, 63, 64, 65, 129] {
-            for (height, specials) in [1, 2, 3, 7, 8, 9, 17, 33].into_iter().flat_map(|height| [(height, 6), (height, height * width / 3)]) {
+            for (height, specials) in
+                [1, 2, 3, 7, 8, 9, 17, 33].into_iter().flat_map(|height| [(height, 6), (height, height * width / 3)])
+            {
                 let walls = random.pick(&[20, 40, 55, 65]);
-                let mut cells: Vec<char> = (0..height * width).map(|_| if random.percent(walls) { '*' } else { '.' }).collect();
+                let mut cells: Vec<char> =
+                    (0..height * width).map(|_| if random.percent(walls) { '*' } else { '.' }).collect();
                 for _ in 0..specials {
                     cells[random.below(height * width)] = random.pick(b"$$$abczABCDZABCDZ").into();
                 }

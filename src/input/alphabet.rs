@@ -1,14 +1,16 @@
 //! What a ruleset's glyphs make of a line: which characters are cells, and which are only white space.
 
+use super::transcode::Transcoder;
 use crate::diagnostic::characters;
 use crate::diagnostic::words::{glyph_list, list};
+use crate::hardware::simd::{self, ByteSet};
 use crate::model::{Cells, Glyphs, GridStyle, Table};
-use crate::simd::{self, ByteSet};
 
 pub struct Alphabet<'r> {
     pub glyphs: &'r Glyphs,
     /// Every byte but the ASCII glyphs.
     pub foreign: ByteSet,
+    pub transcoder: Option<Transcoder>,
 }
 
 /// White space, and the mark with which DOS ends a file.
@@ -32,7 +34,7 @@ pub fn legend(table: &Table) -> String {
 impl<'r> Alphabet<'r> {
     pub fn new(table: &'r Table) -> Self {
         let ascii: ByteSet = (0..128).filter(|&byte| table.glyphs.has(char::from(byte))).collect();
-        Self { glyphs: &table.glyphs, foreign: ascii.complement() }
+        Self { glyphs: &table.glyphs, foreign: ascii.complement(), transcoder: Transcoder::new(&table.glyphs) }
     }
 
     /// White space that is not a glyph.

@@ -87,12 +87,17 @@ impl<R: Read> Reader<'_, R> {
         }
     }
 
-    /// Takes as many plain ASCII rows as have arrived.
+    /// Takes as many plain rows as have arrived.
     fn bulk_rows(&mut self, outline: &mut Outline, case: &mut Case) {
         let (Some(width), Cells::Narrow(codes)) = (outline.width, &mut case.grid.cells) else { return };
         loop {
             let most = self.height.value.unwrap_or(usize::MAX) - outline.rows;
-            let (rows, line) = self.lines.take_rows(width, most, &self.alphabet.foreign, !self.options.strict, codes);
+            let (rows, line) = match &self.alphabet.transcoder {
+                None => self.lines.take_rows(width, most, &self.alphabet.foreign, !self.options.strict, codes),
+                Some(transcoder) => self.lines.take_while(most, !self.options.strict, |text, length| {
+                    transcoder.append(text, length, width, codes)
+                }),
+            };
             if rows == 0 {
                 return;
             }

@@ -3,8 +3,8 @@
 
 use crate::diagnostic::{Excerpt, Source, Span};
 use crate::encoding::{self, Decoder, Encoding};
+use crate::hardware::simd::{self, ByteSet};
 use crate::limits::MAX_LINE_BYTES;
-use crate::simd::{self, ByteSet};
 use std::collections::VecDeque;
 use std::io::{self, Read};
 
@@ -197,11 +197,9 @@ impl<R: Read> Lines<R> {
         crlf: bool,
         cells: &mut Vec<u8>,
     ) -> (usize, u64) {
-        let start = self.ahead.front().map_or(self.split, |line| line.start);
-        let first = self.lines_split - self.ahead.len().min(self.lines_split as usize) as u64 + 1;
-        let text = &self.buffer[start.min(self.filled)..self.filled];
+        let (start, first) = self.next_line();
+        let text = &self.buffer[start..self.filled];
         let ending: &[u8] = match text.get(width..) {
-            _ if self.given || self.ahead.is_empty() && self.after_return => return (0, first),
             Some([b'\n', ..]) => b"\n",
             Some([b'\r', b'\n', ..]) if crlf => b"\r\n",
             _ => return (0, first),
@@ -222,12 +220,44 @@ impl<R: Read> Lines<R> {
                 let start = start + row * pitch;
                 self.keep(Line { number: first + row as u64, start, end: start + width, ..Line::default() });
             }
-            self.ahead.clear();
-            self.lines_split = first + rows as u64 - 1;
-            self.split = start + rows * pitch;
-            (self.searched, self.after_return) = (self.split, false);
+            self.resume(start + rows * pitch, first + rows as u64);
         }
         (rows, first)
+    }
+
+    /// Passes up to `most` lines that have arrived, while `take` accepts them. It is given the text from a line on, and
+    /// the line's length. Returns how many, and the number of the first.
+    pub fn take_while(&mut self, most: usize, crlf: bool, mut take: impl FnMut(&[u8], usize) -> bool) -> (usize, u64) {
+        let ((mut start, first), mut taken) = (self.next_line(), 0);
+        while taken < most {
+            let text = &self.buffer[start..self.filled];
+            let Some(length) = memchr::memchr2(b'\n', b'\r', text) else { break };
+            let ending = 1 + usize::from(text[length] == b'\r' && crlf);
+            if text.get(length + ending - 1) != Some(&b'\n') || !take(text, length) {
+                break;
+            }
+            self.keep(Line { number: first + taken as u64, start, end: start + length, ..Line::default() });
+            (start, taken) = (start + length + ending, taken + 1);
+        }
+        if taken > 0 {
+            self.resume(start, first + taken as u64);
+        }
+        (taken, first)
+    }
+
+    /// Where the next line starts, and its number. If lines cannot be taken in bulk, it starts past all the text.
+    fn next_line(&self) -> (usize, u64) {
+        match self.ahead.front() {
+            _ if self.given || self.ahead.is_empty() && self.after_return => (self.filled, 0),
+            Some(line) => (line.start, line.number),
+            None => (self.split, self.lines_split + 1),
+        }
+    }
+
+    /// Goes on from a line, after those before it were taken in bulk.
+    fn resume(&mut self, start: usize, number: u64) {
+        self.ahead.clear();
+        (self.lines_split, self.split, self.searched, self.after_return) = (number - 1, start, start, false);
     }
 
     fn fill(&mut self) {

@@ -16,6 +16,7 @@ mod placing;
 mod rows;
 mod shape_faults;
 mod strict;
+mod transcode;
 
 pub use alphabet::legend;
 pub use holding::{held_glyphs, hold_glyphs};

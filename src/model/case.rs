@@ -1,7 +1,7 @@
 //! One case: a grid, its numbers, and where in its file each cell stood.
 
 use super::{Direction, GlyphId, ItemId, Slot};
-use crate::simd::{self, ByteSet};
+use crate::hardware::simd::{self, ByteSet};
 
 /// A cell's index in reading order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]

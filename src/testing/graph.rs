@@ -16,7 +16,8 @@ pub struct Graph {
 impl Graph {
     /// `None` if there are more than `most` states.
     pub fn explore(game: &Game, most: usize) -> Result<Option<Self>, Fault> {
-        let mut states: Vec<State> = game.placings()?.iter().map(|walkers| game.begin(walkers)).collect::<Result<_, _>>()?;
+        let mut states: Vec<State> =
+            game.placings()?.iter().map(|walkers| game.begin(walkers)).collect::<Result<_, _>>()?;
         let mut ids: HashMap<State, usize> = states.iter().cloned().zip(0..).collect();
         let (starts, mut steps, mut meets_goal) = (states.len(), Vec::new(), Vec::new());
         while let Some(state) = states.get(steps.len()).cloned() {
@@ -44,7 +45,12 @@ impl Graph {
         while let Some(Reverse((cost, id))) = queue.pop() {
             if costs[id].is_none() {
                 costs[id] = Some(cost);
-                queue.extend(self.steps[id].iter().filter(|_| passes(id)).map(|&(next, more)| Reverse((cost.saturating_add(more), next))));
+                queue.extend(
+                    self.steps[id]
+                        .iter()
+                        .filter(|_| passes(id))
+                        .map(|&(next, more)| Reverse((cost.saturating_add(more), next))),
+                );
             }
         }
         costs
@@ -52,7 +58,12 @@ impl Graph {
 
     /// The least cost at which a walker stands on a cell.
     pub fn arrival(&self, cell: Cell) -> Option<i64> {
-        self.costs(|_| true).into_iter().zip(&self.states).filter(|(_, state)| state.walkers.contains(&cell)).filter_map(|(cost, _)| cost).min()
+        self.costs(|_| true)
+            .into_iter()
+            .zip(&self.states)
+            .filter(|(_, state)| state.walkers.contains(&cell))
+            .filter_map(|(cost, _)| cost)
+            .min()
     }
 
     pub fn cells(&self) -> BTreeSet<Cell> {
@@ -70,8 +81,12 @@ impl Graph {
                 }
             }
         }
-        let is_waiting = |state: &State| state.slide.is_none() && !state.walkers.iter().all(|&cell| game.has_ended(cell));
+        let is_waiting =
+            |state: &State| state.slide.is_none() && !state.walkers.iter().all(|&cell| game.has_ended(cell));
         let states = self.states.iter().zip(self.costs(|id| !self.meets_goal[id])).zip(can_win);
-        states.filter(|((state, _), can_win)| !can_win && is_waiting(state)).filter_map(|((state, cost), _)| Some((state, cost?))).collect()
+        states
+            .filter(|((state, _), can_win)| !can_win && is_waiting(state))
+            .filter_map(|((state, cost), _)| Some((state, cost?)))
+            .collect()
     }
 }

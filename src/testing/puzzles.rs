@@ -76,19 +76,37 @@ impl Writer {
             5 | 6 => "value".into(),
             7 => format!("({})", self.wild_condition(site, depth - 1)),
             8 => format!("({} {})", self.number(site, depth - 1), self.one_of(&["% 2", "% 3", "/ 2", "* 2"])),
-            _ => format!("({} {} {})", self.number(site, depth - 1), self.one_of(&["+", "+", "*", "-"]), self.number(site, depth - 1)),
+            _ => format!(
+                "({} {} {})",
+                self.number(site, depth - 1),
+                self.one_of(&["+", "+", "*", "-"]),
+                self.number(site, depth - 1)
+            ),
         }
     }
 
     fn wild_condition(&mut self, site: Site, depth: usize) -> String {
         match self.random.below(if depth == 0 { 6 } else { 10 }) {
-            0 => format!("at {}", self.one_of(&["floor", "exit", "border", "'1'", "(1, 2)", "(height, n)", "outside", "start"])),
+            0 => format!(
+                "at {}",
+                self.one_of(&["floor", "exit", "border", "'1'", "(1, 2)", "(height, n)", "outside", "start"])
+            ),
             1 => format!("near {}", self.one_of(&["wall", "coin", "exit"])),
             2 if site != Site::Goal => format!("heading {}", self.one_of(&["north", "south", "east", "west"])),
             2 | 3 => self.tame_condition(site, 0),
-            4 | 5 => format!("{} {} {}", self.number(site, depth), self.one_of(&["==", "!=", "<", "<=", ">", ">="]), self.number(site, 0)),
+            4 | 5 => format!(
+                "{} {} {}",
+                self.number(site, depth),
+                self.one_of(&["==", "!=", "<", "<=", ">", ">="]),
+                self.number(site, 0)
+            ),
             6 | 7 => format!("not {}", self.wild_condition(site, 0)),
-            _ => format!("({} {} {})", self.wild_condition(site, depth - 1), self.one_of(&["and", "or"]), self.wild_condition(site, depth - 1)),
+            _ => format!(
+                "({} {} {})",
+                self.wild_condition(site, depth - 1),
+                self.one_of(&["and", "or"]),
+                self.wild_condition(site, depth - 1)
+            ),
         }
     }
 
@@ -96,15 +114,28 @@ impl Writer {
     fn tame_condition(&mut self, site: Site, depth: usize) -> String {
         match self.random.below(if depth == 0 { 6 } else { 8 }) {
             0..=2 => self.item(site),
-            3 => format!("{} {}", self.one_of(&["x", "y", "key", "x + y"]), self.one_of(&[">= 2", "> 0", ">= n", ">= value"])),
+            3 => format!(
+                "{} {}",
+                self.one_of(&["x", "y", "key", "x + y"]),
+                self.one_of(&[">= 2", "> 0", ">= n", ">= value"])
+            ),
             4 => format!("all {}", self.item(site)),
             5 => self.one_of(&["key", "all key"]),
-            _ => format!("({} {} {})", self.tame_condition(site, 0), self.one_of(&["and", "or"]), self.tame_condition(site, 0)),
+            _ => format!(
+                "({} {} {})",
+                self.tame_condition(site, 0),
+                self.one_of(&["and", "or"]),
+                self.tame_condition(site, 0)
+            ),
         }
     }
 
     fn wild_clause(&mut self, site: Site) -> String {
-        let amount = if self.random.percent(25) { format!("({}) ", self.number(site, 1)) } else { self.one_of(&["", "", "2 ", "n ", "value "]) };
+        let amount = if self.random.percent(25) {
+            format!("({}) ", self.number(site, 1))
+        } else {
+            self.one_of(&["", "", "2 ", "n ", "value "])
+        };
         let clause = match self.random.below(8) {
             0 | 1 => format!("needs {}", self.wild_condition(site, 1)),
             2 => format!("spends {amount}{}", self.item(site)),
@@ -115,8 +146,13 @@ impl Writer {
             6 => format!("costs {}", self.one_of(&["0", "2", "value", "100"])),
             _ => format!("costs {}", self.number(site, 1)),
         };
-        let once = if site != Site::Move && !clause.starts_with("gives") && self.random.percent(25) { "once " } else { "" };
-        let when = if !clause.contains(" if ") && self.random.percent(25) { format!(" if {}", self.wild_condition(site, 1)) } else { String::new() };
+        let once =
+            if site != Site::Move && !clause.starts_with("gives") && self.random.percent(25) { "once " } else { "" };
+        let when = if !clause.contains(" if ") && self.random.percent(25) {
+            format!(" if {}", self.wild_condition(site, 1))
+        } else {
+            String::new()
+        };
         format!("{once}{clause}{when}")
     }
 
@@ -125,7 +161,11 @@ impl Writer {
         let mut clauses: Vec<String> = Some(usual.to_string()).filter(|usual| !usual.is_empty()).into_iter().collect();
         while clauses.len() < 3 && self.is_wild() {
             let is_flag = site != Site::Move && self.random.percent(20);
-            clauses.push(if is_flag { self.one_of(&["slides", "slides", "ends", "blocks", "value 2"]) } else { self.wild_clause(site) });
+            clauses.push(if is_flag {
+                self.one_of(&["slides", "slides", "ends", "blocks", "value 2"])
+            } else {
+                self.wild_clause(site)
+            });
         }
         self.random.shuffle(&mut clauses);
         clauses.join(", ")
@@ -134,10 +174,26 @@ impl Writer {
     fn tiles(&mut self) -> Vec<String> {
         let gate = |writer: &mut Self, site: Site| format!("needs {}", writer.tame_condition(site, 1));
         let (door, bar, digit) = match self.theme {
-            Theme::Tolls => (self.one_of(&["once spends matching key", "needs matching key"]), self.one_of(&["once spends x", "once spends 2 x", "once spends y"]), self.one_of(&["", "gives value y", "once spends value x"])),
-            Theme::Traps => ("once spends x".into(), self.one_of(&["once spends x", "needs heading south", "spends y", "sets x to 0"]), self.one_of(&["", "costs value", "needs heading east"])),
-            Theme::Paths => (gate(self, Site::Lettered), self.one_of(&["spends x", "toggles y", "blocks", "needs heading east", "slides"]), self.one_of(&["", "costs value", "spends value x"])),
-            _ => (gate(self, Site::Lettered), gate(self, Site::Tile), self.one_of(&["", "gives value y", "needs x >= value", "costs value"])),
+            Theme::Tolls => (
+                self.one_of(&["once spends matching key", "needs matching key"]),
+                self.one_of(&["once spends x", "once spends 2 x", "once spends y"]),
+                self.one_of(&["", "gives value y", "once spends value x"]),
+            ),
+            Theme::Traps => (
+                "once spends x".into(),
+                self.one_of(&["once spends x", "needs heading south", "spends y", "sets x to 0"]),
+                self.one_of(&["", "costs value", "needs heading east"]),
+            ),
+            Theme::Paths => (
+                gate(self, Site::Lettered),
+                self.one_of(&["spends x", "toggles y", "blocks", "needs heading east", "slides"]),
+                self.one_of(&["", "costs value", "spends value x"]),
+            ),
+            _ => (
+                gate(self, Site::Lettered),
+                gate(self, Site::Tile),
+                self.one_of(&["", "gives value y", "needs x >= value", "costs value"]),
+            ),
         };
         let tiles = [
             ("floor '.'", Site::Tile, ""),
@@ -155,13 +211,35 @@ impl Writer {
     }
 
     fn moves(&mut self) -> Vec<String> {
-        let usual = self.one_of(&["orthogonal", "orthogonal", "orthogonal", "orthogonal or diagonal", "orthogonal or twin pad", "knight or east or west"]);
+        let usual = self.one_of(&[
+            "orthogonal",
+            "orthogonal",
+            "orthogonal",
+            "orthogonal or diagonal",
+            "orthogonal or twin pad",
+            "knight or east or west",
+        ]);
         let mut moves = vec![format!("move {usual} {}", self.clauses(Site::Move, ""))];
         if self.is_wild() {
             moves.clear();
         }
         while moves.len() < 4 && (self.is_wild() || self.theme == Theme::Paths && self.random.percent(25)) {
-            let ways = ["south or east", "north or west", "orthogonal by value", "orthogonal by 2", "east or south by (x + 1)", "within 2", "within value", "within n", "twin pad", "twin digit", "wait", "knight", "(n, -1) or (0, 4)", "diagonal"];
+            let ways = [
+                "south or east",
+                "north or west",
+                "orthogonal by value",
+                "orthogonal by 2",
+                "east or south by (x + 1)",
+                "within 2",
+                "within value",
+                "within n",
+                "twin pad",
+                "twin digit",
+                "wait",
+                "knight",
+                "(n, -1) or (0, 4)",
+                "diagonal",
+            ];
             let usual = self.one_of(&["", "", "costs 0", "costs 2", "spends x", "needs y"]);
             moves.push(format!("move {} {}", self.one_of(&ways), self.clauses(Site::Move, &usual)));
         }
@@ -169,10 +247,15 @@ impl Writer {
     }
 
     fn rules(&mut self) -> String {
-        let mut lines = vec!["ruleset random".to_string(), "tile wall '#' blocks".into(), "input {\nline n\ngrid\n}".into()];
+        let mut lines =
+            vec!["ruleset random".to_string(), "tile wall '#' blocks".into(), "input {\nline n\ngrid\n}".into()];
         lines.extend(self.tiles());
         lines.extend(self.moves());
-        let place = if self.is_wild() { self.one_of(&["coin", "door", "border", "(1, 1)", "digit", "bar"]) } else { "start".into() };
+        let place = if self.is_wild() {
+            self.one_of(&["coin", "door", "border", "(1, 1)", "digit", "bar"])
+        } else {
+            "start".into()
+        };
         lines.push(match self.random.below(10) {
             0 | 1 => format!("enter from border {}", self.clauses(Site::Move, "")),
             2 => format!("enter at {place} {}", self.clauses(Site::Move, "")),
@@ -185,7 +268,9 @@ impl Writer {
         let is_wild = self.is_wild();
         let goal = match self.theme {
             _ if is_wild => self.wild_condition(Site::Goal, 1),
-            Theme::Collecting => self.one_of(&["all key", "all x", "all key and at exit", "all x and all y", "at exit", "x >= 2", ""]),
+            Theme::Collecting => {
+                self.one_of(&["all key", "all x", "all key and at exit", "all x and all y", "at exit", "x >= 2", ""])
+            }
             Theme::Traps => self.one_of(&["at exit", "at exit and x", "all y and at exit"]),
             Theme::Paths => self.one_of(&["at exit", "at (height, width)", "at exit and y", "at border"]),
             _ => self.one_of(&["", "", "at exit", "at exit and x", "all y", "key >= 2"]),
@@ -194,7 +279,15 @@ impl Writer {
         let weighs_costs = matches!(self.theme, Theme::Paths | Theme::Collecting) || self.is_wild();
         let question = match weighs_costs && self.random.percent(60) {
             true => "least cost".into(),
-            false => self.one_of(&["most x", "most y", "most key", "reachable x", "reachable y", "reachable key", "solvable"]),
+            false => self.one_of(&[
+                "most x",
+                "most y",
+                "most key",
+                "reachable x",
+                "reachable y",
+                "reachable key",
+                "solvable",
+            ]),
         };
         if weighs_costs && self.random.percent(if question == "least cost" { 15 } else { 60 }) {
             lines.push(format!("budget {} + n", self.random.between(-1, 16)));
@@ -210,8 +303,12 @@ impl Writer {
             _ => (self.random.between(2, 5), self.random.between(2, 6)),
         };
         let walls = self.random.pick(&[0, 15, 30, 40]);
-        let mut cells: Vec<char> = (0..height * width).map(|_| if self.random.percent(walls) { '#' } else { '.' }).collect();
-        let kinds: Vec<char> = self.one_of(&["$éabcABC%%0123ppq@E", "$$é%%%", "abcaABCA$", "$$$éE#", "pppq12%$", "0123"]).chars().collect();
+        let mut cells: Vec<char> =
+            (0..height * width).map(|_| if self.random.percent(walls) { '#' } else { '.' }).collect();
+        let kinds: Vec<char> = self
+            .one_of(&["$éabcABC%%0123ppq@E", "$$é%%%", "abcaABCA$", "$$$éE#", "pppq12%$", "0123"])
+            .chars()
+            .collect();
         let specials: Vec<char> = (0..self.random.below(11)).map(|_| self.random.pick(&kinds)).collect();
         for glyph in specials.into_iter().chain(['E', '@']) {
             let cell = self.random.below(cells.len());

@@ -8,24 +8,29 @@
 //! ```
 //!
 //! A block is queued only when one of its cells is about to be reached or looked up, and that happens to a cell at
-//! most twice, so the flood is linear in cells.
+//! most three times, so the flood is linear in cells.
 
 use super::gates::Gates;
 use super::plan::Plan;
+use crate::hardware::simd::{self, ByteSet};
 use crate::model::{Cell, Grid};
-use crate::simd::{self, ByteSet};
 
 const TOP_ROW: u64 = 0x0101_0101_0101_0101;
 const BOTTOM_ROW: u64 = TOP_ROW << 7;
 
-/// Classifying a block again costs about as much as looking up one cell, so all are classified again once there has
-/// been a needless lookup for each. That bounds the cost of both.
-const LOOKUPS_PER_BLOCK: usize = 1;
+/// A lookup costs about as much as classifying this many blocks again, so all are classified again once needless
+/// lookups have cost as much. That bounds the cost of both.
+const BLOCKS_PER_LOOKUP: usize = 8;
+
+/// With more blocks than fit in a core's cache, those this far down the queue are fetched early.
+const CACHED_BLOCKS: usize = 1 << 14;
+const LOOK_AHEAD: usize = 8;
 
 #[derive(Clone, Copy, Default)]
 #[repr(align(32))]
 struct Block {
-    free: u64,
+    /// Cells that the flood has yet to come to, and may: the free and the special.
+    open: u64,
     special: u64,
     /// Cells beside the flood, still to be dealt with. A block is queued exactly while it has some.
     touched: u64,
@@ -38,10 +43,7 @@ pub struct BlockFlood {
     /// Rows of blocks, with an empty block between rows and an empty row above and below.
     blocks: Vec<Block>,
     stride: usize,
-    /// A ring, whose length is a power of two.
-    queue: Vec<u32>,
-    head: usize,
-    tail: usize,
+    ring: Vec<u32>,
     /// For each gate, the cells that wait on it, as a block and a bit.
     waiting: Vec<Vec<(u32, u8)>>,
     /// The kinds that are now free, and that are special.
@@ -72,22 +74,71 @@ fn grow<const DIAGONAL: bool>(cells: u64) -> u64 {
     upright | sideways << 8 | sideways >> 8
 }
 
-/// The cells of `open` that are joined to `seeds` within the block.
+/// Carries `cells` along runs of `open`, 1, 2 and 4 cells at a time.
 #[inline(always)]
-fn fill<const DIAGONAL: bool>(seeds: u64, open: u64) -> u64 {
-    let (from_above, from_below) = (open & !TOP_ROW, open & !BOTTOM_ROW);
-    let step = |cells: u64| match DIAGONAL {
-        true => grow::<true>(cells) & open,
-        false => (cells | (cells << 1 & from_above)) | (cells >> 1 & from_below) | ((cells << 8 | cells >> 8) & open),
-    };
-    let mut cells = seeds;
+fn carry(mut cells: u64, mut open: u64, unit: u32, shift: impl Fn(u64, u32) -> u64) -> u64 {
+    for distance in [unit, 2 * unit, 4 * unit] {
+        cells |= open & shift(cells, distance);
+        open &= shift(open, distance);
+    }
+    cells
+}
+
+/// For each of some blocks, the cells of `open` that are joined to `cells` within it, and those beside them.
+/// The blocks go through the same instructions, so that they can share vectors.
+#[inline(always)]
+fn fill<const DIAGONAL: bool, const LANES: usize>(
+    mut cells: [u64; LANES],
+    open: [u64; LANES],
+) -> ([u64; LANES], [u64; LANES]) {
+    let (on, back) = (|cells: u64, by: u32| cells << by, |cells: u64, by: u32| cells >> by);
+    let mut beside = [0; LANES];
     loop {
-        // Several steps to a test, since a wrong guess at a branch costs more than a step.
-        let nearly = step(step(step(step(step(step(step(cells)))))));
-        cells = step(nearly);
-        if cells == nearly {
-            return cells;
+        let mut news = 0;
+        for lane in 0..LANES {
+            let (open, down) = (open[lane], open[lane] & !TOP_ROW);
+            // The carry of an addition runs down a column by itself.
+            let below = cells[lane] << 1 & down;
+            let upright =
+                (down.wrapping_add(below) ^ down) & down | below | carry(cells[lane], open & !BOTTOM_ROW, 1, back);
+            let filled = carry(upright, open, 8, on) | carry(upright, open, 8, back);
+            beside[lane] = grow::<DIAGONAL>(filled);
+            cells[lane] = beside[lane] & open;
+            news |= cells[lane] ^ filled;
         }
+        if news == 0 {
+            return (cells, beside);
+        }
+    }
+}
+
+/// The blocks that have cells to deal with. It is kept apart from them so that its ends stay in registers.
+struct Queue<'a> {
+    /// A ring, whose length is a power of two.
+    ring: &'a mut [u32],
+    head: usize,
+    tail: usize,
+}
+
+impl Queue<'_> {
+    #[inline(always)]
+    fn touch(&mut self, blocks: &mut [Block], index: usize, cells: u64) {
+        let block = &mut blocks[index];
+        let (before, cells) = (block.touched, cells & block.open);
+        block.touched |= cells;
+        // Written always and kept sometimes: whether a neighbour has news cannot be predicted.
+        self.ring[self.tail & (self.ring.len() - 1)] = index as u32;
+        self.tail += usize::from((before == 0) & (cells != 0));
+    }
+
+    fn len(&self) -> usize {
+        self.tail - self.head
+    }
+
+    /// An entry this far from the head.
+    #[inline(always)]
+    fn peek(&self, ahead: usize) -> usize {
+        self.ring[(self.head + ahead) & (self.ring.len() - 1)] as usize
     }
 }
 
@@ -95,15 +146,35 @@ impl BlockFlood {
     /// Floods from `starts`, or from the border if there are none. `None` if a count overflows.
     pub fn flood(&mut self, run: &mut Run, starts: Option<&[Cell]>, diagonal: bool) -> Option<()> {
         self.load(run);
-        match starts {
-            None => self.touch_border(run.grid),
-            Some(cells) => {
-                for (row, column) in cells.iter().map(|&cell| run.grid.coordinates(cell)) {
-                    self.touch(self.block_at(row / 8, column / 8), 1 << (column % 8 * 8 + row % 8));
-                }
+        let (mut blocks, mut ring) = (std::mem::take(&mut self.blocks), std::mem::take(&mut self.ring));
+        let mut queue = Queue { ring: &mut ring, head: 0, tail: 0 };
+        let mut touch =
+            |band: usize, index: usize, cells: u64| queue.touch(&mut blocks, self.block_at(band, index), cells);
+        let (last_row, last_column) = (run.grid.height - 1, run.grid.width - 1);
+        if let Some(cells) = starts {
+            for (row, column) in cells.iter().map(|&cell| run.grid.coordinates(cell)) {
+                touch(row / 8, column / 8, 1 << (column % 8 * 8 + row % 8));
+            }
+        } else {
+            for index in 0..=last_column / 8 {
+                touch(0, index, TOP_ROW);
+                touch(last_row / 8, index, TOP_ROW << (last_row % 8));
+            }
+            for band in 0..=last_row / 8 {
+                touch(band, 0, 0xff);
+                touch(band, last_column / 8, 0xff << (last_column % 8 * 8));
             }
         }
-        if diagonal { self.spread::<true>(run) } else { self.spread::<false>(run) }
+        let finished = simd::accelerated(
+            #[inline(always)]
+            || match (diagonal, blocks.len() > CACHED_BLOCKS) {
+                (true, _) => self.spread::<true, true>(run, &mut blocks, queue),
+                (false, true) => self.spread::<false, true>(run, &mut blocks, queue),
+                (false, false) => self.spread::<false, false>(run, &mut blocks, queue),
+            },
+        );
+        (self.blocks, self.ring) = (blocks, ring);
+        finished
     }
 
     fn block_at(&self, band: usize, index: usize) -> usize {
@@ -128,84 +199,80 @@ impl BlockFlood {
             simd::classify(rows, run.grid.width, &self.sets, &mut self.band);
             self.blocks.push(Block::default());
             self.blocks.extend(self.band.iter().map(|&[free, special]| Block {
-                free,
+                open: free | special,
                 special,
                 touched: 0,
                 reached: 0,
             }));
         }
         self.blocks.resize(self.blocks.len() + self.stride + 1, Block::default());
-        if self.queue.len() <= self.blocks.len() {
-            self.queue = vec![0; (self.blocks.len() + 1).next_power_of_two()];
+        if self.ring.len() <= self.blocks.len() {
+            self.ring = vec![0; (self.blocks.len() + 1).next_power_of_two()];
         }
-        (self.head, self.tail, self.needless_lookups) = (0, 0, 0);
-    }
-
-    /// Gives `visit` each block with the cells in it whose kind is in `set`.
-    fn for_each_block(&mut self, run: &Run, set: ByteSet, mut visit: impl FnMut(&mut Block, u64)) {
-        let band = &mut self.band.as_flattened_mut().as_chunks_mut::<1>().0[..self.stride - 1];
-        for (start, blocks) in
-            (0..run.kinds.len()).step_by(8 * run.grid.width).zip(self.blocks[self.stride + 1..].chunks_mut(self.stride))
-        {
-            simd::classify(&run.kinds[start..], run.grid.width, &[set], band);
-            blocks.iter_mut().zip(band.iter()).for_each(|(block, &[cells])| visit(block, cells));
-        }
+        self.needless_lookups = 0;
     }
 
     /// How many cells of the kinds in `set` were reached.
     pub fn count_reached(&mut self, run: &Run, set: ByteSet) -> i64 {
         let mut count = 0;
-        self.for_each_block(run, set, |block, cells| count += i64::from((block.reached & cells).count_ones()));
+        let tally = |block: &mut Block, cells: u64| count += i64::from((block.reached & cells).count_ones());
+        simd::accelerated(
+            #[inline(always)]
+            || for_each_block(&mut self.blocks, &mut self.band, run, set, tally),
+        );
         count
     }
 
-    fn touch_border(&mut self, grid: &Grid) {
-        let (last_row, last_column) = (grid.height - 1, grid.width - 1);
-        for index in 0..=last_column / 8 {
-            self.touch(self.block_at(0, index), TOP_ROW);
-            self.touch(self.block_at(last_row / 8, index), TOP_ROW << (last_row % 8));
-        }
-        for band in 0..=last_row / 8 {
-            self.touch(self.block_at(band, 0), 0xff);
-            self.touch(self.block_at(band, last_column / 8), 0xff << (last_column % 8 * 8));
-        }
-    }
-
     #[inline(always)]
-    fn touch(&mut self, index: usize, cells: u64) {
-        let block = &mut self.blocks[index];
-        let (before, cells) = (block.touched, cells & (block.free | block.special));
-        block.touched |= cells;
-        // Written always and kept sometimes: whether a neighbour has news cannot be predicted.
-        let mask = self.queue.len() - 1;
-        self.queue[self.tail & mask] = index as u32;
-        self.tail += usize::from((before == 0) & (cells != 0));
+    fn spread<const DIAGONAL: bool, const IS_LARGE: bool>(
+        &mut self,
+        run: &mut Run,
+        blocks: &mut [Block],
+        queue: Queue,
+    ) -> Option<()> {
+        let mut queue = Queue { ..queue };
+        loop {
+            match queue.len() {
+                0 => return Some(()),
+                1..4 => self.visit::<DIAGONAL, false, 1>(run, blocks, &mut queue)?,
+                _ => self.visit::<DIAGONAL, IS_LARGE, 4>(run, blocks, &mut queue)?,
+            }
+        }
     }
 
-    fn spread<const DIAGONAL: bool>(&mut self, run: &mut Run) -> Option<()> {
+    /// Deals with the blocks at the head of the queue.
+    #[inline(always)]
+    fn visit<const DIAGONAL: bool, const IS_LARGE: bool, const LANES: usize>(
+        &mut self,
+        run: &mut Run,
+        blocks: &mut [Block],
+        queue: &mut Queue,
+    ) -> Option<()> {
         let stride = self.stride;
-        while self.head != self.tail {
-            let index = self.queue[self.head & (self.queue.len() - 1)] as usize;
-            self.head += 1;
-            let Block { mut free, mut special, mut touched, .. } = self.blocks[index];
-            let mut reached = 0;
-            loop {
-                let filled = fill::<DIAGONAL>(touched & free, free);
-                (free, reached) = (free ^ filled, reached | filled);
-                let hit = (grow::<DIAGONAL>(filled) | touched) & special;
-                if hit == 0 {
-                    break;
-                }
-                special ^= hit;
-                touched = self.look_up(run, index, hit)?;
-                free |= touched;
-                if touched == 0 {
-                    break;
-                }
+        let (mut indices, mut free, mut seeds, mut touched) = ([0; LANES], [0; LANES], [0; LANES], [0; LANES]);
+        for lane in 0..LANES {
+            indices[lane] = queue.peek(lane);
+            let block = &mut blocks[indices[lane]];
+            (free[lane], touched[lane]) = (block.open ^ block.special, std::mem::take(&mut block.touched));
+            seeds[lane] = free[lane] & touched[lane];
+            if IS_LARGE {
+                let soon = queue.peek(lane + LOOK_AHEAD);
+                [soon.wrapping_sub(stride), soon, soon + stride]
+                    .into_iter()
+                    .for_each(|index| simd::prefetch(blocks, index));
             }
-            let block = &mut self.blocks[index];
-            *block = Block { free, special, touched: 0, reached: block.reached | reached };
-
+        }
+        queue.head += LANES;
+        let (filled, beside) = fill::<DIAGONAL, LANES>(seeds, free);
+        let mut hits = [0; LANES];
+        for lane in 0..LANES {
+            let block = &mut blocks[indices[lane]];
+            hits[lane] = (beside[lane] | touched[lane]) & block.special;
+            block.open ^= filled[lane] | hits[lane];
+            block.special ^= hits[lane];
+            block.reached |= filled[lane];
+        }
+        for (index, reached) in indices.into_iter().zip(filled) {
             let (top, bottom) = ((reached & TOP_ROW) << 7, (reached & BOTTOM_ROW) >> 7);
             let widen = |row: u64| if DIAGONAL { row | row << 8 | row >> 8 } else { row };
             let upright = if DIAGONAL {
@@ -213,19 +280,34 @@ impl BlockFlood {
             } else {
                 reached
             };
-            self.touch(index - stride, widen(top));
-            self.touch(index + stride, widen(bottom));
-            self.touch(index - 1, upright << 56);
-            self.touch(index + 1, upright >> 56);
+            queue.touch(blocks, index - stride, widen(top));
+            queue.touch(blocks, index + stride, widen(bottom));
+            queue.touch(blocks, index - 1, upright << 56);
+            queue.touch(blocks, index + 1, upright >> 56);
             if DIAGONAL {
-                self.touch(index - stride - 1, top << 56);
-                self.touch(index - stride + 1, top >> 56);
-                self.touch(index + stride - 1, bottom << 56);
-                self.touch(index + stride + 1, bottom >> 56);
+                queue.touch(blocks, index - stride - 1, top << 56);
+                queue.touch(blocks, index - stride + 1, top >> 56);
+                queue.touch(blocks, index + stride - 1, bottom << 56);
+                queue.touch(blocks, index + stride + 1, bottom >> 56);
             }
-            if !run.gates.opened.is_empty() || self.needless_lookups > LOOKUPS_PER_BLOCK * self.blocks.len() {
-                self.catch_up(run);
+        }
+        if hits.into_iter().fold(0, |any, hit| any | hit) == 0 {
+            return Some(());
+        }
+        for (index, hit) in indices.into_iter().zip(hits).filter(|&(_, hit)| hit != 0) {
+            let entered = self.look_up(run, index, hit)?;
+            blocks[index].open |= entered;
+            queue.touch(blocks, index, entered);
+        }
+        while let Some(gate) = run.gates.opened.pop() {
+            while let Some((index, bit)) = self.waiting[gate].pop() {
+                blocks[index as usize].open |= 1 << bit;
+                blocks[index as usize].special |= 1 << bit;
+                queue.touch(blocks, index as usize, 1 << bit);
             }
+        }
+        if self.needless_lookups * BLOCKS_PER_LOOKUP > blocks.len() {
+            self.classify_again(run, blocks);
         }
         Some(())
     }
@@ -265,22 +347,30 @@ impl BlockFlood {
         Some(entered)
     }
 
-    /// Wakes the cells whose gate has opened, and frees in bulk the kinds that no longer need looking up.
+    /// Frees in bulk the kinds that no longer need looking up.
     #[inline(never)]
-    fn catch_up(&mut self, run: &mut Run) {
-        while let Some(gate) = run.gates.opened.pop() {
-            while let Some((index, bit)) = self.waiting[gate].pop() {
-                self.blocks[index as usize].special |= 1 << bit;
-                self.touch(index as usize, 1 << bit);
-            }
-        }
-        if self.needless_lookups > LOOKUPS_PER_BLOCK * self.blocks.len() {
-            self.needless_lookups = 0;
-            self.for_each_block(run, self.sets[0], |block, cells| {
-                block.free |= block.special & cells;
-                block.special &= !cells;
-            });
-        }
+    fn classify_again(&mut self, run: &Run, blocks: &mut [Block]) {
+        self.needless_lookups = 0;
+        for_each_block(blocks, &mut self.band, run, self.sets[0], |block, cells| block.special &= !cells);
+    }
+}
+
+/// Gives `visit` each block with the cells in it whose kind is in `set`. `band` has an entry for each block across.
+#[inline(always)]
+fn for_each_block(
+    blocks: &mut [Block],
+    band: &mut [[u64; 2]],
+    run: &Run,
+    set: ByteSet,
+    mut visit: impl FnMut(&mut Block, u64),
+) {
+    let across = band.len();
+    let band = &mut band.as_flattened_mut().as_chunks_mut::<1>().0[..across];
+    for (start, blocks) in
+        (0..run.kinds.len()).step_by(8 * run.grid.width).zip(blocks[across + 2..].chunks_mut(across + 1))
+    {
+        simd::classify(&run.kinds[start..], run.grid.width, &[set], band);
+        blocks.iter_mut().zip(band.iter()).for_each(|(block, &[cells])| visit(block, cells));
     }
 }
 

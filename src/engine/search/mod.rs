@@ -15,6 +15,7 @@ mod softlock;
 mod space;
 mod stepper;
 mod tour;
+mod waves;
 
 use super::board::Board;
 use super::reference::State;
@@ -59,6 +60,9 @@ fn choose(
     if flat && prefers_arrays(board, packing, ranking) {
         let tried = meter.borrowing(|meter| {
             let mut stepper = Stepper::new(board, packing, meter)?;
+            if let Some(solution) = waves::search(&stepper, &start_cells(starts), wanted, meter)? {
+                return Ok(Some(solution));
+            }
             let solution = if paths::suits(&stepper, wanted) {
                 paths::search(&mut stepper, starts, ranking, wanted, meter)?
             } else {
@@ -116,8 +120,7 @@ fn with_factors<T>(packing: &Packing, result: Result<T, Stop>) -> Result<T, Stop
 fn prefers_arrays(board: &Board, packing: &Packing, ranking: Option<Ranking>) -> bool {
     let ranked = packing.fields.iter().find(|(_, field)| ranking.is_some_and(|ranking| ranking.field == **field));
     let is_ranked = |factor: &Factor| matches!((factor, ranked), (Factor::Counts(item, _), Some((slot, _))) if *item == slot.item && !board.bound.table.items[item.index()].is_family);
-    let layers =
-        packing.factors.iter().filter(|(factor, _)| !is_ranked(factor)).map(|(_, bits)| bits).sum::<f64>().exp2();
+    let layers = packing.factors.iter().filter(|(factor, _)| !is_ranked(factor)).map(|(_, ways)| ways).product::<f64>();
     let places = places::count(board).filter(|&places| places::pay_off(board, places));
     places.is_none_or(|places| {
         layers <= (4 * places + 4) as f64 || layers <= 4096.0 && layers * board.grid().area() as f64 <= FEW_STATES

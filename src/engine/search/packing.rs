@@ -97,7 +97,7 @@ pub struct Packing {
     slide: Field,
     ways: usize,
     walkers: Vec<Field>,
-    /// What multiplies the states, each with the logarithm of how much.
+    /// What multiplies the states, each with by how much.
     pub factors: Vec<(Factor, f64)>,
     /// No count ever falls.
     pub only_rises: bool,
@@ -134,7 +134,7 @@ impl Packing {
         packing.add_fields(board, &changes)?;
         packing.slide = packing.field(if bound.has_slides() { (walkers * bound.ways.len()) as i64 } else { 0 });
         packing.walkers = (0..walkers).map(|_| packing.field(board.grid().area() as i64)).collect();
-        packing.factors.extend((walkers > 1).then_some((Factor::Walkers(walkers), 0.0)));
+        packing.factors.extend((walkers > 1).then_some((Factor::Walkers(walkers), 1.0)));
         packing.width = packing.bits.div_ceil(64);
         Ok(packing)
     }
@@ -177,7 +177,11 @@ impl Packing {
                 (*cells, *flags) = (*cells + kind.site.cells, *flags + count * kind.site.cells);
             }
         }
-        self.factors.extend(flagged.iter().map(|(&tile, &(cells, flags))| (Factor::Cells(tile, cells), flags as f64)));
+        self.factors.extend(
+            flagged
+                .iter()
+                .map(|(&tile, &(cells, flags))| (Factor::Cells(tile, cells), 2_f64.powi(flags.min(2000) as i32))),
+        );
         let factors = || self.factors.iter().map(|&(factor, _)| factor).collect();
         let flags: usize = flagged.values().map(|&(_, flags)| flags).sum();
         meter.charge(64 * flags).map_err(|stop| stop.with(|exhausted| exhausted.factors = factors()))?;
@@ -243,12 +247,10 @@ impl Packing {
             let field = self.field(most);
             self.fields.insert(slot, field);
             if change.is_free && most > 0 {
-                *free.entry(slot.item).or_default() += (most as f64 + 1.0).log2();
+                *free.entry(slot.item).or_insert(1.0) *= most as f64 + 1.0;
             }
         }
-        let counts = |(item, bits): (ItemId, f64)| {
-            (Factor::Counts(item, (bits < 62.0).then(|| bits.exp2().round() as u64)), bits)
-        };
+        let counts = |(item, ways): (ItemId, f64)| (Factor::Counts(item, (ways < 4e18).then_some(ways as u64)), ways);
         self.factors.extend(free.into_iter().map(counts));
         Ok(())
     }

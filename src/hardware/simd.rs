@@ -1,9 +1,8 @@
-//! Tests many bytes at once for membership of a set. This is the only module with `unsafe`.
+//! Tests many bytes at once for membership of a set.
 //!
 //! Each routine has a portable form and an AVX2 form, chosen at run time. `unsafe` is needed for two things:
 //! calling a function compiled for AVX2, which is sound once the processor is known to have it, and unaligned
 //! loads, which are sound because they go through references to arrays of the vector's size.
-#![allow(unsafe_code)]
 
 /// A set of bytes, laid out for a byte shuffle: the low four bits and the top bit of a byte pick an entry, and the
 /// other three bits pick a bit of it.
@@ -75,6 +74,32 @@ pub fn classify<const N: usize>(rows: &[u8], width: usize, sets: &[ByteSet; N], 
         return unsafe { avx2::classify(rows, width, sets, blocks) };
     }
     portable::classify(rows, width, sets, blocks);
+}
+
+/// Runs `work`, compiled for vector and bit instructions if the processor has them. It must be inlined to gain.
+#[inline]
+pub fn accelerated<T>(work: impl FnOnce() -> T) -> T {
+    #[cfg(target_arch = "x86_64")]
+    if is_x86_feature_detected!("bmi1") && is_x86_feature_detected!("avx2") && is_x86_feature_detected!("popcnt") {
+        #[target_feature(enable = "avx2,bmi1,popcnt")]
+        fn run<T>(work: impl FnOnce() -> T) -> T {
+            work()
+        }
+        // SAFETY: the processor has all three.
+        return unsafe { run(work) };
+    }
+    work()
+}
+
+/// Hints that an element will soon be read. The index may be out of range.
+#[inline(always)]
+pub fn prefetch<T>(elements: &[T], index: usize) {
+    let _address = elements.as_ptr().wrapping_add(index);
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: a prefetch reads nothing, and ignores a bad address.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(_address.cast())
+    };
 }
 
 mod portable {

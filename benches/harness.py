@@ -1,0 +1,59 @@
+"""Builds the C++ programs, keeps generated inputs, and times whole processes."""
+import hashlib
+import os
+import random
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Callable
+
+HERE = Path(__file__).resolve().parent
+CACHE = HERE.parent / "target" / "benches"
+GATEWALK = os.environ.get("GATEWALK", str(HERE.parent / "target" / "release" / "gatewalk"))
+
+Command = list[str | Path]
+
+
+@dataclass
+class Run:
+    output: bytes
+    wall: float
+    processor: float
+
+
+def built(name: str) -> Path:
+    source = HERE / f"{name}.cpp"
+    binary = CACHE / f"{source.stem}-{hashlib.sha1(source.read_bytes()).hexdigest()[:8]}"
+    if not binary.exists():
+        CACHE.mkdir(parents=True, exist_ok=True)
+        subprocess.run(["g++", "-O3", "-march=native", "-std=c++17", source, "-o", binary], check=True)
+    return binary
+
+
+def stored(name: str, make: Callable[[random.Random], bytes], seed: int) -> Path:
+    version = hashlib.sha1((HERE / "inputs.py").read_bytes()).hexdigest()[:8]
+    path = CACHE / f"{name}-{seed}-{version}.in"
+    if not path.exists():
+        CACHE.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(make(random.Random(seed)))
+    return path
+
+
+def timed(command: Command, source: Path) -> Run:
+    with source.open("rb") as stdin, tempfile.TemporaryFile() as stdout:
+        began = time.perf_counter()
+        _, status, usage = os.wait4(subprocess.Popen(command, stdin=stdin, stdout=stdout).pid, 0)
+        wall = time.perf_counter() - began
+        if status:
+            sys.exit(f"{command[0]} failed on {source}")
+        stdout.seek(0)
+        return Run(stdout.read(), wall, usage.ru_utime + usage.ru_stime)
+
+
+def peak_mib(command: Command, source: Path) -> float:
+    """Measured from a small parent, since a child's peak starts at its parent's size."""
+    with source.open("rb") as stdin:
+        return int(subprocess.check_output([built("peak"), *command], stdin=stdin)) / 1024

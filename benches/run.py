@@ -1,0 +1,151 @@
+#!/usr/bin/env python3
+"""Benchmarks the release binary, and prints the tables of docs/performance.md.
+
+race     against single-purpose C++ solvers, which must print the same answers
+renamed  the heist against copies of it with other names and glyphs
+bounds   each published puzzle on a hard input at its published bounds
+scaling  ten times the cells, for rulesets with no inventory
+"""
+import argparse
+import subprocess
+import sys
+from pathlib import Path
+from statistics import median
+
+from harness import CACHE, GATEWALK, Command, Run, built, peak_mib, stored, timed
+from inputs import LETTERS, Maker, as_json, dungeon, field, heist, hills, repeated, teleporters, vault, vault_robots
+
+Workload = tuple[str, str, Maker]
+
+RACE: list[Workload] = [
+    ("100 mixed cases of 100x100", "heist", heist("mixed", 100, 100)),
+    ("5,000 mixed cases", "heist", heist("mixed", 5000, 100)),
+    *((f"2,000 of {kind}", "heist", heist(kind, 2000, 100)) for kind in ("rooms", "caves", "maze", "dense", "snake")),
+    ("a cave of 8000x8000", "heist", heist("caves", 1, 8000)),
+    ("a maze of 8000x8000", "heist", heist("maze", 1, 8000)),
+    ("2000x2000, 10 breaks", "wall-breaker", field("2000 2000 10", 2000, b"0001", b"00")),
+    ("3000x3000", "teleporters", teleporters(3000)),
+    ("300 cases of 125x125", "cave-toll", repeated(field("125", 125, b"0123456789", gap=b" "), 300, b"0\n")),
+    ("81x81 with loops, 18 keys", "vault", vault(18, 40)),
+]
+
+BOUNDS: list[Workload] = [
+    ("30x30, 6 keys", "all-keys", as_json(field("", 30, b"....#", b"@.", b"abcdefABCDEF"))),
+    ("300x300, 18 candies", "candy-run", field("300 300 1100", 300, b"....#", b"SG", b"o" * 18)),
+    ("100 cases of 125x125", "cave-toll", repeated(field("125", 125, b"0123456789", gap=b" "), 100)),
+    ("100 cases of 20x20, 10 dirty", "cleaning-robot", repeated(field("20 20", 20, b".......x", b"o*", b"*" * 9), 100)),
+    ("100 cases of 19x19", "every-key", repeated(field("19 19", 19, b"....X", b"SG", b"abcdeABCDE" * 5), 100)),
+    ("100x100", "fewest-walls", field("100 100", 100, b"011", b"00")),
+    ("50x50", "getting-gold", field("50 50", 50, b"." * 20 + b"G" * 10 + b"T#", b"PG")),
+    ("100 cases of 100x100", "heist", heist("mixed", 100, 100)),
+    ("200x200", "hill-climb", hills(200)),
+    ("100x100", "ice-slide", as_json(field("", 100, b"00001", b"00"), "[0, 0]\n[99, 99]\n")),
+    ("20 cases of 100x100", "key-task", repeated(field("100 100", 100, b"." * 12 + b"##BYRG", b"*X", b"byrg" * 5), 20)),
+    ("200x200, 30 hops", "knight-hops", field("30\n200 200", 200, b"0001", b"00", gap=b" ")),
+    ("1000x1000", "labyrinth", field("1000 1000", 1000, b"..#", b"AB")),
+    ("50x50", "moon-maze", field("50 50", 50, b"." * 14 + b"##ABCDEF", b"01", b"abcdef" * 4)),
+    ("10 cases of 100x100, 9 keys, 5 snakes", "ordered-keys", repeated(field("100 9", 100, b"....#", b"KT", b"123456789" * 20 + b"S" * 5), 10)),
+    ("2000x2000", "teleporters", teleporters(2000)),
+    ("2000x2000, all one letter", "teleporters", field("2000 2000", 2000, b"a", b"SG")),
+    ("20 cases of 20x20, 10 keys", "timed-escape", repeated(field("20 20 1000", 20, b"." * 20 + b"**ABCDEFGHIJ", b"@^", LETTERS[:10] * 2), 20)),
+    ("500x500", "toggle-maze", field("500 500", 500, b"..#ox?", b"SG")),
+    ("10 cases of 1000x1000", "treasure-hunt", repeated(field("1000", 1000, b"." * 40 + b"#" * 10 + b"123456789KTT", b"ST"), 10)),
+    ("81x81, 26 keys", "vault", vault(26, 4)),
+    ("82x82, 26 keys", "vault-robots", vault_robots),
+    ("1000x1000, 10 breaks", "wall-breaker", field("1000 1000 10", 1000, b"001", b"00")),
+    ("1000x1000", "wizard", field("1000 1000\n1 1\n1000 1000", 1000, b".##", b"..")),
+    ("60x60 of rooms, 20 keys, 20 doors", "small-keys", dungeon(60, 8, 20)),
+]
+
+SCALING = {
+    "labyrinth": lambda side: field(f"{side} {side}", side, b"..#", b"AB"),
+    "fewest-walls": lambda side: field(f"{side} {side}", side, b"011", b"00"),
+    "teleporters": teleporters,
+    "wizard": lambda side: field(f"{side} {side}\n1 1\n{side} {side}", side, b".##", b".."),
+}
+
+
+def row(*cells: object) -> None:
+    print("|", " | ".join(map(str, cells)), "|", flush=True)
+
+
+def heading(*cells: str) -> None:
+    print()
+    row(*cells)
+    print("|---" * len(cells) + "|")
+
+
+def input_of(workload: Workload, seed: int) -> Path:
+    label, ruleset, make = workload
+    return stored(ruleset + "-" + "".join(filter(str.isalnum, label)), make, seed)
+
+
+def gatewalk(rules: str | Path) -> Command:
+    return [GATEWALK, "run", "--rules", rules]
+
+
+def side_by_side(first: tuple[Command, Path], second: tuple[Command, Path], runs: int) -> list[tuple[Run, Run]]:
+    """Runs the two in turn. The first pair only warms the caches."""
+    return [(timed(*first), timed(*second)) for _ in range(runs + 1)][1:]
+
+
+def ratios(pairs: list[tuple[Run, Run]]) -> tuple[str, str]:
+    return f"{median(a.wall / b.wall for a, b in pairs):.1f}", f"{median(a.processor / b.processor for a, b in pairs):.1f}"
+
+
+def same_answers(pairs: list[tuple[Run, Run]], source: Path) -> list[tuple[Run, Run]]:
+    if any(a.output != b.output for a, b in pairs):
+        sys.exit(f"the answers differ on {source}")
+    return pairs
+
+
+def race(seed: int, runs: int) -> None:
+    heading("ruleset", "input", "ms", "speed-up", "in processor time", "MiB")
+    for workload in RACE:
+        (label, ruleset, _), source = workload, input_of(workload, seed)
+        pairs = same_answers(side_by_side(([built(f"baselines/{ruleset}")], source), (gatewalk(ruleset), source), runs), source)
+        row(ruleset, label, f"{median(b.wall for _, b in pairs) * 1e3:.0f}", *ratios(pairs), f"{peak_mib(gatewalk(ruleset), source):.0f}")
+
+
+def renamed(seed: int, runs: int) -> None:
+    heading("glyphs of the copy", "its speed, as a share of the heist's", "in processor time")
+    source = input_of(RACE[1], seed)
+    original = subprocess.check_output([GATEWALK, "rules", "heist"], text=True).split("\ntest ")[0]
+    letters = LETTERS.decode()
+    swapped = str.maketrans(".*$" + letters + letters.upper(), "_#%" + letters.upper() + letters)
+    cyrillic = str.maketrans(letters + letters.upper(), "".join(chr(first + place) for first in (0x430, 0x410) for place in range(26)))
+    for label, glyphs in (("other ASCII", swapped), ("Cyrillic keys and doors", cyrillic)):
+        parts = original.replace("heist", "copy").replace("document", "gem").replace("key", "pass").split("'")
+        rules = CACHE / "copy.rules"
+        rules.write_text("'".join(part.translate(glyphs) if number % 2 else part for number, part in enumerate(parts)))
+        copy = stored("heist-" + label.split()[0], lambda _: source.read_text().translate(glyphs).encode(), seed)
+        row(label, *ratios(same_answers(side_by_side((gatewalk("heist"), source), (gatewalk(rules), copy), runs), copy)))
+
+
+def bounds(seed: int, runs: int) -> None:
+    heading("ruleset", "input", "slowest of three inputs, ms", "MiB")
+    for workload in BOUNDS:
+        command, sources = gatewalk(workload[1]), [input_of(workload, seed + more) for more in range(3)]
+        time = max(median(timed(command, source).wall for _ in range(runs)) for source in sources)
+        row(workload[1], workload[0], f"{time * 1e3:.0f}", f"{max(peak_mib(command, source) for source in sources):.0f}")
+
+
+def scaling(seed: int, runs: int) -> None:
+    heading("ruleset", "times the time", "times the memory")
+    for ruleset, maker in SCALING.items():
+        large, small = ((gatewalk(ruleset), input_of((f"side {side}", ruleset, maker(side)), seed)) for side in (6325, 2000))
+        row(ruleset, ratios(side_by_side(large, small, runs))[0], f"{peak_mib(*large) / peak_mib(*small):.1f}")
+
+
+def main() -> None:
+    parts = {part.__name__: part for part in (race, renamed, bounds, scaling)}
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("part", choices=[*parts, "all"], nargs="?", default="all")
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--runs", type=int, default=7)
+    arguments = parser.parse_args()
+    for name in parts if arguments.part == "all" else [arguments.part]:
+        parts[name](arguments.seed, arguments.runs)
+
+
+main()
