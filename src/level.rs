@@ -1,17 +1,19 @@
-//! Warns about levels that are well formed but suspect. It reads the grid, and searches nothing.
+//! Diagnoses levels that are well formed: warnings from a look at the grid, and errors from a search of it.
 
 use crate::diagnostic::words::{count, glyph_list, quote};
 use crate::diagnostic::{Code, Diagnostic};
-use crate::engine::{Ask, Board};
+use crate::engine::{self, Allowance, Ask, Board, Wanted};
+use crate::explain::{self, Depth, Verdict};
 use crate::input::{cell_excerpt, cell_label};
-use crate::model::{Case, Cell, Clause, Estimate, Place, Start, Stock, Term, Verb};
+use crate::model::{Case, Cell, Clause, Estimate, Place, Start, Stock, Stop, Term, Verb};
+use crate::report::{self, Teller};
 use crate::ruleset::Ruleset;
 use std::collections::BTreeSet;
 
 pub fn warnings(rules: &Ruleset, case: &Case) -> Vec<Diagnostic> {
     let board = match Board::new(&rules.table, case, Ask::SOLVABLE) {
         Ok(board) => board,
-        Err(fault) => return vec![crate::report::fault(rules, case, &fault)],
+        Err(fault) => return vec![report::fault(rules, case, &fault)],
     };
     missing_keys(rules, &board)
         .into_iter()
@@ -139,4 +141,42 @@ fn several_starts(rules: &Ruleset, case: &Case) -> Option<Diagnostic> {
         "keep one; for a walker on each, change {} to `start at every …`",
         quote(rules.text_of(rules.table.start_rule))
     )))
+}
+
+/// Searches a level, and reports that it cannot be won, that a player can get stuck, or that this is unknown.
+pub fn dead_end(rules: &Ruleset, case: &Case, allowance: &Allowance) -> Option<Diagnostic> {
+    let (table, teller) = (&rules.table, Teller { rules, case });
+    let search = || -> Result<Option<Diagnostic>, Stop> {
+        let own = Ask::of(table, case)?;
+        let ask = Ask { budget: own.budget, costs: own.budget.is_some(), ..Ask::SOLVABLE };
+        if engine::solve(table, case, ask, Wanted::Answer, allowance)?.answer.is_none() {
+            let findings = explain::explain(table, case, Depth { advice: true, ..Depth::PICTURE }, allowance)?;
+            let (error, cause) = (
+                Diagnostic::new(Code::Unsolvable, format!("case {} cannot be won", case.number)),
+                findings.causes.first(),
+            );
+            let error = at_cell(error, rules, case, cause.map_or(Cell(0), |cause| cause.links[0].cell));
+            let help = findings.remedy.map(|remedy| teller.remedy(&remedy));
+            return Ok(Some(
+                error
+                    .advise(
+                        cause.map_or(format!("no play that counts meets {}", teller.goal()), |cause| {
+                            teller.cause(cause)
+                        }),
+                    )
+                    .advise_if(help),
+            ));
+        }
+        Ok(match explain::softlock(table, case, Some(Some(1)), allowance)? {
+            Some(Verdict::Found(route, play)) => {
+                let error = Diagnostic::new(Code::Softlock, format!("a player can get stuck in case {}", case.number));
+                let error =
+                    at_cell(error, rules, case, report::last_cell(&route)).advise(teller.fatal_step(&route, &play));
+                Some(error.advise("the goal can no longer be met after it; `gatewalk explain` draws the play"))
+            }
+            Some(Verdict::Unknown(stop)) => Some(report::softlock_unknown(rules, case, &stop, allowance)),
+            Some(Verdict::Clear) | None => None,
+        })
+    };
+    search().unwrap_or_else(|stop| Some(report::stop(rules, case, &stop, allowance)))
 }

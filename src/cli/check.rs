@@ -8,10 +8,10 @@ use crate::diagnostic::words::{closest, count};
 use crate::diagnostic::{Code, Diagnostic, in_report_order};
 use crate::engine::Allowance;
 use crate::input::{Next, ReadOptions};
-use crate::level;
 use crate::limits::MAX_REPORTED;
 use crate::model::Case;
 use crate::ruleset::Ruleset;
+use crate::{level, trial};
 use miette::Severity;
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
@@ -66,7 +66,13 @@ pub fn run(arguments: &Arguments, options: &Options, console: &Console) -> Resul
         is_clean &= found.is_empty();
         console.diagnose_all(&found).max(if has_unknown { Status::Unknown } else { Status::Done })
     };
-    let mut status = report([rules.warnings(), &rules.test_errors].concat());
+    let bad_tests = rules
+        .tests
+        .iter()
+        .filter(|_| rules.test_errors.is_empty())
+        .filter_map(|test| trial::case_of(&rules, test).err());
+    let bad_tests: Vec<Diagnostic> = bad_tests.flat_map(|error| error.diagnostics().to_vec()).collect();
+    let mut status = report(in_report_order([rules.warnings(), &rules.test_errors, &bad_tests].concat()));
     let mut cases = 0;
     for path in &arguments.files {
         let reading = ReadOptions { strict: arguments.strict, ..options.reading(&rules)? };
@@ -112,7 +118,7 @@ impl Arguments {
                 suspect.extend(level::warnings(rules, &case).into_iter().filter(|warning| self.shows(warning)));
             }
             if self.softlocks && broken.iter().filter(|found: &&Diagnostic| found.is_error()).count() <= MAX_REPORTED {
-                broken.extend(None::<Diagnostic>.filter(|_| allowance.memory > 0));
+                broken.extend(level::dead_end(rules, &case, allowance));
             }
         }
     }

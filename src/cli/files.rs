@@ -1,6 +1,7 @@
 //! Opens the inputs named on the command line.
 
 use crate::diagnostic::{Code, Diagnostic};
+use crate::encoding::Decoder;
 use crate::input::{Lines, ReadOptions, Reader};
 use crate::ruleset::Ruleset;
 use std::fs::{self, File};
@@ -13,6 +14,8 @@ pub struct Input {
     /// It is no regular file, so a read may wait.
     pub is_live: bool,
 }
+
+pub type FileReader<'r> = Reader<'r, Box<dyn Read + Send>>;
 
 /// The files named, or standard input if there are none.
 pub fn or_standard_input(files: &[PathBuf]) -> Vec<&Path> {
@@ -27,6 +30,14 @@ pub fn in_folder(folder: &Path) -> Result<Vec<PathBuf>, Diagnostic> {
     paths.retain(|path| path.is_file());
     paths.sort();
     Ok(paths)
+}
+
+/// A whole text file, in any encoding that an input may have.
+pub fn read_text(path: &Path) -> Result<String, Diagnostic> {
+    let mut bytes = Vec::new();
+    let read = File::open(path).and_then(|file| Decoder::new(file).read_to_end(&mut bytes));
+    read.map_err(|error| Diagnostic::io(Code::Unreadable, &path.display().to_string(), &error))?;
+    Ok(String::from_utf8_lossy(&bytes).trim_end_matches('\u{1a}').into())
 }
 
 pub fn write(path: &Path, text: &str) -> Result<(), Diagnostic> {
@@ -65,7 +76,7 @@ impl Input {
         Ok(Self { name, source: Box::new(file), is_live: !kind.is_file() })
     }
 
-    pub fn reader<'r>(self, rules: &'r Ruleset, options: &ReadOptions) -> Reader<'r, Box<dyn Read + Send>> {
+    pub fn reader<'r>(self, rules: &'r Ruleset, options: &ReadOptions) -> FileReader<'r> {
         Reader::new(rules, Lines::new(self.source), &self.name, ReadOptions { live: self.is_live, ..options.clone() })
     }
 }

@@ -1,13 +1,23 @@
 //! The command line: arguments, files, threads and exit codes. Each command has a file.
 
+mod cases;
 mod check;
+mod completions;
 mod console;
+mod explain;
 mod files;
+mod generate;
 mod options;
 mod ordered;
+mod play;
+mod program;
 mod progress;
 mod rules;
 mod run;
+mod show;
+mod stress;
+mod terminal;
+mod test;
 
 use crate::diagnostic::words::clean;
 use crate::diagnostic::{Diagnostic, Error};
@@ -44,6 +54,13 @@ enum Command {
     Run(run::Arguments),
     Check(check::Arguments),
     Rules(rules::Arguments),
+    Explain(explain::Arguments),
+    Show(show::Arguments),
+    Test(test::Arguments),
+    Gen(generate::Arguments),
+    Stress(stress::Arguments),
+    Play(play::Arguments),
+    Completions(completions::Arguments),
 }
 
 /// How a command ended. A later one outweighs an earlier.
@@ -107,6 +124,13 @@ pub fn main() -> ExitCode {
         None => run::run(&run::Arguments::default(), &options, &console),
         Some(Command::Run(arguments)) => run::run(&arguments, &options, &console),
         Some(Command::Check(arguments)) => check::run(&arguments, &options, &console),
+        Some(Command::Explain(arguments)) => explain::run(&arguments, &options, &console),
+        Some(Command::Show(arguments)) => show::run(&arguments, &options, &console),
+        Some(Command::Test(arguments)) => test::run(&arguments, &options, &console),
+        Some(Command::Gen(arguments)) => generate::run(&arguments, &options, &console),
+        Some(Command::Stress(arguments)) => stress::run(&arguments, &options, &console),
+        Some(Command::Play(arguments)) => play::run(&arguments, &options, &console),
+        Some(Command::Completions(arguments)) => completions::run(&arguments, Arguments::command(), &console),
         Some(Command::Rules(arguments)) => rules::run(&arguments, &options, &console),
     };
     let status = result.unwrap_or_else(|failure| match failure {

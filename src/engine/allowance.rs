@@ -34,11 +34,6 @@ impl Allowance {
         Self { memory, timeout, used: 0.into(), states: 0.into(), running: 0.into(), turn: RwLock::new(()) }
     }
 
-    /// The same memory, and at most this much time.
-    pub fn at_most(&self, time: Duration) -> Self {
-        Self::new(self.memory, Some(self.timeout.map_or(time, |timeout| timeout.min(time))))
-    }
-
     /// States and bytes held by the searches now running.
     pub fn in_use(&self) -> (u64, usize) {
         (self.states.load(Relaxed), self.used.load(Relaxed))
@@ -104,10 +99,6 @@ impl<'a> Meter<'a> {
         allowance.running.fetch_add(1, Relaxed);
         let deadline = allowance.timeout.and_then(|timeout| Instant::now().checked_add(timeout));
         Self { allowance, deadline, held: 0, crowded: false, work: 0, states: 0, states_shown: 0 }
-    }
-
-    pub fn limit(&self) -> usize {
-        self.allowance.memory
     }
 
     pub fn stop(&self, limit: Limit) -> Stop {

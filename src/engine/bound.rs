@@ -18,11 +18,14 @@ pub struct Ask {
     pub budget: Option<i64>,
     /// Without this, every step but going out costs 1.
     pub costs: bool,
+    /// The pickups of this count are never taken. Only a flood heeds it under a start.
+    pub without: Option<Slot>,
 }
 
 impl Ask {
     /// Whether the goal can be met at any cost.
-    pub const SOLVABLE: Self = Self { question: Question::Solvable, goal: true, budget: None, costs: false };
+    pub const SOLVABLE: Self =
+        Self { question: Question::Solvable, goal: true, budget: None, costs: false, without: None };
 
     pub fn of(table: &Table, case: &Case) -> Result<Self, Fault> {
         let budget = table.budget.as_ref().map(|budget| case.eval(&budget.expr, budget.rule)).transpose()?;
@@ -31,6 +34,7 @@ impl Ask {
             goal: true,
             budget,
             costs: budget.is_some() || table.question == Question::LeastCost,
+            without: None,
         })
     }
 
@@ -192,7 +196,10 @@ impl<'a> Bound<'a> {
                     .clauses
                     .iter()
                     .map(|clause| Clause { verb: clause.verb.at(place), ..clause.substitute(&mut settle) });
-                let clauses = settled.filter(|clause| !tile.blocks && can_apply(clause)).collect();
+                let is_left_out =
+                    |clause: &Clause| ask.without.is_some_and(|slot| clause.verb == Verb::Gives(Stock::One(slot)));
+                let clauses =
+                    settled.filter(|clause| !tile.blocks && can_apply(clause) && !is_left_out(clause)).collect();
                 let offers = tile.pickups().map(|(_, stock)| stock.slot(place)).collect();
                 kind = Kind { clauses, offers, blocks: tile.blocks, ends: tile.ends, slides: tile.slides, ..kind };
             }
@@ -259,6 +266,26 @@ impl<'a> Bound<'a> {
         heading: Option<Direction>,
         to: usize,
     ) -> Option<Vec<(Option<usize>, Clause)>> {
+        self.settle_step(travel, from, heading, to)
+            .filter(|clauses| !clauses.iter().any(|(_, clause)| always_refuses(clause)))
+    }
+
+    /// A rule that refuses a step whatever is held.
+    pub fn refusal(&self, travel: Travel, from: usize, heading: Option<Direction>, to: usize) -> Option<RuleId> {
+        self.settle_step(travel, from, heading, to)?
+            .iter()
+            .find(|(_, clause)| always_refuses(clause))
+            .map(|(_, clause)| clause.rule)
+    }
+
+    /// `None` if it lands on a tile that blocks.
+    fn settle_step(
+        &self,
+        travel: Travel,
+        from: usize,
+        heading: Option<Direction>,
+        to: usize,
+    ) -> Option<Vec<(Option<usize>, Clause)>> {
         let (own, enters) = match travel {
             Travel::Way(way) => {
                 (&self.moves[self.ways[way.index()].of.index()], self.ways[way.index()].form != Form::Wait)
@@ -290,11 +317,10 @@ impl<'a> Bound<'a> {
             .map(|clause| (None, clause))
             .chain(tile)
             .map(|(index, clause)| (index, clause.substitute(&mut settle)));
-        let clauses: Vec<_> =
-            settled.filter(|(_, clause)| clause.once && !clause.when.is_false() || can_apply(clause)).collect();
-        let never = |clause: &Clause| {
-            clause.verb == Verb::Needs && !clause.once && clause.is_unconditional() && clause.expr.is_false()
-        };
-        (!clauses.iter().any(|(_, clause)| never(clause))).then_some(clauses)
+        Some(settled.filter(|(_, clause)| clause.once && !clause.when.is_false() || can_apply(clause)).collect())
     }
+}
+
+fn always_refuses(clause: &Clause) -> bool {
+    clause.verb == Verb::Needs && !clause.once && clause.is_unconditional() && clause.expr.is_false()
 }

@@ -15,6 +15,7 @@ mod states;
 
 pub use allowance::{Allowance, DEFAULT_MEMORY, Meter};
 pub use board::Board;
-pub use bound::Ask;
-pub use planner::{Solver, softlock, solve, solve_from};
+pub use bound::{Ask, Kind};
+pub use demand::gate;
+pub use planner::{Solver, always_floods, softlock, solve, solve_from};
 pub use solution::{Engine, Shortcut, Solution, UNREACHED, Wanted};

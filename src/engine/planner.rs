@@ -74,6 +74,11 @@ fn prove_for_any_grid<'a>(table: &'a Table, case: &Case, ask: Ask) -> Option<(Bo
     Some((bound, plan))
 }
 
+/// Whether a case with these numbers is flooded whatever its grid holds, so that no count of pickups makes it slow.
+pub fn always_floods(table: &Table, case: &Case) -> bool {
+    Ask::of(table, case).is_ok_and(|ask| prove_for_any_grid(table, case, ask).is_some())
+}
+
 /// Answers any question about a case.
 pub fn solve(table: &Table, case: &Case, ask: Ask, wanted: Wanted, allowance: &Allowance) -> Result<Solution, Stop> {
     let board = Board::new(table, case, ask)?;

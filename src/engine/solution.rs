@@ -27,6 +27,10 @@ pub enum Engine {
 }
 
 impl Engine {
+    pub fn is_flood(self) -> bool {
+        matches!(self, Self::BlockFlood | Self::Flood)
+    }
+
     pub fn name(self) -> &'static str {
         match self {
             Self::Reference => "reference",

@@ -42,11 +42,6 @@ impl States {
         slot
     }
 
-    #[inline]
-    pub fn find(&self, state: &[u64]) -> Option<u32> {
-        (self.count > 0).then(|| self.slots[self.slot(state)]).filter(|&id| id != EMPTY)
-    }
-
     /// A state's number, and whether it is new.
     #[inline]
     pub fn insert(&mut self, state: &[u64], meter: &mut Meter) -> Result<(u32, bool), Stop> {

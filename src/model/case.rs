@@ -24,7 +24,7 @@ impl Cell {
 }
 
 /// A code for each cell, in a byte where the codes allow.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Cells {
     Narrow(Vec<u8>),
     Wide(Vec<u32>),
@@ -103,7 +103,7 @@ impl Cells {
     }
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Grid {
     pub height: usize,
     pub width: usize,

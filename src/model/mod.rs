@@ -8,9 +8,10 @@ mod ids;
 mod layout;
 mod outcome;
 mod play;
+mod roles;
 mod table;
 
-pub use case::{Case, Cell, Cells, Grid, Origin};
+pub use case::{Case, Cell, Cells, Grid};
 pub use estimate::Estimate;
 pub use expr::{Arithmetic, Comparison, Expr};
 pub use glyphs::{Glyph, Glyphs};
@@ -18,6 +19,7 @@ pub use ids::{GlyphId, InputId, ItemId, MoveId, PlaceId, RuleId, TileId, WayId};
 pub use layout::{Bounds, Field, Framing, GridStyle, Layout, Part};
 pub use outcome::{Exhausted, Factor, Fault, Limit, Problem, Stop};
 pub use play::{Direction, Route, Step, Travel};
+pub use roles::Role;
 pub use table::{
     Clause, Formula, Hold, Item, Move, Piece, Place, Print, Question, Shape, Slot, Start, Stock, Table, Term, Tile,
     Verb, Way,

@@ -1,6 +1,7 @@
 //! JSON Lines records.
 
 use crate::diagnostic::{Diagnostic, words};
+use crate::explanation::{Explanation, Softlock, Stand, Unreached};
 use miette::Severity;
 use serde::Serialize;
 
@@ -83,5 +84,71 @@ pub fn diagnostic(found: &Diagnostic) -> impl Serialize {
         case: found.case(),
         cell: found.cell(),
         labels: labels.collect(),
+    }
+}
+
+#[derive(Serialize)]
+#[serde(tag = "type", rename = "explanation")]
+struct Explained<'a> {
+    case: u64,
+    answer: Option<i64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    status: Option<&'static str>,
+    route: Option<Stands<'a>>,
+    unreached: Option<Vec<Missed<'a>>>,
+    suggestion: Option<&'a str>,
+    softlock: Option<Stuck<'a>>,
+}
+
+#[derive(Serialize)]
+struct Missed<'a> {
+    cell: [usize; 2],
+    tile: &'a str,
+    reason: &'static str,
+    message: &'a str,
+    barrier: Option<[usize; 2]>,
+}
+
+#[derive(Serialize)]
+struct Stuck<'a> {
+    verdict: &'static str,
+    route: Option<Stands<'a>>,
+}
+
+/// A route: `[row, column]` or `null` for each cell, with the walker's number third if there are several.
+struct Stands<'a>(&'a [Stand]);
+
+impl Serialize for Stands<'_> {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self.0.iter().any(|stand| stand.walker > 1) {
+            true => serializer
+                .collect_seq(self.0.iter().map(|stand| stand.cell.map(|[row, column]| (row, column, stand.walker)))),
+            false => serializer.collect_seq(self.0.iter().map(|stand| stand.cell)),
+        }
+    }
+}
+
+pub fn explanation(case: u64, explained: &Explanation, is_known: bool) -> impl Serialize {
+    fn missed(missed: &Unreached) -> Missed<'_> {
+        Missed {
+            cell: missed.cell,
+            tile: &missed.tile,
+            reason: missed.reason,
+            message: &missed.message,
+            barrier: missed.barrier,
+        }
+    }
+    Explained {
+        case,
+        answer: explained.answer,
+        status: (!is_known).then_some("unknown"),
+        route: explained.route.as_deref().map(Stands),
+        unreached: explained.unreached.as_ref().map(|unreached| unreached.iter().map(missed).collect()),
+        suggestion: explained.suggestion.as_deref(),
+        softlock: explained.softlock.as_ref().map(|softlock| match softlock {
+            Softlock::None => Stuck { verdict: "none", route: None },
+            Softlock::Found(route) => Stuck { verdict: "found", route: Some(Stands(route)) },
+            Softlock::Unknown => Stuck { verdict: "unknown", route: None },
+        }),
     }
 }

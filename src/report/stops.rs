@@ -11,7 +11,15 @@ use crate::ruleset::Ruleset;
 pub fn stop(rules: &Ruleset, case: &Case, stop: &Stop, allowance: &Allowance) -> Diagnostic {
     match stop {
         Stop::Fault(found) => fault(rules, case, found),
-        Stop::Exhausted(exhausted) => unknown(rules, case, exhausted, allowance),
+        Stop::Exhausted(exhausted) => unknown(rules, case, exhausted, allowance, false),
+    }
+}
+
+/// As `stop`, for the search for a softlock.
+pub fn softlock_unknown(rules: &Ruleset, case: &Case, stopped: &Stop, allowance: &Allowance) -> Diagnostic {
+    match stopped {
+        Stop::Fault(found) => fault(rules, case, found),
+        Stop::Exhausted(exhausted) => unknown(rules, case, exhausted, allowance, true),
     }
 }
 
@@ -53,7 +61,7 @@ pub fn fault(rules: &Ruleset, case: &Case, fault: &Fault) -> Diagnostic {
 }
 
 /// A size as `--max-memory` takes it.
-pub fn bytes(size: usize) -> String {
+fn bytes(size: usize) -> String {
     let units = [(30, "G"), (20, "M"), (10, "K")];
     units
         .into_iter()
@@ -61,7 +69,13 @@ pub fn bytes(size: usize) -> String {
         .map_or(size.to_string(), |(shift, unit)| format!("{}{unit}", size >> shift))
 }
 
-fn unknown(rules: &Ruleset, case: &Case, exhausted: &Exhausted, allowance: &Allowance) -> Diagnostic {
+fn unknown(
+    rules: &Ruleset,
+    case: &Case,
+    exhausted: &Exhausted,
+    allowance: &Allowance,
+    of_softlock: bool,
+) -> Diagnostic {
     let table = &rules.table;
     let seconds = allowance.timeout.unwrap_or_default().as_secs_f64();
     let (limit, flag) = match exhausted.limit {
@@ -88,12 +102,17 @@ fn unknown(rules: &Ruleset, case: &Case, exhausted: &Exhausted, allowance: &Allo
         factors => format!("the states are multiplied by {factors}"),
     };
     let bound = match (exhausted.at_least, table.question) {
+        _ if of_softlock => "no softlock has been proved, and none ruled out".into(),
         (Some(cost), Question::LeastCost) => format!("no play that counts costs less than {cost}"),
         (Some(found), Question::Most(_) | Question::Reachable(_)) => format!("the answer is at least {found}"),
         _ => "no play that counts has been found".into(),
     };
-    let message =
-        format!("case {} is unknown: the search used {limit} after {}", case.number, count(exhausted.states, "state"));
+    let subject = if of_softlock {
+        format!("whether case {} has a softlock", case.number)
+    } else {
+        format!("case {}", case.number)
+    };
+    let message = format!("{subject} is unknown: the search used {limit} after {}", count(exhausted.states, "state"));
     let warning = Diagnostic::new(Code::Unknown, message)
         .label(cell_excerpt(table, case, Cell(0)), "this grid")
         .in_case(case.number);

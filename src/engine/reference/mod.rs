@@ -8,7 +8,7 @@ mod step;
 mod terms;
 
 pub use search::solve;
-pub use step::{Refusal, Taken};
+pub use step::{Change, Refusal, Taken};
 
 use crate::model::{Case, Cell, Fault, Problem, Route, RuleId, Slot, Table, Term, WayId};
 use std::collections::{BTreeMap, BTreeSet};

@@ -1,0 +1,127 @@
+//! `gatewalk gen`: random input.
+
+use super::console::Console;
+use super::options::{Options, assignment};
+use super::{Failure, Status, progress};
+use crate::diagnostic::words::quote;
+use crate::generate::{DEFAULT_TRIES, Generator, Landscape, Recipe};
+use crate::random::Random;
+use crate::ruleset::Ruleset;
+use std::hash::{BuildHasher, RandomState};
+use std::num::NonZeroUsize;
+use std::ops::RangeInclusive;
+
+/// Cells in a case and in a file. All is held until the last case is made, so that a failure leaves no half file.
+const MOST_CASE_CELLS: u64 = 100_000_000;
+const MOST_FILE_CELLS: u64 = 1_000_000_000;
+
+/// Write random input in the ruleset's own layout
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  gatewalk gen --seed 1 --cases 100 --size 100x100
+  gatewalk gen -r small-keys --style rooms --no-softlock --min-answer 30
+  gatewalk gen -r vault --weight wall=10")]
+pub struct Arguments {
+    #[command(flatten)]
+    wishes: Wishes,
+}
+
+/// The flags that `gen` and `stress` share.
+#[derive(clap::Args, Default)]
+pub struct Wishes {
+    /// The same seed gives the same bytes [default: a new one, printed on standard error]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    /// Cases in a file
+    #[arg(long, value_name = "N")]
+    pub cases: Option<u64>,
+    /// The height and width of every grid, such as 10x20
+    #[arg(long, value_name = "HxW", value_parser = size, conflicts_with = "max_size")]
+    size: Option<(usize, usize)>,
+    /// The most rows, and the most columns
+    #[arg(long, value_name = "N")]
+    max_size: Option<NonZeroUsize>,
+    /// How walls are laid [default: any, for each case]
+    #[arg(long, value_enum)]
+    style: Option<Landscape>,
+    /// Give a tile N of every 100 cells; may be repeated
+    #[arg(long, value_name = "TILE=N", value_parser = assignment::<u32>)]
+    weight: Vec<(String, u32)>,
+    /// Keep only cases in which some play counts
+    #[arg(long)]
+    pub solvable: bool,
+    /// Keep only solvable cases in which no player can get stuck
+    #[arg(long)]
+    no_softlock: bool,
+    /// Keep only cases whose answer is at least this
+    #[arg(long, value_name = "N")]
+    min_answer: Option<i64>,
+    /// Drafts of a case before giving up [default: 3000]
+    #[arg(long, value_name = "N")]
+    tries: Option<NonZeroUsize>,
+}
+
+fn size(text: &str) -> Result<(usize, usize), String> {
+    let (height, width) = text.split_once(['x', 'X', '×']).unwrap_or((text, text));
+    let side = |text: &str| text.trim().parse::<NonZeroUsize>().ok().map(usize::from);
+    side(height).zip(side(width)).ok_or("expected a height and a width, such as 10x20".into())
+}
+
+impl Wishes {
+    pub fn recipe(&self, rules: &Ruleset, options: &Options) -> Result<Recipe, Failure> {
+        Ok(Recipe {
+            size: self.size,
+            max_size: self.max_size.map(usize::from),
+            landscape: self.style,
+            weights: self.weight.clone(),
+            values: options.reading(rules)?.values,
+            is_bare: options.bare,
+            solvable: self.solvable,
+            no_softlock: self.no_softlock,
+            min_answer: self.min_answer,
+            is_rough: false,
+            tries: self.tries.map_or(DEFAULT_TRIES, usize::from),
+        })
+    }
+
+    /// The numbers of cases that a file may have.
+    pub fn case_counts(&self, rules: &Ruleset, generator: &Generator) -> Result<RangeInclusive<u64>, Failure> {
+        let (allowed, area) = (generator.case_counts(), generator.largest_area() as u64);
+        let message = match self.cases.unwrap_or(*allowed.start()) {
+            cases if allowed == (1..=1) && cases != 1 => format!(
+                "an input of {} holds one case\n\n  tip: run it once for each, with another `--seed`",
+                quote(rules.name())
+            ),
+            0 => "`--cases` must be at least 1".into(),
+            cases if !allowed.contains(&cases) => {
+                format!("an input of {} holds from {} to {} cases", quote(rules.name()), allowed.start(), allowed.end())
+            }
+            cases if area > MOST_CASE_CELLS || area.max(256).saturating_mul(cases) > MOST_FILE_CELLS => format!(
+                "that is too much: at most {MOST_CASE_CELLS} cells are made for a case, and {MOST_FILE_CELLS} for a file"
+            ),
+            cases => return Ok(if self.cases.is_some() { cases..=cases } else { allowed }),
+        };
+        Err(Failure::Usage(message))
+    }
+
+    pub fn random(&self, console: &Console) -> Random {
+        Random::new(self.seed.unwrap_or_else(|| {
+            let seed = RandomState::new().hash_one(0) % 1_000_000_000;
+            console.note(&format!("seed {seed}"));
+            seed
+        }))
+    }
+}
+
+pub fn run(Arguments { wishes }: &Arguments, options: &Options, console: &Console) -> Result<Status, Failure> {
+    console.refuse_json("gen")?;
+    let rules = options.ruleset()?;
+    let generator = Generator::new(&rules, wishes.recipe(&rules, options)?).map_err(Failure::usage)?;
+    let (count, mut random) = (*wishes.case_counts(&rules, &generator)?.start(), wishes.random(console));
+    console.diagnose_all(rules.warnings());
+    let make = || (1..=count).map(|number| generator.case(number, &mut random)).collect::<Result<Vec<_>, _>>();
+    let cases = progress::during(console, &options.allowance(), || Some("generating".into()), make)?;
+    console.print_theirs(&generator.text(&cases));
+    Ok(Status::Done)
+}

@@ -1,0 +1,159 @@
+//! One small change that would help. Each candidate is tried by solving the changed case.
+
+use super::{Cause, Inquiry, Link, Obstacle};
+use crate::engine::{Ask, Wanted};
+use crate::model::{Case, Cell, GlyphId, Question, Role, Slot, Table};
+use std::time::Instant;
+
+/// Candidates tried in search of a better answer, and then of a cell that is newly reached.
+const MOST_SOLVED: usize = 12;
+const MOST_SURVEYED: usize = 2;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Change {
+    /// Hold this many more from the beginning.
+    Hold(Slot, i64),
+    Replace(Vec<Cell>, GlyphId),
+    Budget(i64),
+}
+
+#[derive(Clone, Debug)]
+pub struct Remedy {
+    pub change: Change,
+    /// The answer with the change made.
+    pub answer: Option<i64>,
+    /// A cell that it lets a play reach, if it does not better the answer.
+    pub reaches: Option<Cell>,
+}
+
+impl Change {
+    pub fn apply(&self, table: &Table, case: &Case, ask: Ask) -> (Case, Ask) {
+        let mut case = case.clone();
+        match *self {
+            Self::Hold(slot, more) => {
+                // `hold` takes the place of what the rules hold, but not of the input's `line holding`.
+                let (holding, mut held) = (std::mem::take(&mut case.holding), more);
+                let _ = table.for_each_held(&case, |other, amount| {
+                    Ok(held = held.saturating_add(if other == slot { amount } else { 0 }))
+                });
+                case.holding = holding;
+                case.hold(slot, held);
+            }
+            Self::Replace(ref cells, glyph) => cells.iter().for_each(|&cell| case.grid.cells.set(cell, glyph.0)),
+            Self::Budget(budget) => return (case, Ask { budget: Some(budget), ..ask }),
+        }
+        (case, ask)
+    }
+
+    fn size(&self) -> usize {
+        if let Self::Replace(cells, _) = self { cells.len() } else { 1 }
+    }
+}
+
+impl Inquiry<'_> {
+    fn candidates(&self, cause: &Cause, roles: &[Role]) -> Vec<Change> {
+        let floor = self.table.floor(roles);
+        let (first, mut changes) = (cause.links[0], Vec::new());
+        for link in cause.chain.last().into_iter().chain([&first]) {
+            match link.obstacle {
+                Obstacle::Missing(stock) | Obstacle::ShutIn { stock, .. } | Obstacle::TooFew { stock, .. }
+                    if link.more > 0 =>
+                {
+                    changes.push(Change::Hold(stock.slot(0), link.more))
+                }
+                Obstacle::OverBudget(_) => changes.extend(link.cost.map(Change::Budget)),
+                _ => {}
+            }
+        }
+        let root = cause.chain.last().and_then(|link| link.barrier).map(|cell| vec![cell]);
+        let removable = [Some(cause.barriers.clone()), root]
+            .into_iter()
+            .flatten()
+            .filter(|cells| !cells.is_empty() && !cells.contains(&first.cell) && !cells.contains(&Cell::OUTSIDE));
+        changes.extend(removable.filter_map(|cells| Some(Change::Replace(cells, floor?))));
+        changes.extend(
+            self.changes_nearby(first, roles)
+                .into_iter()
+                .filter(|&(cell, _)| cell != first.cell)
+                .map(|(cell, glyph)| Change::Replace(vec![cell], glyph)),
+        );
+        changes
+    }
+
+    /// Where no one cell is in the way: a wall to stop a slide, or a change to what a refused step reads.
+    fn changes_nearby(&self, link: Link, roles: &[Role]) -> Vec<(Cell, GlyphId)> {
+        let (table, grid) = (self.table, &self.case.grid);
+        let role = |cell: Cell| roles[grid.glyph(cell).index()];
+        match (link.obstacle, link.from, link.barrier) {
+            (Obstacle::NoStop, ..) => {
+                let wall = table.tiles.iter().filter(|tile| tile.blocks).find_map(|tile| tile.glyphs.first().copied());
+                grid.neighbours(link.barrier.unwrap_or(link.cell))
+                    .filter(|&cell| role(cell) != Role::Wall)
+                    .filter_map(|cell| Some((cell, wall?)))
+                    .collect()
+            }
+            (Obstacle::Refused(_), Some(from), Some(to)) => {
+                let middle = table.glyph_at(self.case, from).value.midpoint(table.glyph_at(self.case, to).value);
+                let between =
+                    table.glyphs.iter().find(|(id, glyph)| roles[id.index()] == Role::Terrain && glyph.value == middle);
+                let evened = [to, from]
+                    .into_iter()
+                    .filter(|&cell| role(cell).is_ground())
+                    .filter_map(|cell| Some((cell, between?.0)));
+                let beside = grid.neighbours(from).filter(|&cell| matches!(role(cell), Role::Wall | Role::Other));
+                evened.chain(beside.filter_map(|cell| Some((cell, table.floor(roles)?)))).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    pub(super) fn remedy(&self, causes: &[Cause], answer: Option<i64>) -> Option<Remedy> {
+        let (table, roles, began) = (self.table, self.table.roles(), Instant::now());
+        let mut candidates: Vec<(Change, &Cause)> = Vec::new();
+        for cause in causes.iter().take(MOST_SOLVED) {
+            for change in self.candidates(cause, &roles) {
+                if candidates.iter().all(|(known, _)| *known != change) {
+                    candidates.push((change, cause));
+                }
+            }
+        }
+        candidates.sort_by_key(|(change, _)| change.size());
+        let is_better = |new: Option<i64>| match (new, answer) {
+            (Some(new), Some(old)) if self.ask.question == Question::LeastCost => new < old,
+            _ => new > answer,
+        };
+        let has_time = || self.allowance.timeout.is_none_or(|time| began.elapsed() < time);
+        let mut no_worse = Vec::new();
+        for (change, cause) in candidates.into_iter().take(MOST_SOLVED).take_while(|_| has_time()) {
+            let (case, ask) = change.apply(table, self.case, self.ask);
+            let has_start = table
+                .start
+                .place()
+                .is_none_or(|place| table.cells_at(place, &case).is_ok_and(|cells| !cells.is_empty()));
+            match self.solve(&case, ask, Wanted::Answer).filter(|_| has_start) {
+                Some(solution) if is_better(solution.answer) => {
+                    return Some(Remedy { change, answer: solution.answer, reaches: None });
+                }
+                Some(solution) if solution.answer == answer => no_worse.push((change, cause.links[0])),
+                _ => {}
+            }
+        }
+        no_worse
+            .into_iter()
+            .filter(|(_, link)| link.obstacle != Obstacle::Uncounted)
+            .take(MOST_SURVEYED)
+            .take_while(|_| has_time())
+            .find_map(|(change, link)| {
+                let (case, ask) = change.apply(table, self.case, self.ask);
+                let survey = self.survey(&case, ask.budget.is_some())?;
+                let in_budget = ask
+                    .budget
+                    .is_none_or(|budget| survey.arrivals.get(link.cell.index()).is_some_and(|&cost| cost <= budget));
+                (survey.reached[link.cell.index()] && in_budget).then_some(Remedy {
+                    change,
+                    answer,
+                    reaches: Some(link.cell),
+                })
+            })
+    }
+}
