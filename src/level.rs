@@ -5,7 +5,7 @@ use crate::diagnostic::{Code, Diagnostic};
 use crate::engine::{self, Allowance, Ask, Board, Wanted};
 use crate::explain::{self, Depth, Verdict};
 use crate::input::{cell_excerpt, cell_label};
-use crate::model::{Case, Cell, Clause, Estimate, Place, Start, Stock, Stop, Term, Verb};
+use crate::model::{Case, Cell, Clause, Estimate, Place, Slot, Start, Stock, Stop, Term, Verb};
 use crate::report::{self, Teller};
 use crate::ruleset::Ruleset;
 use std::collections::BTreeSet;
@@ -37,9 +37,7 @@ fn missing_keys(rules: &Ruleset, board: &Board) -> Option<Diagnostic> {
     let raising = bound.clauses().filter(|clause| !matches!(clause.verb, Verb::Spends(_)));
     let mut available: BTreeSet<Stock> =
         raising.filter_map(|clause| clause.verb.target()).flat_map(|stock| stock.slot(0).stocks()).collect();
-    table
-        .for_each_held(case, |slot, amount| Ok(available.extend(slot.stocks().into_iter().filter(|_| amount > 0))))
-        .ok()?;
+    available.extend(table.held(case).ok()?.into_keys().flat_map(Slot::stocks));
     let lacking = |clause: &Clause| {
         let of = |term: &Term| {
             if matches!(term, Term::Held(stock) if !available.contains(stock)) {

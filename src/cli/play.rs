@@ -4,7 +4,7 @@ use super::cases::Selection;
 use super::console::Console;
 use super::generate::Wishes;
 use super::options::Options;
-use super::terminal::{Input, Terminal};
+use super::terminal::Terminal;
 use super::{Failure, Status};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::engine::Allowance;
@@ -61,11 +61,7 @@ pub fn run(Arguments { selection }: &Arguments, options: &Options, console: &Con
                     .map_err(fault)?,
             )
             .map_err(lost)?;
-        let pressed = match terminal.wait().map_err(lost)? {
-            Input::Key(pressed) => pressed,
-            Input::Resized => continue,
-            Input::Ended => break,
-        };
+        let Some(pressed) = terminal.wait().map_err(lost)? else { continue };
         let key = match pressed.code {
             KeyCode::Char('c' | 'd' | '\\') if pressed.modifiers.contains(KeyModifiers::CONTROL) => break,
             KeyCode::Char('q') => break,

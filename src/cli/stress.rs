@@ -139,7 +139,8 @@ pub fn run(arguments: &Arguments, options: &Options, console: &Console) -> Resul
     };
     let style = Style { colour: console.colours_output, whole: false };
     explain::inquire(teller, Depth { advice: true, ..Depth::PICTURE }, options, console, |findings| {
-        Ok(console.print(&teller.account(findings, style)))
+        console.print(&teller.account(findings, style));
+        Ok(())
     })?;
     saved?;
     Ok(Status::Failed)

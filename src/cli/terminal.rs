@@ -2,24 +2,9 @@
 
 use crossterm::event::{self, Event, KeyEvent, KeyEventKind};
 use crossterm::{cursor, execute, terminal};
-use signal_hook::consts::TERM_SIGNALS;
 use std::io::{self, Write};
-use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::time::Duration;
 
-/// How soon a signal is noticed.
-const TICK: Duration = Duration::from_millis(50);
-
-pub struct Terminal {
-    signal: Arc<AtomicUsize>,
-}
-
-pub enum Input {
-    Key(KeyEvent),
-    Resized,
-    Ended,
-}
+pub struct Terminal(());
 
 fn restore() {
     // If the terminal is gone there is nothing to restore.
@@ -27,20 +12,27 @@ fn restore() {
     let _ = terminal::disable_raw_mode();
 }
 
+/// Has a thread wait for a signal, since the main one may be deep in a search, or reading a terminal that is gone.
+#[cfg(unix)]
+fn restore_on_signal() -> io::Result<()> {
+    use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
+    let mut signals = signal_hook::iterator::Signals::new([SIGHUP, SIGINT, SIGQUIT, SIGTERM])?;
+    let wait = move || {
+        for signal in &mut signals {
+            let _no_more_drawing = io::stdout().lock();
+            restore();
+            let _ = signal_hook::low_level::emulate_default_handler(signal);
+        }
+    };
+    std::thread::Builder::new().spawn(wait).map(drop)
+}
+
 impl Terminal {
     pub fn open() -> io::Result<Self> {
-        let signal = Arc::new(AtomicUsize::new(0));
         #[cfg(unix)]
-        signal_hook::flag::register_usize(
-            signal_hook::consts::SIGHUP,
-            signal.clone(),
-            signal_hook::consts::SIGHUP as usize,
-        )?;
-        for &number in TERM_SIGNALS {
-            signal_hook::flag::register_usize(number, signal.clone(), number as usize)?;
-        }
+        restore_on_signal()?;
         terminal::enable_raw_mode()?;
-        let (opened, report_panic) = (Self { signal }, std::panic::take_hook());
+        let (opened, report_panic) = (Self(()), std::panic::take_hook());
         std::panic::set_hook(Box::new(move |panic| {
             restore();
             report_panic(panic);
@@ -64,23 +56,20 @@ impl Terminal {
         output.flush()
     }
 
-    pub fn wait(&self) -> io::Result<Input> {
-        while self.signal.load(Relaxed) == 0 {
-            match event::poll(TICK)?.then(event::read).transpose()? {
-                Some(Event::Key(key)) if key.kind != KeyEventKind::Release => return Ok(Input::Key(key)),
-                Some(Event::Resize(..)) => return Ok(Input::Resized),
+    /// The next key, or `None` if the terminal changed size.
+    pub fn wait(&self) -> io::Result<Option<KeyEvent>> {
+        loop {
+            match event::read()? {
+                Event::Key(key) if key.kind != KeyEventKind::Release => return Ok(Some(key)),
+                Event::Resize(..) => return Ok(None),
                 _ => {}
             }
         }
-        Ok(Input::Ended)
     }
 }
 
 impl Drop for Terminal {
     fn drop(&mut self) {
         restore();
-        if let signal @ 1.. = self.signal.load(Relaxed) {
-            let _ = signal_hook::low_level::emulate_default_handler(signal as i32);
-        }
     }
 }

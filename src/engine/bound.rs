@@ -147,7 +147,8 @@ impl Kind {
 
 /// Whether a clause can ever do anything.
 fn can_apply(clause: &Clause) -> bool {
-    !clause.when.is_false() && !(clause.verb == Verb::Needs && clause.expr.constant().is_some_and(|truth| truth != 0))
+    let always_holds = clause.verb == Verb::Needs && clause.expr.constant().is_some_and(|truth| truth != 0);
+    !clause.when.is_false() && !always_holds
 }
 
 impl<'a> Bound<'a> {

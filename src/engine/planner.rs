@@ -19,8 +19,9 @@ pub struct Solver<'a> {
     allowance: &'a Allowance,
     uses_reference: bool,
     inputs_read: Vec<bool>,
-    /// A flood that is proved for any grid, with the input values for which that was last tried.
-    proved: Option<(Vec<i64>, Option<(Bound<'a>, Plan)>)>,
+    /// A flood that is proved for any grid, and the input values for which that was last tried.
+    proved: Option<(Bound<'a>, Plan)>,
+    tried_with: Option<Vec<i64>>,
     buffers: Buffers,
 }
 
@@ -32,6 +33,7 @@ impl<'a> Solver<'a> {
             uses_reference,
             inputs_read: table.inputs_read(),
             proved: None,
+            tried_with: None,
             buffers: Buffers::default(),
         }
     }
@@ -46,10 +48,10 @@ impl<'a> Solver<'a> {
         let is_same = |values: &[i64]| {
             values.iter().zip(&case.values).zip(&self.inputs_read).all(|((old, new), read)| !read || old == new)
         };
-        if !self.proved.as_ref().is_some_and(|(values, _)| is_same(values)) {
-            self.proved = Some((case.values.clone(), prove_for_any_grid(self.table, case, ask)));
+        if !self.tried_with.as_deref().is_some_and(is_same) {
+            (self.proved, self.tried_with) = (prove_for_any_grid(self.table, case, ask), Some(case.values.clone()));
         }
-        if let Some((_, Some((bound, plan)))) = &self.proved
+        if let Some((bound, plan)) = &self.proved
             && let Ok(level) = Level::new(bound, plan, case, &case.grid.cells)?
         {
             return Ok(Solution { reason: FLOODS, ..level.flood(Wanted::Answer, &mut self.buffers)? });

@@ -1,10 +1,10 @@
 //! The root cause for each pickup and goal that no play reaches.
 
 use super::Inquiry;
-use super::obstacles::{Barrier, Force, Obstacles};
+use super::obstacles::{Barrier, Force, Obstacles, StepKind};
 use super::supply::Supply;
 use crate::engine::{Ask, Board, Solution, Wanted};
-use crate::model::{Cell, Direction, Place, Question, RuleId, Stock, Term, Travel};
+use crate::model::{Cell, Direction, Place, Question, RuleId, Stock, Term};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::cmp::Reverse;
 
@@ -77,7 +77,7 @@ struct Tracer<'a> {
     board: &'a Board<'a>,
     obstacles: Option<Obstacles<'a>>,
     supply: Supply<'a>,
-    lacks: FxHashMap<(Travel, usize, Option<Direction>, usize), (Obstacle, i64)>,
+    lacks: FxHashMap<StepKind, (Obstacle, i64)>,
 }
 
 impl Link {

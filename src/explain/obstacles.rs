@@ -44,6 +44,9 @@ pub struct Barrier {
     chief: u32,
 }
 
+/// All that the rules can tell of a step: how it travels, from what kind, with what heading, onto what kind.
+pub type StepKind = (Travel, usize, Option<Direction>, usize);
+
 const NONE: u32 = u32::MAX;
 
 pub struct Obstacles<'a> {
@@ -53,7 +56,7 @@ pub struct Obstacles<'a> {
     last: Vec<u32>,
     barriers: Vec<Barrier>,
     queue: BTreeMap<u64, Vec<Cell>>,
-    forces: FxHashMap<(Travel, u32, Option<Direction>, u32), Force>,
+    forces: FxHashMap<StepKind, Force>,
 }
 
 pub fn can_refuse(clause: &Clause) -> bool {
@@ -135,14 +138,14 @@ impl<'a> Obstacles<'a> {
         let force = match () {
             () if board.kind(to).blocks => Force::Wall,
             () if board.kind(from).ends => Force::Ends,
-            () => {
-                match *self.forces.entry((travel, kinds.0 as u32, heading, kinds.1 as u32)).or_insert_with(by_rules) {
-                    Force::Free if price == 0 => Force::NoStop,
-                    force => force,
-                }
-            }
+            () => match *self.forces.entry((travel, kinds.0, heading, kinds.1)).or_insert_with(by_rules) {
+                Force::Free if price == 0 => Force::NoStop,
+                force => force,
+            },
         };
-        let price = price.saturating_add(force.price()).min(u64::MAX - 1);
+        // Of two walls, an inner one is the likelier mistake.
+        let is_outer_wall = force == Force::Wall && board.grid().is_on_border(to);
+        let price = price.saturating_add(force.price() + u64::from(is_outer_wall)).min(u64::MAX - 1);
         if price >= self.prices[to.index()] {
             return;
         }

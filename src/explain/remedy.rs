@@ -32,12 +32,10 @@ impl Change {
         match *self {
             Self::Hold(slot, more) => {
                 // `hold` takes the place of what the rules hold, but not of the input's `line holding`.
-                let (holding, mut held) = (std::mem::take(&mut case.holding), more);
-                let _ = table.for_each_held(&case, |other, amount| {
-                    Ok(held = held.saturating_add(if other == slot { amount } else { 0 }))
-                });
+                let holding = std::mem::take(&mut case.holding);
+                let held = table.held(&case).ok().and_then(|held| held.get(&slot).copied()).unwrap_or(0);
                 case.holding = holding;
-                case.hold(slot, held);
+                case.hold(slot, held.saturating_add(more));
             }
             Self::Replace(ref cells, glyph) => cells.iter().for_each(|&cell| case.grid.cells.set(cell, glyph.0)),
             Self::Budget(budget) => return (case, Ask { budget: Some(budget), ..ask }),

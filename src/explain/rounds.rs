@@ -13,8 +13,7 @@ impl Inquiry<'_> {
         let (table, roles) = (self.table, self.table.roles());
         let mut is_reached = vec![false; roles.len()];
         rounds.iter().flatten().for_each(|&cell| is_reached[self.case.grid.glyph(cell).index()] = true);
-        let mut keys = BTreeSet::new();
-        table.for_each_held(self.case, |slot, amount| Ok(keys.extend((amount > 0).then_some(slot)))).ok()?;
+        let mut keys: BTreeSet<Slot> = table.held(self.case).ok()?.into_keys().collect();
         for (id, glyph) in table.glyphs.iter().filter(|(id, _)| is_reached[id.index()]) {
             keys.extend(table.tile_of(id).pickups().map(|(_, stock)| stock.slot(glyph.place)));
         }

@@ -45,8 +45,9 @@ impl<'a> Supply<'a> {
                 known.has_unreached_pickup |= is_pickup;
             }
         };
-        // The answer's search has already met any fault in these.
-        let _ = bound.table.for_each_held(board.case, |slot, amount| Ok(add(Stock::One(slot), amount, None, false)));
+        for (slot, amount) in bound.table.held(board.case).unwrap_or_default() {
+            add(Stock::One(slot), amount, None, false);
+        }
         bound.travel_clauses().filter_map(gain).for_each(|(stock, amount)| add(stock, amount, None, false));
         let is_source = |kind: usize| {
             !bound.kinds[kind].offers.is_empty()

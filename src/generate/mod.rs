@@ -18,7 +18,7 @@ use crate::engine::{Allowance, Solver};
 use crate::explain::{self, Verdict};
 use crate::input::{Lines, Next, ReadOptions, Reader};
 use crate::level;
-use crate::model::{Case, Framing, InputId, Layout, Role, Stop, TileId};
+use crate::model::{Case, Framing, InputId, Layout, Question, Role, Stop, TileId};
 use crate::random::Random;
 use crate::ruleset::Ruleset;
 use numbers::Sizes;
@@ -48,7 +48,7 @@ pub struct Recipe {
     pub solvable: bool,
     pub no_softlock: bool,
     pub min_answer: Option<i64>,
-    /// Cases need not be lively or free of warnings. Those that are not find more bugs.
+    /// Cases are small and crowded, and a door may lack its key. That finds more bugs.
     pub is_rough: bool,
     pub tries: usize,
 }
@@ -135,8 +135,13 @@ impl<'a> Generator<'a> {
     pub fn case(&self, number: u64, random: &mut Random) -> Result<Case, Diagnostic> {
         let Recipe { solvable, no_softlock, min_answer, is_rough, tries, .. } = self.recipe;
         let (table, allowance) = (&self.rules.table, Allowance::new(MEMORY, None));
-        let (has_demands, wants_lively) =
-            (solvable || no_softlock || min_answer.is_some(), random.percent(if is_rough { 50 } else { 88 }));
+        let has_demands = solvable || no_softlock || min_answer.is_some();
+        // Answers vary because each case hopes for one of its own: none, or at least this.
+        let hope = match table.question {
+            Question::Solvable => (has_demands || random.percent(60)).then_some(1),
+            _ => (has_demands || table.goal.is_none() || random.percent(92))
+                .then(|| random.between(if is_rough { -1 } else { 0 }, 3)),
+        };
         let (mut drafts, mut cells, mut unknown, mut best) = (0, 0, 0, None);
         let (mut reason, mut fallback) = (String::new(), None);
         while drafts < tries && cells < MOST_CELLS && unknown < MOST_UNKNOWN {
@@ -181,8 +186,9 @@ impl<'a> Generator<'a> {
             }
             let warnings = level::warnings(self.rules, &case);
             let is_tidy = warnings.iter().all(|warning| is_rough && warning.kind() == Code::MissingKey);
-            let merit = 1 + 2 * usize::from(is_tidy) + usize::from(!wants_lively || answer > Some(0));
-            if merit == 4 {
+            let is_as_hoped = if hope.is_some() { answer >= hope } else { answer.is_none() };
+            let merit = 1 + 4 * usize::from(is_tidy) + if is_as_hoped { 2 } else { usize::from(answer > Some(0)) };
+            if merit == 7 {
                 return Ok(case);
             } else if fallback.as_ref().is_none_or(|&(known, _)| known < merit) {
                 fallback = Some((merit, case));

@@ -90,11 +90,33 @@ impl Shrinker<'_> {
             false => runs(height).map(|rows| [rows, 0..0]).chain(runs(width).map(|columns| [0..0, columns])).collect(),
         };
         for cut in cuts {
-            if let Some(case) = self.without_lines(&self.cases[index], &cut) {
-                self.attempt_case(index, case)?;
+            let nudges: &[i64] = if cut[0].len().max(cut[1].len()) == 1 { &[0, -1, 1] } else { &[0] };
+            for &nudge in nudges {
+                let nudged = self.nudged(&self.cases[index], &cut, nudge);
+                if let Some(case) = nudged.and_then(|case| self.without_lines(&case, &cut))
+                    && self.attempt_case(index, case)?
+                {
+                    break;
+                }
             }
         }
         Some(())
+    }
+
+    /// The case with the tiles of a cut line copied to the next line, so that they outlive it. `None` if there are none.
+    fn nudged(&self, old: &Case, cut: &[Range<usize>; 2], nudge: i64) -> Option<Case> {
+        let (grid, mut case) = (&old.grid, old.clone());
+        let is_plain = |cell: Cell| {
+            matches!(self.generator.roles[grid.glyph(cell).index()], Role::Floor | Role::Terrain | Role::Wall)
+        };
+        for cell in grid.all().filter(|&cell| !is_plain(cell)) {
+            let shift = |axis: usize, line: usize| if cut[axis].contains(&line) { nudge } else { 0 };
+            let (row, column) = grid.coordinates(cell);
+            if let Some(to) = grid.offset(cell, shift(0, row), shift(1, column)).filter(|&to| is_plain(to)) {
+                case.grid.cells.set(to, grid.glyph(cell).0);
+            }
+        }
+        (nudge == 0 || case.grid != *grid).then_some(case)
     }
 
     /// The case without some rows and columns. A coordinate in its input follows its cell.

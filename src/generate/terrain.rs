@@ -32,7 +32,8 @@ impl Landscape {
 }
 
 fn caves(grid: &Grid, random: &mut Random) -> Vec<bool> {
-    let density = random.between(20, if grid.area() < 64 { 60 } else { 44 }) as usize;
+    let highest = if grid.area() < 64 || random.percent(20) { 65 } else { 44 };
+    let density = random.between(20, highest) as usize;
     let noise: Vec<bool> = grid.all().map(|_| random.percent(density)).collect();
     // A cell unlike all around it mostly gives way, which turns specks into banks.
     let smooth = |cell: Cell| {
@@ -46,13 +47,14 @@ fn caves(grid: &Grid, random: &mut Random) -> Vec<bool> {
 fn rooms(grid: &Grid, frame: usize, random: &mut Random) -> Vec<bool> {
     let mut walls: Vec<bool> = grid.all().map(|cell| frame == 1 && grid.is_on_border(cell)).collect();
     let mut floors = vec![([frame; 2], [grid.height - 2 * frame, grid.width - 2 * frame])];
-    let largest = random.between(3, 4 + (grid.height.max(grid.width) as i64 / 8).min(8)) as usize;
+    let largest = random.between(3, 6) as usize + (grid.height.max(grid.width) / 10).min(6);
     while let Some((corner, sides)) = floors.pop() {
         let axis = usize::from(sides[1] > sides[0]);
         if sides[axis] <= largest {
             continue;
         }
-        let line = 1 + 2 * random.below((sides[axis] - 1) / 2);
+        let lines = (sides[axis] - 1) / 2;
+        let line = 1 + 2 * (lines / 3 + random.below(lines - 2 * (lines / 3)));
         let doorways = [0; 2].map(|_| 2 * random.below(sides[1 - axis].div_ceil(2)));
         let doorways = &doorways[..1 + usize::from(random.percent(20))];
         for along in (0..sides[1 - axis]).filter(|along| !doorways.contains(along)) {

@@ -4,6 +4,7 @@ use super::{
     Case, Cell, Direction, Expr, Fault, Glyph, GlyphId, Glyphs, InputId, ItemId, Layout, MoveId, PlaceId, Problem,
     RuleId, TileId, WayId,
 };
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 #[derive(Clone, Debug)]
@@ -389,6 +390,18 @@ impl Table {
         let mut wanted = vec![false; self.glyphs.id_count()];
         glyphs.iter().for_each(|glyph| wanted[glyph.index()] = true);
         case.grid.cells.positions(&wanted)
+    }
+
+    /// What is held from the beginning. Counts of 0 are left out.
+    pub fn held(&self, case: &Case) -> Result<BTreeMap<Slot, i64>, Fault> {
+        let mut counts = BTreeMap::new();
+        self.for_each_held(case, |slot, amount| {
+            let count: &mut i64 = counts.entry(slot).or_default();
+            *count = count.checked_add(amount).ok_or(Problem::Overflow)?;
+            Ok(())
+        })?;
+        counts.retain(|_, count| *count != 0);
+        Ok(counts)
     }
 
     /// Gives `add` each amount that is held from the beginning, with its rule.

@@ -37,7 +37,8 @@ impl Session<'_> {
             };
             self.plan = match solved {
                 Ok(solution) if solution.answer.is_none() => {
-                    return Ok(self.message = "hint: no play from here counts; undo, or restart".into());
+                    self.message = "hint: no play from here counts; undo, or restart".into();
+                    return Ok(());
                 }
                 Ok(solution) => [self.route.steps.clone(), solution.route.unwrap_or_default().steps].concat(),
                 Err(Stop::Fault(fault)) => return Err(fault),
@@ -47,7 +48,8 @@ impl Session<'_> {
                         "hint: no best play was found in time{}",
                         if nearest.is_some() { ", but the nearest pickup is this way" } else { "" }
                     );
-                    return Ok(self.choices = nearest.map(Choice::Take).into_iter().collect());
+                    self.choices = nearest.map(Choice::Take).into_iter().collect();
+                    return Ok(());
                 }
             };
         }

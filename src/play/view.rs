@@ -1,9 +1,9 @@
 //! The screen of a session.
 
 use super::{Choice, Session};
-use crate::diagnostic::words::{clean, count, list};
+use crate::diagnostic::words::{clean, count};
 use crate::engine::Ask;
-use crate::model::{Cell, Fault, Question, Stock, Travel};
+use crate::model::{Cell, Fault, Question, Travel};
 use crate::report::{Scene, Style, picture};
 
 /// Lines of the screen that are not rows of the grid.
@@ -72,8 +72,8 @@ impl Session<'_> {
             .into());
         };
         let budget = Ask::of(table, self.game.case)?.budget;
-        let held = now.state.counts.iter().map(|(&slot, &amount)| self.teller.amount(amount, Stock::One(slot)));
-        let held = Some(list(held, "and")).filter(|held| !held.is_empty()).unwrap_or("nothing".into());
+        let held = self.teller.holdings(now.state.counts.clone().into_iter().collect());
+        let held = if held.is_empty() { "nothing" } else { &held };
         let verdict = match table.question {
             _ if budget.is_some_and(|budget| now.cost > budget) => "; over the budget",
             _ if table.goal.is_none() || !self.game.meets_goal(&now.state)? => "",
@@ -104,6 +104,10 @@ impl Session<'_> {
                     heading.map(|heading| format!(", heading {},", heading.name())).unwrap_or_default(),
                     self.teller.cell(cell)
                 ),
+                // Rules with no `move` have no words for it.
+                Travel::Way(way) if self.game.table.move_of(way).rule == self.game.table.start_rule => {
+                    format!("step to {}", self.teller.cell(cell))
+                }
                 Travel::Way(way) => {
                     format!("{} to {}", self.teller.rule(self.game.table.move_of(way).rule), self.teller.cell(cell))
                 }

@@ -6,7 +6,7 @@ use super::scene::{LABELLED, Scene, last_cell};
 use super::{wrap, write_answer};
 use crate::diagnostic::words::{count, list, quote};
 use crate::explain::{Cause, Event, Findings, Play, Verdict};
-use crate::model::{Cell, GlyphId, Question, Role, Route, Stock, Verb};
+use crate::model::{Cell, GlyphId, Question, Role, Route, Slot, Stock, Verb};
 use std::collections::BTreeMap;
 
 const WIDTH: usize = 100;
@@ -25,6 +25,15 @@ fn abridge<T>(items: &[T], noun: &str, tell: impl Fn(usize, &T) -> String) -> St
         _ => Some(tell(index, item)),
     };
     items.iter().enumerate().filter_map(line).collect()
+}
+
+/// A few glyphs one by one, or many as a word.
+fn symbols(symbols: Vec<char>) -> String {
+    if symbols.len() <= 4 {
+        symbols.iter().map(quote).collect::<Vec<_>>().join(" ")
+    } else {
+        quote(String::from_iter(symbols))
+    }
 }
 
 impl Teller<'_> {
@@ -58,7 +67,7 @@ impl Teller<'_> {
         sections.into_iter().flatten().collect::<Vec<_>>().join("\n")
     }
 
-    /// "key `a`, `c` and 2 of document", for those of some cells whose glyph is `wanted`.
+    /// "key `a` `c`" and "document ×2", for those of some cells whose glyph is `wanted`.
     fn tally(self, cells: impl Iterator<Item = Cell>, wanted: impl Fn(GlyphId) -> bool) -> Vec<String> {
         let (table, mut counts) = (&self.rules.table, BTreeMap::new());
         cells
@@ -68,16 +77,33 @@ impl Teller<'_> {
         let tile = |counts: &[((crate::model::TileId, GlyphId), usize)]| {
             let (tile, total) =
                 (&table.tiles[counts[0].0.0.index()], counts.iter().map(|count| count.1).sum::<usize>());
-            let glyphs: String = counts.iter().map(|&((_, glyph), _)| table.glyphs[glyph].symbol).collect();
-            let (glyphs, times) = (format!(" {}", quote(glyphs)), format!(" ×{total}"));
-            format!(
-                "{}{}{}",
-                tile.name,
-                if tile.glyphs.len() > 1 { &glyphs } else { "" },
-                if total > counts.len() { &times } else { "" }
-            )
+            let glyphs = (tile.glyphs.len() > 1).then(|| {
+                format!(" {}", symbols(counts.iter().map(|&((_, glyph), _)| table.glyphs[glyph].symbol).collect()))
+            });
+            let times = match counts.len() {
+                kinds if kinds == total => None,
+                1 => Some(format!(" ×{total}")),
+                _ => Some(format!(" ({total} in all)")).filter(|_| !tile.is_gate()),
+            };
+            format!("{}{}{}", tile.name, glyphs.unwrap_or_default(), times.unwrap_or_default())
         };
         Vec::from_iter(counts).chunk_by(|left, right| left.0.0 == right.0.0).map(tile).collect()
+    }
+
+    /// "key `a` `c` and 3 fuel".
+    pub fn holdings(self, counts: Vec<(Slot, i64)>) -> String {
+        let table = &self.rules.table;
+        let item = |members: &[(Slot, i64)]| {
+            let glyph =
+                |&(slot, amount): &(Slot, i64)| Some(table.glyphs[table.giver(slot).filter(|_| amount == 1)?].symbol);
+            match members.iter().take(64).map(glyph).collect::<Option<Vec<char>>>() {
+                Some(glyphs) if members.len() > 1 => {
+                    vec![format!("{} {}", table.items[members[0].0.item.index()].name, symbols(glyphs))]
+                }
+                _ => members.iter().map(|&(slot, amount)| self.amount(amount, Stock::One(slot))).collect(),
+            }
+        };
+        list(counts.chunk_by(|left, right| left.0.item == right.0.item).flat_map(item), "and")
     }
 
     fn rounds(self, findings: &Findings, roles: &[Role]) -> String {
@@ -111,11 +137,10 @@ impl Teller<'_> {
                 WIDTH,
             )
         };
-        let mut held = BTreeMap::new();
-        let _ = table.for_each_held(self.case, |slot, amount| Ok(*held.entry(slot).or_insert(0) += amount));
-        let held = held
+        let held = table
+            .held(self.case)
+            .unwrap_or_default()
             .into_iter()
-            .filter(|&(_, amount)| amount > 0)
             .map(|(slot, amount)| self.amount(amount, Stock::One(slot)));
         let keys = |needed: bool| {
             findings.keys.iter().filter(move |key| key.1 == needed).map(|&(slot, _)| table.name_stock(Stock::One(slot)))
@@ -124,18 +149,9 @@ impl Teller<'_> {
             if names.is_empty() { names } else { wrap(&format!("{heading}: {names}"), "  ", "    ", WIDTH) }
         };
         let heading = if matches!(findings.answer, Ok(None)) { "How far it gets\n" } else { "How it is solved\n" };
-        let (needed, spare) = (
-            line("needed", list(keys(true), "and")),
-            line("any one of these could be done without", list(keys(false), "and")),
-        );
-        [
-            heading.into(),
-            line("held from the start", list(held, "and")),
-            abridge(&findings.rounds, "rounds", round),
-            needed,
-            spare,
-        ]
-        .concat()
+        let (needed, spare) = (line("needed", keys(true)), line("any one of these could be done without", keys(false)));
+        [heading.into(), line("held from the start", held), abridge(&findings.rounds, "rounds", round), needed, spare]
+            .concat()
     }
 
     /// What a step does.

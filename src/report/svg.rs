@@ -41,6 +41,14 @@ fn escape(text: &str) -> String {
     clean(text).replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
 }
 
+/// An unbroken walk of one walker, or one jump.
+struct Leg {
+    /// The index of its first step.
+    first: usize,
+    is_jump: bool,
+    corners: Vec<(usize, usize)>,
+}
+
 struct Canvas<'a> {
     scene: &'a Scene<'a>,
     window: Window,
@@ -131,27 +139,26 @@ impl Canvas<'_> {
         }
     }
 
-    /// Draws the route as legs, each an unbroken walk of one walker or one jump.
     fn route(&mut self) {
         let Some(route) = self.scene.route else { return };
-        let mut legs: Vec<(usize, bool, Vec<(usize, usize)>)> = Vec::new();
+        let mut legs: Vec<Leg> = Vec::new();
         for (index, (from, step)) in strides(route).take(MOST_STEPS).enumerate() {
             let Some((from, to)) = self.corner(from).zip(self.corner(step.to)) else { continue };
             let is_jump = from.0.abs_diff(to.0).max(from.1.abs_diff(to.1)) > SIDE;
             match legs.last_mut() {
-                Some((first, false, corners))
+                Some(Leg { first, is_jump: false, corners })
                     if !is_jump && *first + corners.len() - 1 == index && corners.last() == Some(&from) =>
                 {
                     corners.push(to)
                 }
-                _ => legs.push((index, is_jump, vec![from, to])),
+                _ => legs.push(Leg { first: index, is_jump, corners: vec![from, to] }),
             }
         }
         let (is_animated, steps) =
             (self.scene.rounds.is_empty() && legs.len() <= MOST_ANIMATED, route.steps.len().min(MOST_STEPS) as f64);
         let (colour, width) = (ink(Colour::Route), if self.scene.rounds.is_empty() { 4 } else { 2 });
         self.add(format_args!("<g fill=\"none\" stroke=\"{colour}\" stroke-width=\"{width}\" stroke-opacity=\".6\" stroke-linejoin=\"round\">"));
-        for (first, is_jump, corners) in legs {
+        for Leg { first, is_jump, corners } in legs {
             let points: Vec<String> =
                 corners.iter().map(|(x, y)| format!("{},{}", x + SIDE / 2, y + SIDE / 2)).collect();
             let (dashes, attribute, values) = match is_jump {

@@ -60,13 +60,7 @@ impl<'a> Game<'a> {
 
     /// The state before any step, with the pickups under the walkers taken.
     pub fn begin(&self, walkers: &[Cell]) -> Result<State, Fault> {
-        let mut state = State { walkers: walkers.to_vec(), ..State::default() };
-        self.table.for_each_held(self.case, |slot, amount| {
-            let count = state.counts.entry(slot).or_default();
-            *count = count.checked_add(amount).ok_or(Problem::Overflow)?;
-            Ok(())
-        })?;
-        state.counts.retain(|_, count| *count != 0);
+        let mut state = State { walkers: walkers.to_vec(), counts: self.table.held(self.case)?, ..State::default() };
         self.take_starting_pickups(&mut state)?;
         Ok(state)
     }

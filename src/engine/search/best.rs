@@ -54,9 +54,9 @@ fn run(
         |space: &Space, frontier: &mut Frontier, state: &[u64], cost: i64, parent: u32, meter: &mut Meter| {
             let id = frontier.id(state, meter)?;
             frontier.offer(id, cost, parent, meter, |meter| match (&mut *lead, &space.places) {
-                (Some(lead), Some(places)) => {
-                    Ok(lead.to_go(places, packing, state, meter)?.filter(|&to_go| cost.saturating_add(to_go) <= budget))
-                }
+                (Some(lead), Some(places)) => Ok(lead
+                    .least_to_go(places, packing, state, meter)?
+                    .filter(|&to_go| cost.saturating_add(to_go) <= budget)),
                 _ => Ok(Some(0)),
             })
         };

@@ -132,7 +132,7 @@ impl Lead {
     }
 
     /// `None` if the goal can no longer be met.
-    pub fn to_go(
+    pub fn least_to_go(
         &mut self,
         places: &Places,
         packing: &Packing,

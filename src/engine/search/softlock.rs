@@ -110,7 +110,7 @@ impl Fates {
             let to_go = match (self.fate(id), &mut self.lead, &space.places) {
                 (WINS, ..) => return Ok(true),
                 (LOST, ..) => None,
-                (UNASKED, Some(lead), Some(places)) => lead.to_go(places, space.stepper.packing, next, meter)?,
+                (UNASKED, Some(lead), Some(places)) => lead.least_to_go(places, space.stepper.packing, next, meter)?,
                 // Older states lie nearer the start, which keeps the search out of counts that grow without end.
                 _ => Some(id.into()),
             };

@@ -153,7 +153,7 @@ impl<'a, 'b> Space<'a, 'b> {
     }
 
     /// The play that goes through these states, each a successor of the one before.
-    pub fn route<'s>(&mut self, states: &[&'s [u64]], meter: &mut Meter) -> Result<Route, Stop> {
+    pub fn route(&mut self, states: &[&[u64]], meter: &mut Meter) -> Result<Route, Stop> {
         self.stepper.expand_twins_once(false);
         let mut route = Route { starts: self.positions(states[0]).collect(), steps: Vec::new() };
         let mut out = Successors::default();
