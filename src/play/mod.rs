@@ -2,6 +2,8 @@
 //! nothing of the terminal.
 
 mod hint;
+#[cfg(test)]
+mod tests;
 mod view;
 
 use crate::engine::Allowance;

@@ -137,13 +137,9 @@ impl Teller<'_> {
                 WIDTH,
             )
         };
-        let held = table
-            .held(self.case)
-            .unwrap_or_default()
-            .into_iter()
-            .map(|(slot, amount)| self.amount(amount, Stock::One(slot)));
+        let held = self.holdings(table.held(self.case).unwrap_or_default().into_iter().collect());
         let keys = |needed: bool| {
-            findings.keys.iter().filter(move |key| key.1 == needed).map(|&(slot, _)| table.name_stock(Stock::One(slot)))
+            self.holdings(findings.keys.iter().filter(|key| key.1 == needed).map(|key| (key.0, 1)).collect())
         };
         let line = |heading: &str, names: String| {
             if names.is_empty() { names } else { wrap(&format!("{heading}: {names}"), "  ", "    ", WIDTH) }

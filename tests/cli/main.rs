@@ -1,0 +1,11 @@
+//! Tests that run the real binary, through a shell as a user would.
+#![cfg(unix)]
+
+mod authoring;
+mod corpus;
+mod edits;
+mod limits;
+mod pictures;
+mod streams;
+mod support;
+mod transcripts;

@@ -1,0 +1,76 @@
+//! `explain` and `show`, beyond what the manual's transcripts cover.
+
+use crate::support::Desk;
+use serde_json::json;
+
+#[test]
+fn a_route_lists_every_cell_with_null_for_outside() {
+    let record = &Desk::new().sh("printf '*$*\\n***\\n*$*\\n' | gatewalk explain --bare --format json").records()[0];
+    assert_eq!((&record["route"], &record["softlock"]), (&json!([null, [1, 2], null, [3, 2]]), &json!(null)));
+}
+
+#[test]
+fn a_route_says_which_of_several_walkers_moves() {
+    let record = &Desk::new().sh("echo 'a@#@Ab' | gatewalk explain -r vault-robots --format json").records()[0];
+    assert_eq!(record["route"], json!([[1, 2, 1], [1, 4, 2], [1, 1, 1], [1, 5, 2], [1, 6, 2]]));
+    assert_eq!(record["softlock"], json!({"verdict": "none", "route": null}));
+}
+
+#[test]
+fn each_cause_has_its_reason() {
+    let levels = [
+        ("vault", "@#a", "walled-off"),
+        ("vault", "@Ba", "key-missing"),
+        ("vault", "c#@Ca", "key-shut-in"),
+        ("vault", "bA@Ba", "key-cycle"),
+        ("small-keys", "@kDDE", "too-few-keys"),
+        ("treasure-hunt", "SK2T", "too-few-keys"),
+        ("small-keys", "@<E", "one-way"),
+        ("timed-escape --set t=3", "@...^", "over-budget"),
+        ("hill-climb", "SazE", "step-refused"),
+        ("ordered-keys --set m=1", "K.T", "goal-unmet"),
+    ];
+    for (rules, row, reason) in levels {
+        let record =
+            &Desk::new().sh(&format!("echo '{row}' | gatewalk explain --bare -r {rules} --format json")).records()[0];
+        assert_eq!(record["unreached"].as_array().unwrap().last().unwrap()["reason"], reason, "{row}");
+    }
+}
+
+#[test]
+fn wide_glyphs_line_up() {
+    let desk = Desk::new();
+    desk.write("my.rules", "ruleset my\ntile floor '.'\ntile wall '壁' blocks\ntile gem '💎' gives gem\nenter from border\nanswer most gem");
+    let picture = desk.ok("printf '壁.壁\\n.💎.\\n' | gatewalk show -r my.rules");
+    assert_eq!(picture.lines().skip(1).take(3).collect::<Vec<_>>(), ["  1  2  3", "1 壁 .  壁", "2 .  💎•."]);
+}
+
+#[test]
+fn an_svg_keeps_glyphs_as_text() {
+    let desk = Desk::new();
+    desk.write("my.rules", "ruleset my\ntile gem \"<&>\\\"\\u{ffff}\" gives gem\nenter from border\nanswer most gem")
+        .write("my.in", "<&>\"\u{ffff}\n");
+    let picture = desk.ok("gatewalk show -r my.rules my.in --svg -");
+    for glyph in ["&lt;", "&amp;", "&gt;", "&quot;", "\u{fffd}"] {
+        assert!(picture.contains(&format!(">{glyph}</text>")), "{glyph}");
+    }
+    assert!(
+        picture.contains("<animate")
+            && !picture.contains('\u{ffff}')
+            && picture.matches('<').count() == picture.matches('>').count()
+    );
+    assert_eq!(desk.sh("gatewalk show -r my.rules my.in --svg ./my.in").code, 2);
+}
+
+#[test]
+fn a_large_grid_is_cropped_and_its_account_is_short() {
+    let desk = Desk::new();
+    let account =
+        desk.ok("gatewalk gen --bare --seed 1 --size 300x300 --style caves --weight door=8 | gatewalk explain --bare");
+    assert!(
+        account.contains("of 300x300")
+            && account.lines().count() < 90
+            && account.lines().all(|line| line.chars().count() <= 100),
+        "{account}"
+    );
+}
