@@ -154,14 +154,12 @@ pub fn dead_end(rules: &Ruleset, case: &Case, allowance: &Allowance) -> Option<D
                 findings.causes.first(),
             );
             let error = at_cell(error, rules, case, cause.map_or(Cell(0), |cause| cause.links[0].cell));
-            let help = findings.remedy.map(|remedy| teller.remedy(&remedy));
+            let help = findings.remedy.map(|remedy| format!("what would help: {}", teller.remedy(&remedy)));
             return Ok(Some(
                 error
-                    .advise(
-                        cause.map_or(format!("no play that counts meets {}", teller.goal()), |cause| {
-                            teller.cause(cause)
-                        }),
-                    )
+                    .advise(cause.map_or(format!("no play that counts meets {}", teller.goal()), |cause| {
+                        teller.cause(cause).join("\n")
+                    }))
                     .advise_if(help),
             ));
         }

@@ -34,6 +34,17 @@ pub fn case_of(rules: &Ruleset, test: &Test) -> Result<Case, Error> {
             _ => {}
         }
     }
+    let has_expectation = test.parts.iter().any(|part| matches!(part.node, TestPart::Expect(_)));
+    let needs = [
+        (!rows.is_empty(), "grid", "add its rows, each after a `|`"),
+        (has_expectation, "`expect`", "add a line such as `expect 3` or `expect solvable`"),
+    ];
+    if let Some((_, part, help)) = needs.into_iter().find(|need| !need.0) {
+        return Err(at(test.title.span)(
+            Diagnostic::new(Code::MissingStatement, format!("this test has no {part}")).advise(help),
+        )
+        .into());
+    }
     check_values(table, &values, |name| format!("add a line such as `set {name} = 3`")).map_err(at(test.title.span))?;
     let (source, options) =
         (&rules.sources.0[test.title.span.source], ReadOptions { bare: true, values, ..ReadOptions::default() });

@@ -53,7 +53,8 @@ pub fn run(arguments: &Arguments, options: &Options, console: &Console) -> Resul
                 } else {
                     captions.extend(matches!(findings.softlock, Some(Verdict::Clear)).then(|| "No softlock".into()));
                     let causes = findings.causes.iter().zip(1..=LABELLED).filter(|_| arguments.svg.is_some());
-                    captions.extend(causes.map(|(cause, number)| format!("{number}. {}", teller.cause(cause))));
+                    captions
+                        .extend(causes.map(|(cause, number)| format!("{number}. {}", teller.cause(cause).join("; "))));
                     Scene::of_answer(&rules.table, case, findings)
                 };
                 match &arguments.svg {

@@ -7,7 +7,7 @@ use unicode_width::UnicodeWidthChar;
 pub fn is_unsafe(symbol: char) -> bool {
     symbol.is_control()
         || matches!(symbol, '\u{ad}' | '\u{61c}' | '\u{180e}' | '\u{200b}'..='\u{200f}' | '\u{2028}'..='\u{202e}')
-        || matches!(symbol, '\u{2060}'..='\u{206f}' | '\u{feff}' | '\u{fff9}'..='\u{ffff}' | '\u{e0000}'..='\u{e007f}')
+        || matches!(symbol, '\u{2060}'..='\u{206f}' | '\u{feff}' | '\u{fff9}'..='\u{fffb}' | '\u{fffe}' | '\u{ffff}' | '\u{e0000}'..='\u{e007f}')
 }
 
 pub fn is_invisible(symbol: char) -> bool {

@@ -63,7 +63,7 @@ pub struct Link {
 
 #[derive(Clone, Debug)]
 pub struct Cause {
-    /// The cells with this cause. The first has least in its way.
+    /// The cells with this cause. The first matters most, and of those has least in its way.
     pub links: Vec<Link>,
     /// If a key is shut in: why it is, then why that one's key is, and so on.
     pub chain: Vec<Link>,
@@ -126,9 +126,11 @@ impl Tracer<'_> {
         Direction::ALL.into_iter().any(|heading| self.board.bound.refusal(travel, from, Some(heading), to).is_none())
     }
 
-    fn cause(&mut self, mut links: Vec<Link>) -> Cause {
-        let nearest =
-            (0..links.len()).min_by_key(|&index| (links[index].cost, self.price(links[index].cell))).unwrap_or(0);
+    /// `rank` is lower for a cell that matters more to the answer.
+    fn cause(&mut self, mut links: Vec<Link>, rank: impl Fn(Cell) -> u8) -> Cause {
+        let nearest = (0..links.len())
+            .min_by_key(|&index| (rank(links[index].cell), links[index].cost, self.price(links[index].cell)))
+            .unwrap_or(0);
         links[..=nearest].rotate_right(1);
         let way = self.obstacles.iter().flat_map(|obstacles| obstacles.way(links[0].cell));
         let mut barriers: Vec<Cell> = way.map(cell_in_the_way).take(MOST_BARRIERS + 1).collect();
@@ -174,14 +176,14 @@ impl Inquiry<'_> {
         links.extend(self.out_of_count(board, survey, &reached, &goals, answer));
         let mut groups: FxHashMap<Obstacle, Vec<Link>> = FxHashMap::default();
         links.into_iter().for_each(|link| groups.entry(link.obstacle).or_default().push(link));
-        let mut causes: Vec<Cause> = groups.into_values().map(|links| tracer.cause(links)).collect();
+        let scores = |cell: Cell| board.kind(cell).offers.iter().any(|&slot| self.table.asks_for(Stock::One(slot)));
+        let rank = |cell: Cell| if goals.binary_search(&cell).is_ok() { 0 } else { 2 - u8::from(scores(cell)) };
+        let mut causes: Vec<Cause> = groups.into_values().map(|links| tracer.cause(links, rank)).collect();
         causes.sort_by_cached_key(|cause| {
-            let counted = |wanted: &dyn Fn(Cell) -> bool| cause.links.iter().filter(|link| wanted(link.cell)).count();
-            let scores = |cell: Cell| board.kind(cell).offers.iter().any(|&slot| self.table.asks_for(Stock::One(slot)));
-            (
-                Reverse((counted(&|cell| goals.binary_search(&cell).is_ok()), counted(&scores), cause.links.len())),
-                cause.links[0].cell,
-            )
+            let (first, best) = (cause.links[0], rank(cause.links[0].cell));
+            let alike = cause.links.iter().filter(|link| rank(link.cell) == best).count();
+            // A goal that is not met is more often the result of another cause than a cause itself.
+            (first.obstacle == Obstacle::GoalUnmet, best, Reverse(alike), first.cell)
         });
         causes
     }

@@ -2,7 +2,7 @@
 
 use super::{Cause, Inquiry, Link, Obstacle};
 use crate::engine::{Ask, Wanted};
-use crate::model::{Case, Cell, GlyphId, Question, Role, Slot, Table};
+use crate::model::{Case, Cell, GlyphId, Question, Role, Slot, Stock, Table, Verb};
 use std::time::Instant;
 
 /// Candidates tried in search of a better answer, and then of a cell that is newly reached.
@@ -78,7 +78,7 @@ impl Inquiry<'_> {
         changes
     }
 
-    /// Where no one cell is in the way: a wall to stop a slide, or a change to what a refused step reads.
+    /// Where no one cell is in the way: a wall to stop a slide, one more key, or a change to what a refused step reads.
     fn changes_nearby(&self, link: Link, roles: &[Role]) -> Vec<(Cell, GlyphId)> {
         let (table, grid) = (self.table, &self.case.grid);
         let role = |cell: Cell| roles[grid.glyph(cell).index()];
@@ -90,6 +90,13 @@ impl Inquiry<'_> {
                     .filter_map(|cell| Some((cell, wall?)))
                     .collect()
             }
+            (Obstacle::TooFew { stock, .. }, Some(from), _) if role(from).is_ground() => table
+                .glyphs
+                .iter()
+                .find(|(id, _)| roles[id.index()] == Role::Key(stock))
+                .map(|(id, _)| (from, id))
+                .into_iter()
+                .collect(),
             (Obstacle::Refused(_), Some(from), Some(to)) => {
                 let middle = table.glyph_at(self.case, from).value.midpoint(table.glyph_at(self.case, to).value);
                 let between =
@@ -107,22 +114,34 @@ impl Inquiry<'_> {
 
     pub(super) fn remedy(&self, causes: &[Cause], answer: Option<i64>) -> Option<Remedy> {
         let (table, roles, began) = (self.table, self.table.roles(), Instant::now());
-        let mut candidates: Vec<(Change, &Cause)> = Vec::new();
+        let mut candidates: Vec<(Change, Option<Link>)> = Vec::new();
         for cause in causes.iter().take(MOST_SOLVED) {
             for change in self.candidates(cause, &roles) {
                 if candidates.iter().all(|(known, _)| *known != change) {
-                    candidates.push((change, cause));
+                    candidates.push((change, Some(cause.links[0])));
                 }
             }
         }
         candidates.sort_by_key(|(change, _)| change.size());
+        // A level may fail though nothing is out of reach, for want of what plays use up.
+        let mut wanted: Vec<Stock> = table
+            .clauses()
+            .filter_map(|clause| if let Verb::Spends(stock) = clause.verb { Some(stock) } else { None })
+            .collect();
+        wanted.retain(|stock| answer.is_none() && matches!(stock, Stock::One(_)));
+        wanted.dedup();
+        candidates.truncate(MOST_SOLVED);
+        let holds = [1, 2, 3]
+            .into_iter()
+            .flat_map(|more| wanted.iter().map(move |stock| (Change::Hold(stock.slot(0), more), None)));
+        candidates.extend(holds.take(MOST_SOLVED));
         let is_better = |new: Option<i64>| match (new, answer) {
             (Some(new), Some(old)) if self.ask.question == Question::LeastCost => new < old,
             _ => new > answer,
         };
         let has_time = || self.allowance.timeout.is_none_or(|time| began.elapsed() < time);
         let mut no_worse = Vec::new();
-        for (change, cause) in candidates.into_iter().take(MOST_SOLVED).take_while(|_| has_time()) {
+        for (change, link) in candidates.into_iter().take_while(|_| has_time()) {
             let (case, ask) = change.apply(table, self.case, self.ask);
             let has_start = table
                 .start
@@ -132,13 +151,15 @@ impl Inquiry<'_> {
                 Some(solution) if is_better(solution.answer) => {
                     return Some(Remedy { change, answer: solution.answer, reaches: None });
                 }
-                Some(solution) if solution.answer == answer => no_worse.push((change, cause.links[0])),
+                Some(solution) if solution.answer == answer => no_worse.extend(link.map(|link| (change, link))),
                 _ => {}
             }
         }
         no_worse
             .into_iter()
-            .filter(|(_, link)| link.obstacle != Obstacle::Uncounted)
+            .filter(|(_, link)| {
+                !matches!((link.obstacle, link.barrier), (Obstacle::Uncounted | Obstacle::NoStop, None))
+            })
             .take(MOST_SURVEYED)
             .take_while(|_| has_time())
             .find_map(|(change, link)| {

@@ -157,6 +157,11 @@ impl<R: Read> Reader<'_, R> {
 
     /// Whether the next line, which is no good as a row, is what comes after the grid.
     fn is_past_the_grid(&mut self, index: usize, style: GridStyle, outline: &Outline) -> bool {
+        // Digits that lack their spaces would pass for the next case's header.
+        let may_be_misspaced = outline.rows == 0 || self.findings.has(Code::CellSpacing);
+        if may_be_misspaced && outline.width.is_some() && self.measure(style, 0).spaced_cells == outline.width {
+            return false;
+        }
         let opens_case = !self.alphabet.is_row_like(self.trimmed(0)) && self.may_open_case(0);
         if !self.fits_after(index, 0) && !opens_case {
             return false;
@@ -221,7 +226,11 @@ impl<R: Read> Reader<'_, R> {
     pub(super) fn stray_line(&mut self, style: GridStyle, outline: &mut Outline) -> bool {
         let measure = self.measure(style, 0);
         let below = self.content_from(1, true).map(|below| self.measure(style, below).cells);
-        if outline.width.or(below).is_none_or(|width| measure.may_have(width) || measure.spaced_cells == Some(width)) {
+        let is_prose = measure.varied && !self.alphabet.is_row_like(self.trimmed(0));
+        let may_be_row = |width: usize| {
+            measure.cells == width || measure.spaced_cells == Some(width) || !is_prose && measure.may_have(width)
+        };
+        if outline.width.or(below).is_none_or(may_be_row) {
             return false;
         }
         let is_header = outline.rows == 0
@@ -235,7 +244,7 @@ impl<R: Read> Reader<'_, R> {
                 format!("remove it: {}", self.layout_advice())
             };
             Diagnostic::new(Code::UnexpectedHeader, "this looks like a header, but the grid comes here").advise(help)
-        } else if measure.varied && !self.alphabet.is_row_like(self.trimmed(0)) {
+        } else if is_prose {
             Diagnostic::new(
                 Code::StrayLine,
                 format!("{} is not a row of the grid", quote(String::from_utf8_lossy(self.trimmed(0)))),

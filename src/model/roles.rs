@@ -89,11 +89,23 @@ impl Table {
                 None => Role::Other,
             };
         }
-        // Where everything slides, ice is the floor.
+        // Where every tile does something, such as slide or use up air, the floor is the one that does least.
         if !roles.iter().any(|role| role.is_ground()) {
-            for (id, _) in self.glyphs.iter() {
-                if roles[id.index()] == Role::Other && !self.tile_of(id).is_gate() && !self.tile_of(id).ends {
-                    roles[id.index()] = Role::Floor;
+            let is_repeatable = |tile: &&Tile| !tile.ends && tile.clauses.iter().all(|clause| !clause.once);
+            let is_spare = |tile: &&Tile| {
+                tile.glyphs.iter().any(|glyph| matches!(roles[glyph.index()], Role::Other | Role::Door(_)))
+            };
+            let has_needs = |tile: &Tile| tile.clauses.iter().any(|clause| clause.verb == Verb::Needs);
+            let least = self
+                .tiles
+                .iter()
+                .filter(is_repeatable)
+                .filter(is_spare)
+                .min_by_key(|tile| (has_needs(tile), tile.is_gate(), tile.clauses.len()));
+            for glyph in least.iter().flat_map(|tile| &tile.glyphs) {
+                if !matches!(roles[glyph.index()], Role::Start | Role::Goal) {
+                    roles[glyph.index()] =
+                        if least.is_some_and(|tile| tile.glyphs.len() > 1) { Role::Terrain } else { Role::Floor };
                 }
             }
         }
@@ -102,11 +114,12 @@ impl Table {
 
     fn role_by_clauses(&self, tile: &Tile, place: u32, is_wanted: &[bool]) -> Option<Role> {
         let door = tile.clauses.iter().find_map(|clause| match clause.verb {
-            Verb::Spends(stock) => Some(stock),
+            Verb::Spends(stock) => Some(stock).filter(|_| tile.pickups().next().is_none()),
             Verb::Needs => first_stock(&clause.expr).or(first_stock(&clause.when)),
             _ => None,
         });
-        let given = tile.clauses.iter().find_map(|clause| clause.verb.target()).map(|stock| stock.at(place));
+        let mut raising = tile.clauses.iter().filter(|clause| !matches!(clause.verb, Verb::Spends(_)));
+        let given = raising.find_map(|clause| clause.verb.target()).map(|stock| stock.at(place));
         let is_key =
             |stock: Stock| is_wanted[stock.item().index()] || !self.asks_for(stock) && tile.pickups().next().is_none();
         door.map(|stock| Role::Door(stock.at(place)))

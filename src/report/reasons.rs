@@ -87,7 +87,7 @@ impl Teller<'_> {
                 if most == 1 { "is" } else { "are" }
             ),
             Obstacle::TooFew { stock, rule, most: None } => {
-                format!("{behind}, which every play comes to with too few of {} for {}", name(stock), self.rule(rule))
+                format!("{behind}, where no play has enough {} for {}", name(stock), self.rule(rule))
             }
             Obstacle::ShutIn { stock, within } if 0 < within && within < i64::MAX => {
                 format!("{behind}, with too few of {}: at most {within} can be reached", name(stock))
@@ -111,8 +111,12 @@ impl Teller<'_> {
 
     /// How a chain of keys goes on and ends, a sentence for each.
     pub fn chain(self, cause: &Cause) -> Vec<String> {
-        let mut lines: Vec<String> =
-            cause.chain.iter().map(|link| format!("{} is {}", self.cell(link.cell), self.link(link))).collect();
+        let mut lines: Vec<String> = cause
+            .chain
+            .iter()
+            .filter(|link| link.cell != cause.links[0].cell)
+            .map(|link| format!("{} is {}", self.cell(link.cell), self.link(link)))
+            .collect();
         if lines.len() > MOST_LINKS + 1 {
             let hidden = lines.len() - MOST_LINKS;
             lines.splice(MOST_LINKS - 1..lines.len() - 1, [format!("and so on, through {hidden} more keys")]);
@@ -132,10 +136,10 @@ impl Teller<'_> {
         lines
     }
 
-    /// A cause in one sentence, told of its first cell.
-    pub fn cause(self, cause: &Cause) -> String {
+    /// A cause as it is told of its first cell, and then its chain.
+    pub fn cause(self, cause: &Cause) -> Vec<String> {
         let first = &cause.links[0];
-        [vec![format!("{} is {}", self.cell(first.cell), self.link(first))], self.chain(cause)].concat().join("; ")
+        [vec![format!("{} is {}", self.cell(first.cell), self.link(first))], self.chain(cause)].concat()
     }
 
     pub fn remedy(self, remedy: &Remedy) -> String {

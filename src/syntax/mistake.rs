@@ -194,10 +194,10 @@ impl Failure<'_> {
                 format!("to allow the step only then, write {}", quote(format!("needs {}", self.after()))),
             ),
             "if" if self.expects(Rule::clause) => ("a comma parts `if` from its clause", "remove the comma".into()),
+            "," if self.expects(Rule::kw_by) && self.mended_by(" or ") => ("ways are joined with `or`", write("or")),
             "," if self.expects(Rule::clause) && self.mended_by(" ") => {
                 ("commas go only between clauses", "remove this comma".into())
             }
-            "," if self.expects(Rule::kw_by) => ("ways are joined with `or`", write("or")),
             "-" if self.expects(Rule::dots) => {
                 ("a range is written with two dots", "write `'a'..'z'` or `1..100`".into())
             }
