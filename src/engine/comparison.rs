@@ -67,10 +67,10 @@ fn every_engine_agrees_with_the_reference() {
     println!("{compared} puzzles compared");
     assert!(compared * 10 >= seeds(4000).count() * 8, "only {compared} were compared");
     use {Engine::*, Shortcut::*};
-    assert_eq!(Vec::from_iter(engines), [BlockFlood, Flood, Tolls, Waves, Paths, Tour, States]);
+    assert_eq!(Vec::from_iter(engines), [BlockFlood, Flood, Tolls, Waves, Paths, Sweep, Tour, States]);
     assert_eq!(
         Vec::from_iter(shortcuts),
-        [Forgetting, Dominance, EarlyMarks, Compass, TwinsOnce, Contraction, PassingOver, SpanningTree, FloodFirst]
+        [Forgetting, NoReturn, Dominance, EarlyMarks, Compass, TwinsOnce, Contraction, PassingOver, SpanningTree, FloodFirst]
     );
 }
 

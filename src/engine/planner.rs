@@ -100,7 +100,7 @@ pub fn solve_from(
     allowance.run(|meter| search::solve(&board, starts, Wanted::Route, true, &|_| false, meter))
 }
 
-/// Without `flat`, a search keeps its states in a hash table however few they are.
+/// Without `flat`, a search is chosen as for many states, however few they are.
 pub(super) fn plan(
     board: &Board,
     wanted: Wanted,

@@ -22,6 +22,7 @@ pub enum Engine {
     Tolls,
     Waves,
     Paths,
+    Sweep,
     Tour,
     States,
 }
@@ -39,6 +40,7 @@ impl Engine {
             Self::Tolls => "flood with a choice of tolls",
             Self::Waves => "shortest-path search (waves)",
             Self::Paths => "shortest-path search",
+            Self::Sweep => "sweep of each district",
             Self::Tour => "tour of the pickups",
             Self::States => "state search",
         }
@@ -48,6 +50,7 @@ impl Engine {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Shortcut {
     Forgetting,
+    NoReturn,
     Dominance,
     EarlyMarks,
     Compass,
@@ -62,6 +65,7 @@ impl Shortcut {
     pub fn name(self) -> &'static str {
         match self {
             Self::Forgetting => "pickups kept as counts alone",
+            Self::NoReturn => "no cell can be entered twice",
             Self::Dominance => "states with a worse count dropped",
             Self::EarlyMarks => "the first way to a cell is final",
             Self::Compass => "led by the distance to the goal",

@@ -190,8 +190,8 @@ impl Writer {
                 self.one_of(&["", "costs value", "spends value x"]),
             ),
             _ => (
-                gate(self, Site::Lettered),
-                gate(self, Site::Tile),
+gate(self, Site::Lettered),
+if self.random.percent(25) { self.one_of(&["needs heading east", "needs not heading north", "ends"]) } else { gate(self, Site::Tile) },
                 self.one_of(&["", "gives value y", "needs x >= value", "costs value"]),
             ),
         };
@@ -217,7 +217,7 @@ impl Writer {
             "orthogonal",
             "orthogonal or diagonal",
             "orthogonal or twin pad",
-            "knight or east or west",
+            "knight or east or west", "south or east",
         ]);
         let mut moves = vec![format!("move {usual} {}", self.clauses(Site::Move, ""))];
         if self.is_wild() {

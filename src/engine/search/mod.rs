@@ -14,6 +14,7 @@ mod places;
 mod softlock;
 mod space;
 mod stepper;
+mod sweep;
 mod tour;
 mod waves;
 
@@ -29,6 +30,9 @@ use stepper::Stepper;
 /// Flat arrays are used without question for up to this many states.
 const FEW_STATES: f64 = (1 << 22) as f64;
 
+/// Up to this many, it is quick to try every set of pickups.
+const FEW_PICKUPS: usize = 10;
+
 /// `is_hopeless` is asked before a search that may be long, and says that no play meets the goal.
 pub fn solve(
     board: &Board,
@@ -43,6 +47,7 @@ pub fn solve(
     let mut solution = with_factors(&packing, choose(board, &packing, starts, wanted, flat, is_hopeless, meter))?;
     let remembered =
         board.bound.kinds.iter().zip(&packing.flag_of).flat_map(|(kind, flags)| kind.clauses.iter().zip(flags));
+    solution.note(Shortcut::NoReturn, packing.never_returns && board.bound.clauses().any(|clause| clause.once));
     solution.note(Shortcut::Forgetting, { remembered }.any(|(clause, flag)| clause.once && flag.is_none()));
     Ok(solution)
 }
@@ -81,6 +86,9 @@ fn choose(
         return Ok(Solution::new(Engine::Flood, None).noting(Shortcut::FloodFirst, true));
     }
     let mut stepper = Stepper::new(board, packing, meter)?;
+    if packing.first_flags.len() > if flat { FEW_PICKUPS } else { 0 } && sweep::suits(&stepper, wanted) {
+        return sweep::search(&mut stepper, starts, wanted, meter);
+    }
     let mut places = Places::new(&mut stepper, &start_cells(starts), meter)?;
     let is_contracted = places.is_some();
     if let Some(places) = places.as_mut().filter(|_| wanted != Wanted::Reach)

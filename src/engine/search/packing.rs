@@ -1,14 +1,14 @@
 //! A state as a few words: a field for each count that can matter, and a flag for each `once` that must be remembered.
 //!
 //! A count is cut off where no reader could tell it from a larger one. A `once` needs no flag if applying it again
-//! would change nothing.
+//! would change nothing, or if no play can come back to its cell.
 
 use crate::engine::Meter;
 use crate::engine::board::Board;
-use crate::engine::bound::Bound;
+use crate::engine::bound::{Bound, Form};
 use crate::engine::demand::growing;
 use crate::engine::reference::State;
-use crate::model::{Cell, Clause, Expr, Factor, ItemId, Problem, Slot, Stock, Stop, Term, TileId, Verb, WayId};
+use crate::model::{Cell, Clause, Expr, Factor, ItemId, Problem, Slot, Start, Stock, Stop, Term, TileId, Verb, WayId};
 use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
 
@@ -101,12 +101,26 @@ pub struct Packing {
     pub factors: Vec<(Factor, f64)>,
     /// No count ever falls.
     pub only_rises: bool,
+    /// No play enters a cell twice.
+    pub never_returns: bool,
 }
 
 fn can_fail(expr: &Expr) -> bool {
     let mut can = matches!(expr, Expr::Chain(..) | Expr::Negate(_));
     expr.for_each_child(|child| can |= can_fail(child));
     can
+}
+
+/// Whether every step makes headway in one and the same direction.
+fn only_goes_on(bound: &Bound) -> bool {
+    let headway = |(down, right): (i128, i128)| {
+        bound.ways.iter().all(|way| match way.form {
+            Form::Offset(rows, columns) => down * i128::from(rows) + right * i128::from(columns) > 0,
+            Form::Wait => true,
+            Form::Within | Form::Twin(_) => false,
+        })
+    };
+    bound.table.start != Start::FromBorder && (-2..=2).flat_map(|down| (-2..=2).map(move |right| (down, right))).any(headway)
 }
 
 impl Packing {
@@ -129,7 +143,7 @@ impl Packing {
             }
         }
         let only_rises = changes.values().all(|change| !change.may_fall);
-        let mut packing = Self { only_rises, ways: bound.ways.len(), ..Self::default() };
+        let mut packing = Self { only_rises, never_returns: walkers == 1 && only_goes_on(bound), ways: bound.ways.len(), ..Self::default() };
         packing.add_flags(board, &mut changes, meter)?;
         packing.add_fields(board, &changes)?;
         packing.slide = packing.field(if bound.has_slides() { (walkers * bound.ways.len()) as i64 } else { 0 });
@@ -155,7 +169,8 @@ impl Packing {
             }
             _ => false,
         };
-        clause.once && (can_fail(&clause.when) || !is_idle_again())
+        let is_tracked = matches!(clause.verb, Verb::Gives(stock) if bound.demand.tracks(stock.slot(0)));
+        clause.once && (is_tracked || !self.never_returns) && (can_fail(&clause.when) || !is_idle_again())
     }
 
     fn add_flags(
