@@ -18,6 +18,7 @@ pub fn warnings(rules: &Ruleset, case: &Case) -> Vec<Diagnostic> {
     missing_keys(rules, &board)
         .into_iter()
         .chain(no_goal_cell(rules, &board))
+        .chain(blocked_start(rules, case))
         .chain(several_starts(rules, case))
         .collect()
 }
@@ -84,13 +85,9 @@ fn missing_keys(rules: &Ruleset, board: &Board) -> Option<Diagnostic> {
     )
 }
 
-pub fn has_goal_cell(board: &Board) -> bool {
-    board.bound.kinds.iter().any(|kind| !kind.goal.is_false())
-}
-
 fn no_goal_cell(rules: &Ruleset, board: &Board) -> Option<Diagnostic> {
     let (table, case) = (&rules.table, board.case);
-    let goal = table.goal.as_ref().filter(|_| !has_goal_cell(board))?;
+    let goal = table.goal.as_ref().filter(|_| !board.bound.has_goal_cell())?;
     let mut glyphs = Vec::new();
     goal.expr.for_each_term(&mut |term| match if let Term::At(place) = term {
         &table.places[place.index()].0
@@ -116,8 +113,21 @@ fn no_goal_cell(rules: &Ruleset, board: &Board) -> Option<Diagnostic> {
     )
 }
 
+fn blocked_start(rules: &Ruleset, case: &Case) -> Option<Diagnostic> {
+    let start = rules.table.blocked_start(case)?;
+    let warning = Diagnostic::new(
+        Code::BlockedStart,
+        format!("case {} starts on {}, which blocks", case.number, rules.table.name_cell(case, start)),
+    );
+    Some(
+        at_cell(warning, rules, case, start)
+            .label(rules.excerpt(rules.table.start_rule), "where a play begins")
+            .advise("clear the cell, or start elsewhere"),
+    )
+}
+
 /// The cells of a `start at` that names one glyph, if there are several.
-pub fn extra_starts(rules: &Ruleset, case: &Case) -> Option<Vec<Cell>> {
+fn extra_starts(rules: &Ruleset, case: &Case) -> Option<Vec<Cell>> {
     let table = &rules.table;
     let Start::At(place) = table.start else { return None };
     let is_marker = match table.places[place.index()].0 {

@@ -48,6 +48,17 @@ pub fn case_of(rules: &Ruleset, test: &Test) -> Result<Case, Error> {
     check_values(table, &values, |name| format!("add a line such as `set {name} = 3`")).map_err(at(test.title.span))?;
     let (source, options) =
         (&rules.sources.0[test.title.span.source], ReadOptions { bare: true, values, ..ReadOptions::default() });
+    let comment =
+        rows.iter().find_map(|&row| Some(Span { start: row.start + rules.sources.text(row).find(" # ")? + 1, ..row }));
+    if let Some(comment) = comment.filter(|_| !table.glyphs.has(' ')) {
+        let error = Diagnostic::new(
+            Code::Syntax,
+            "a row holds only cells, so `#` starts no comment here and spaces part nothing",
+        );
+        return Err(
+            at(comment)(error.advise("write the cells side by side, and any comment on a line of its own")).into()
+        );
+    }
     let mut case = Reader::new(rules, Lines::within(source, &rows), &source.name, options).only_case()?;
     for part in &test.parts {
         match &part.node {

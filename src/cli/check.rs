@@ -86,7 +86,9 @@ pub fn run(arguments: &Arguments, options: &Options, console: &Console) -> Resul
         };
         status = status.max(report(Input::open(path).map_or_else(|error| vec![error], check)));
     }
-    if is_clean && io::stderr().is_terminal() {
+    if arguments.files.is_empty() && (arguments.strict || arguments.softlocks) {
+        console.note("only the rules were checked; name a file, or `-` for standard input");
+    } else if is_clean && io::stderr().is_terminal() {
         let inputs = if arguments.files.is_empty() { String::new() } else { format!(" and {}", count(cases, "case")) };
         console.note(&format!("checked the rules of `{}`{inputs}: no problems", rules.name()));
     }

@@ -126,8 +126,13 @@ impl Lowering<'_> {
                 Place::Cell(parts.each_ref().map(|part| self.expr(part, Context::Inputs("a row or column"))))
             }
         };
-        let rule = self.rule(*span);
+        // An engine marks the cells of each place, so one that is named again is not a new one.
+        if let Some(&known) = self.place_ids.get(&place) {
+            return known;
+        }
+        let (id, rule) = (PlaceId::new(self.table.places.len()), self.rule(*span));
+        self.place_ids.insert(place.clone(), id);
         self.table.places.push((place, rule));
-        PlaceId::new(self.table.places.len() - 1)
+        id
     }
 }

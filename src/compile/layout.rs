@@ -3,7 +3,7 @@
 use super::lower::{Lowering, Meaning};
 use crate::diagnostic::words::quote;
 use crate::diagnostic::{Code, Span};
-use crate::model::{Bounds, Field, Framing, InputId, Layout, Part, Term};
+use crate::model::{Bounds, Field, Framing, GridStyle, InputId, Layout, Part, Term};
 use crate::syntax::ast::{self, InputPart, Name, Spanned, Statement};
 use rustc_hash::FxHashMap;
 
@@ -61,6 +61,20 @@ impl<'a> Lowering<'a> {
                         });
                     }
                 }
+            }
+        }
+        for pair in layout.parts.windows(2) {
+            if let [Part::Holding { none, rule, .. }, Part::Grid(GridStyle::Packed | GridStyle::Spaced)] = pair
+                && none.is_empty()
+            {
+                let message = "with an empty text for none, this line could not be told from the grid's first row";
+                self.refuse(
+                    Code::BadInputBlock,
+                    message,
+                    self.spans[rule.index()],
+                    "may be blank",
+                    "blank lines are skipped, so choose a text such as `or \"-\"`",
+                );
             }
         }
         if grid.is_none() {

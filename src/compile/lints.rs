@@ -1,9 +1,9 @@
 //! Warns about rules that are legal but probably not what was meant.
 
-use crate::diagnostic::words::quote;
+use crate::diagnostic::words::{list, quote};
 use crate::diagnostic::{Code, Diagnostic, Sources, Span};
 use crate::limits::MAX_REPORTED;
-use crate::model::{Expr, Question, RuleId, Stock, Table, Term, Verb};
+use crate::model::{Expr, Field, Part, Question, RuleId, Stock, Table, Term, Verb};
 
 pub fn check(table: &Table, spans: &[Span], sources: &Sources) -> Vec<Diagnostic> {
     let warn = |code: Code, message: String, rule: RuleId, label: &str| {
@@ -63,6 +63,25 @@ pub fn check(table: &Table, spans: &[Span], sources: &Sources) -> Vec<Diagnostic
                     );
                 }
             }
+        }
+    }
+
+    let (is_sized, is_read) = (table.layout.fields().any(Field::sizes_grid), table.inputs_read());
+    for part in table.layout.parts.iter().take_while(|part| !is_sized && !matches!(part, Part::Grid(_))) {
+        let Part::Numbers(fields, rule) = part else { continue };
+        let unread: Vec<String> = fields
+            .iter()
+            .filter(|field| !is_read[field.input.index()])
+            .map(|field| quote(&table.inputs[field.input.index()]))
+            .collect();
+        if unread.len() >= 2 && warnings.len() <= MAX_REPORTED {
+            let warning = warn(
+                Code::UnsizedGrid,
+                format!("nothing reads {}, and nothing gives the grid its size", list(unread, "or")),
+                *rule,
+                "read and ignored",
+            );
+            warnings.push(warning.advise("the size is given only by numbers named `height` and `width`, or `size`"));
         }
     }
 

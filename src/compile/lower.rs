@@ -5,8 +5,8 @@ use super::expressions::Context;
 use crate::diagnostic::{Code, Diagnostic, Sources, Span};
 use crate::limits::MAX_REPORTED;
 use crate::model::{
-    Direction, Expr, Formula, Hold, InputId, ItemId, Layout, Move, MoveId, Question, RuleId, Shape, Start, Table,
-    TileId, Way,
+    Direction, Expr, Formula, Hold, InputId, ItemId, Layout, Move, MoveId, Place, PlaceId, Question, RuleId, Shape,
+    Start, Table, TileId, Way,
 };
 use crate::syntax::ast::{self, Spanned, Statement};
 use rustc_hash::FxHashMap;
@@ -30,6 +30,7 @@ pub struct Lowering<'a> {
     pub lists: Vec<(u32, Span)>,
     /// For each family, the first tile that matches it.
     pub matched_by: FxHashMap<ItemId, TileId>,
+    pub place_ids: FxHashMap<Place, PlaceId>,
     errors: Vec<Diagnostic>,
 }
 
@@ -91,6 +92,7 @@ impl<'a> Lowering<'a> {
             tile_names: FxHashMap::default(),
             lists: Vec::new(),
             matched_by: FxHashMap::default(),
+            place_ids: FxHashMap::default(),
             errors: Vec::new(),
         }
     }

@@ -13,15 +13,26 @@ impl<'a> Lowering<'a> {
         let mut glyphs = Glyphs::default();
         // Where each glyph was listed, by id.
         let mut listed: Vec<Span> = Vec::new();
+        let mut written = 0_u64;
         for statement in statements {
             if let Statement::Tile(tile) = &statement.node {
-                self.declare_tile(tile, statement.span, &mut glyphs, &mut listed);
+                // Once the rules have failed, vast ranges are not spelled out again and again.
+                let is_hopeless = self.has_errors() && written > u64::from(char::MAX);
+                self.declare_tile(tile, statement.span, is_hopeless, &mut glyphs, &mut listed);
+                written += self.lists.last().map_or(0, |list| u64::from(list.0));
             }
         }
         self.table.glyphs = Arc::new(glyphs);
     }
 
-    fn declare_tile(&mut self, tile: &'a ast::Tile, span: Span, glyphs: &mut Glyphs, listed: &mut Vec<Span>) {
+    fn declare_tile(
+        &mut self,
+        tile: &'a ast::Tile,
+        span: Span,
+        is_hopeless: bool,
+        glyphs: &mut Glyphs,
+        listed: &mut Vec<Span>,
+    ) {
         let (id, name) = (TileId::new(self.table.tiles.len()), &tile.name.node);
         if ["border", "outside", "every"].contains(&name.as_str()) {
             let message = format!("a tile cannot be named {}", quote(name));
@@ -38,8 +49,8 @@ impl<'a> Lowering<'a> {
             .clauses
             .iter()
             .find_map(|clause| if let Action::Value(value) = clause.action { Some(value) } else { None });
-        let except = self.distinct(&tile.except, name);
-        let all = self.distinct(&tile.glyphs, name);
+        let [except, all] = [&tile.except, &tile.glyphs]
+            .map(|groups| if is_hopeless { Vec::new() } else { self.distinct(groups, name) });
         let left_out: FxHashSet<char> = except.iter().map(|&(symbol, _)| symbol).collect();
         self.check_except(&except, &all);
 

@@ -54,6 +54,7 @@ codes! {
     Error BadPrint "rules::bad-print",
     Warning UnreadItem "rules::unread-item",
     Warning MissingMatching "rules::missing-matching",
+    Warning UnsizedGrid "rules::unsized-grid",
     Warning NoGoal "rules::no-goal",
 
     Error Empty "input::empty",
@@ -94,6 +95,7 @@ codes! {
 
     Warning MissingKey "level::missing-key",
     Warning NoGoalCell "level::no-goal-cell",
+    Warning BlockedStart "level::blocked-start",
     Warning SeveralStarts "level::several-starts",
     Error Unsolvable "level::unsolvable",
     Error Softlock "level::softlock",

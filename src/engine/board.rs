@@ -98,7 +98,8 @@ impl<'a> Board<'a> {
                 cells.set(cell, kind as u32);
             };
             match mark {
-                Term::At(place) => table.cells_at(place, case)?.into_iter().for_each(add_mark),
+                // A place that fails does so only when a rule reads it; see `Bound::new`.
+                Term::At(place) => table.cells_at(place, case).unwrap_or_default().into_iter().for_each(add_mark),
                 Term::Near(tile) => {
                     let its_cells = table.cells_of(&table.tiles[tile.index()].glyphs, case);
                     its_cells.into_iter().flat_map(|cell| case.grid.neighbours(cell)).for_each(&mut add_mark);

@@ -153,9 +153,17 @@ fn can_apply(clause: &Clause) -> bool {
 
 impl<'a> Bound<'a> {
     pub fn new(table: &'a Table, case: &Case, sites: Vec<Site>, ask: Ask) -> Result<Self, Fault> {
-        let input = |term: &Term| {
+        let number = |term: &Term| {
             if let Term::Input(input) = term { Some(Expr::Number(case.values[input.index()])) } else { None }
         };
+        // A row or column that fails takes the place of its `at`, so that it fails only if it is read.
+        let failing = |term: &Term| {
+            let Term::At(place) = term else { return None };
+            let (Place::Cell(parts), rule) = &table.places[place.index()] else { return None };
+            let part = parts.iter().find(|part| case.eval(part, *rule).is_err())?;
+            Some(part.substitute(&mut |term| number(term).unwrap_or(Expr::Term(*term))))
+        };
+        let input = |term: &Term| number(term).or_else(|| failing(term));
         let mut bind = |term: &Term| input(term).unwrap_or(Expr::Term(*term));
         let mut bind_all = |clauses: &[Clause]| {
             clauses.iter().map(|clause| clause.substitute(&mut bind)).filter(can_apply).collect::<Vec<_>>()
@@ -222,6 +230,10 @@ impl<'a> Bound<'a> {
 
     pub fn goal_rule(&self) -> RuleId {
         self.table.goal.as_ref().map_or(self.table.question_rule, |goal| goal.rule)
+    }
+
+    pub fn has_goal_cell(&self) -> bool {
+        self.kinds.iter().any(|kind| !kind.goal.is_false())
     }
 
     /// Whether it matters to the goal where a walker stands.

@@ -70,7 +70,18 @@ fn every_engine_agrees_with_the_reference() {
     assert_eq!(Vec::from_iter(engines), [BlockFlood, Flood, Tolls, Waves, Paths, Sweep, Tour, States]);
     assert_eq!(
         Vec::from_iter(shortcuts),
-        [Forgetting, NoReturn, Dominance, EarlyMarks, Compass, TwinsOnce, Contraction, PassingOver, SpanningTree, FloodFirst]
+        [
+            Forgetting,
+            NoReturn,
+            Dominance,
+            EarlyMarks,
+            Compass,
+            TwinsOnce,
+            Contraction,
+            PassingOver,
+            SpanningTree,
+            FloodFirst
+        ]
     );
 }
 

@@ -1,7 +1,7 @@
 //! The root cause for each pickup and goal that no play reaches.
 
 use super::Inquiry;
-use super::obstacles::{Barrier, Force, Obstacles, StepKind};
+use super::obstacles::{Barrier, Force, Obstacles, StepKind, can_refuse};
 use super::supply::Supply;
 use crate::engine::{Ask, Board, Solution, Wanted};
 use crate::model::{Cell, Direction, Place, Question, RuleId, Stock, Term};
@@ -15,6 +15,8 @@ const MOST_BARRIERS: usize = 6;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Obstacle {
     Wall,
+    /// No play begins at all.
+    BlockedStart,
     /// No move leads there, even through walls.
     NoMove,
     /// This rule refuses the step, but not the step back.
@@ -132,8 +134,11 @@ impl Tracer<'_> {
             .min_by_key(|&index| (rank(links[index].cell), links[index].cost, self.price(links[index].cell)))
             .unwrap_or(0);
         links[..=nearest].rotate_right(1);
+        let is_the_tile_s = |barrier: &&Barrier| {
+            barrier.force != Force::Gate || self.board.kind(barrier.to).clauses.iter().any(can_refuse)
+        };
         let way = self.obstacles.iter().flat_map(|obstacles| obstacles.way(links[0].cell));
-        let mut barriers: Vec<Cell> = way.map(cell_in_the_way).take(MOST_BARRIERS + 1).collect();
+        let mut barriers: Vec<Cell> = way.filter(is_the_tile_s).map(cell_in_the_way).take(MOST_BARRIERS + 1).collect();
         barriers.truncate(if barriers.len() > MOST_BARRIERS { 0 } else { MOST_BARRIERS });
         barriers.reverse();
         barriers.dedup();
@@ -172,7 +177,12 @@ impl Inquiry<'_> {
         let obstacles = (!unreached.is_empty()).then(survey_obstacles).and_then(Result::ok).flatten();
         let mut tracer = Tracer { board, obstacles, supply, lacks: FxHashMap::default() };
 
-        let mut links: Vec<Link> = unreached.iter().map(|&cell| tracer.link(cell)).collect();
+        let mut links: Vec<Link> = match self.table.blocked_start(self.case) {
+            None => unreached.iter().map(|&cell| tracer.link(cell)).collect(),
+            barrier => {
+                unreached.iter().map(|&cell| Link { barrier, ..Link::new(cell, Obstacle::BlockedStart) }).collect()
+            }
+        };
         links.extend(self.out_of_count(board, survey, &reached, &goals, answer));
         let mut groups: FxHashMap<Obstacle, Vec<Link>> = FxHashMap::default();
         links.into_iter().for_each(|link| groups.entry(link.obstacle).or_default().push(link));
@@ -193,9 +203,10 @@ impl Inquiry<'_> {
         let Some(goal) = self.table.goal.as_ref().filter(|_| board.bound.goal_is_positional() || is_unsolvable) else {
             return Vec::new();
         };
+        let has_none = !board.bound.has_goal_cell();
         let mut named = Vec::new();
         goal.expr.for_each_term(&mut |term| match term {
-            Term::At(place) if self.table.places[place.index()].0 != Place::Border => {
+            Term::At(place) if has_none || self.table.places[place.index()].0 != Place::Border => {
                 named.extend(self.table.cells_at(*place, self.case).unwrap_or_default())
             }
             _ => {}
@@ -205,6 +216,7 @@ impl Inquiry<'_> {
             named = board.cells_where(|kind| !board.bound.kinds[kind].goal.is_false());
         }
         named.sort_unstable();
+        named.dedup();
         named
     }
 

@@ -47,6 +47,8 @@ pub struct Findings {
     pub rounds: Vec<Vec<Cell>>,
     /// Each key that opened something, and whether the answer is worse without it.
     pub keys: Vec<(Slot, bool)>,
+    /// There is a cell at which the goal could hold.
+    pub has_goal_cell: bool,
     /// Those that keep most from the answer come first.
     pub causes: Vec<Cause>,
     pub remedy: Option<Remedy>,
@@ -102,6 +104,7 @@ pub fn explain(table: &Table, case: &Case, depth: Depth, allowance: &Allowance) 
         reached: None,
         rounds,
         keys: Vec::new(),
+        has_goal_cell: true,
         causes: Vec::new(),
         remedy: None,
         softlock: None,
@@ -109,6 +112,7 @@ pub fn explain(table: &Table, case: &Case, depth: Depth, allowance: &Allowance) 
     let known = findings.answer.as_ref().ok().copied();
     if let Some(mut survey) = survey {
         let board = Board::new(table, case, Ask::SOLVABLE)?;
+        findings.has_goal_cell = table.goal.is_none() || board.bound.has_goal_cell();
         findings.causes = inquiry.causes(&board, &survey, known);
         if let Some(answer) = known.filter(|_| depth.advice) {
             findings.keys = inquiry.needed_keys(&findings.rounds, answer).unwrap_or_default();

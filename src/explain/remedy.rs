@@ -64,10 +64,14 @@ impl Inquiry<'_> {
             }
         }
         let root = cause.chain.last().and_then(|link| link.barrier).map(|cell| vec![cell]);
-        let removable = [Some(cause.barriers.clone()), root]
+        // A pickup or a goal's own tile is not worth clearing to get to it.
+        let is_kept = |cell: &Cell| {
+            cell.is_outside() || *cell == first.cell && roles[self.case.grid.glyph(*cell).index()] != Role::Wall
+        };
+        let removable = [first.barrier.map(|cell| vec![cell]), Some(cause.barriers.clone()), root]
             .into_iter()
             .flatten()
-            .filter(|cells| !cells.is_empty() && !cells.contains(&first.cell) && !cells.contains(&Cell::OUTSIDE));
+            .filter(|cells| !cells.is_empty() && !cells.iter().any(is_kept));
         changes.extend(removable.filter_map(|cells| Some(Change::Replace(cells, floor?))));
         changes.extend(
             self.changes_nearby(first, roles)

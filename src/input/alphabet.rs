@@ -42,6 +42,11 @@ impl<'r> Alphabet<'r> {
         is_space(symbol) && !self.glyphs.has(symbol)
     }
 
+    /// White space between the cells of a `grid spaced`. The space itself is that even if it is a glyph.
+    pub fn parts_cells(&self, symbol: char) -> bool {
+        symbol == ' ' || self.is_padding(symbol)
+    }
+
     pub fn trim<'a>(&self, line: &'a [u8]) -> &'a [u8] {
         if let ([b'!'..=b'~', ..], [.., b'!'..=b'~']) = (line, line) {
             return line;
@@ -108,7 +113,8 @@ impl<'r> Alphabet<'r> {
         let mut symbols = std::str::from_utf8(row).ok()?.chars();
         while let Some(symbol) = symbols.next() {
             cells.push(self.glyphs.find(symbol)?.0);
-            if style == GridStyle::Spaced && (is_space(symbol) || symbols.next().is_some_and(|gap| gap != ' ')) {
+            if style == GridStyle::Spaced && (self.parts_cells(symbol) || symbols.next().is_some_and(|gap| gap != ' '))
+            {
                 return None;
             }
         }

@@ -4,7 +4,7 @@ use super::alphabet::is_space;
 use super::{Lost, Reader};
 use crate::diagnostic::words::{describe, glyph_list, look_alike, quote};
 use crate::diagnostic::{Code, Diagnostic, characters};
-use crate::model::{Case, GlyphId, ItemId, RuleId, Stock, Table, Term};
+use crate::model::{Case, Framing, GlyphId, ItemId, Part, RuleId, Stock, Table, Term};
 use std::io::Read;
 
 /// The glyphs that may be listed as held.
@@ -48,6 +48,14 @@ impl<R: Read> Reader<'_, R> {
             // None is written as a blank line, which must therefore not be skipped.
             if self.blanks_before(index) > 0 && self.lines.load(0) && self.trimmed(0).is_empty() {
                 self.lines.advance();
+            }
+            // But blank lines above held glyphs are only a gap, where no grid could begin.
+            let may_be_grid = self.layout.framing != Framing::Single && matches!(self.layout.parts[0], Part::Grid(_));
+            if self
+                .content_from(0, true)
+                .is_some_and(|line| !may_be_grid && self.is_holding(item, none, line) && !self.fits_after(index, line))
+            {
+                self.skip_spaces(0)?;
             }
             if !self.lines.load(0) || self.is_closing_fence(0) {
                 return self.check_stream();
@@ -97,7 +105,7 @@ pub fn hold_glyphs(table: &Table, text: &str, case: &mut Case) -> Result<(), Dia
         .layout
         .parts
         .iter()
-        .filter_map(|part| if let crate::model::Part::Holding { item, .. } = part { Some(*item) } else { None });
+        .filter_map(|part| if let Part::Holding { item, .. } = part { Some(*item) } else { None });
     let items: Vec<ItemId> = listed.collect();
     let Some(&first) = items.first() else {
         return Err(Diagnostic::new(
@@ -135,5 +143,8 @@ fn bad_held_glyph(table: &Table, item: ItemId, symbol: char, none: Option<&str>)
         .map(|glyph| &table.glyphs[glyph])
         .find(|other| is_its_gate && other.place == table.glyphs[id].place);
     Diagnostic::new(Code::BadHeldGlyph, format!("{} is a {}, not a {name}", describe(symbol), quote(&tile.name)))
-        .advise(partner.map_or(general, |partner| format!("its {name} is {}", quote(partner.symbol))))
+        .advise(partner.map_or(general, |partner| {
+            let meant_none = none.is_some_and(|none| look_alike(symbol, none.chars()).is_some());
+            format!("its {name} is {}{}", quote(partner.symbol), if meant_none { &or_none } else { "" })
+        }))
 }

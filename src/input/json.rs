@@ -178,7 +178,12 @@ impl<R: Read> Reader<'_, R> {
 
     fn bad_json(&mut self, skip: usize, message: String) -> Lost {
         let is_plain_grid = skip == 0 && self.alphabet.is_row_like(self.trimmed(0));
-        let help = if is_plain_grid {
+        let help = if skip == 0
+            && !self.alphabet.glyphs.has('[')
+            && self.trimmed(0).iter().skip(1).any(|&byte| byte == b'[')
+        {
+            "remove what stands before the `[`"
+        } else if is_plain_grid {
             "to run a plain grid, add `--bare`"
         } else {
             r#"a JSON grid is written `["ab", "cd"]` or `[[0, 1], [1, 0]]`"#

@@ -69,14 +69,22 @@ pub struct Lines<R> {
 impl Lines<io::Empty> {
     /// Rows that stand inside a text, such as a test's in a rules file.
     pub fn within(source: &Source, rows: &[Span]) -> Self {
+        let text = source.text.as_bytes();
+        let line_start = |offset: usize| memchr::memrchr(b'\n', &text[..offset]).map_or(0, |end| end + 1);
+        let first = rows.first().map_or(0, |row| line_start(row.start));
         let (mut number, mut counted) = (1, 0);
         let lines = rows.iter().map(|&Span { start, end, .. }| {
-            number += source.text[counted..start].matches('\n').count() as u64;
+            number += memchr::memchr_iter(b'\n', &text[counted..start]).count() as u64;
             counted = start;
-            let margin = start - source.text[..start].rfind('\n').map_or(0, |end| end + 1);
-            Line { number, start, end, margin, ending: Ending::LineFeed }
+            Line {
+                number,
+                start: start - first,
+                end: end - first,
+                margin: start - line_start(start),
+                ending: Ending::LineFeed,
+            }
         });
-        Self::given(source.text.clone().into_bytes(), lines.collect())
+        Self::given(text[first..rows.last().map_or(0, |row| row.end)].to_vec(), lines.collect())
     }
 
     pub fn of_rows(rows: &[String]) -> Self {

@@ -24,7 +24,7 @@ pub use lines::Lines;
 pub use placing::{cell_excerpt, cell_label};
 
 use crate::diagnostic::{Diagnostic, Error, Excerpt};
-use crate::model::{Case, InputId, Layout, Part};
+use crate::model::{Case, Framing, InputId, Layout, Part};
 use crate::ruleset::Ruleset;
 use alphabet::Alphabet;
 use findings::Findings;
@@ -148,6 +148,11 @@ impl<'r, R: Read> Reader<'r, R> {
                 Part::Grid(style) => self.grid(index, *style, case)?,
                 Part::Holding { item, none, rule } => self.holding(index, *item, none, *rule, case)?,
             }
+        }
+        // Text after a lone grid may be more of it, so the rows so far get no answer. It is reported next.
+        let ends_at_blank = layout.grid_is_open_ended() && matches!(layout.parts.last(), Some(Part::Grid(_)));
+        if ends_at_blank && layout.framing == Framing::Single && self.content_from(0, true).is_some() {
+            return Ok(Some(false));
         }
         if self.findings.errors() == errors {
             self.finish_case(case);

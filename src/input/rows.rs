@@ -31,7 +31,7 @@ impl Measure {
 impl<R: Read> Reader<'_, R> {
     fn is_gap(&self, style: GridStyle, symbol: char) -> bool {
         match style {
-            GridStyle::Spaced => is_space(symbol),
+            GridStyle::Spaced => self.alphabet.parts_cells(symbol),
             _ => (is_space(symbol) || matches!(symbol, ',' | ';')) && !self.alphabet.glyphs.has(symbol),
         }
     }
@@ -55,13 +55,20 @@ impl<R: Read> Reader<'_, R> {
                 }
             }
         }
+        let commas = self
+            .trimmed(line)
+            .iter()
+            .filter(|&&byte| b",;".contains(&byte) && !self.alphabet.glyphs.has(byte.into()))
+            .count();
         let (varied, solid) = (foreign.len() == 3, known + unknown);
         match style {
             GridStyle::Spaced => Measure {
                 cells: groups,
                 known: groups - unknown.min(groups),
                 unknown: unknown.min(groups),
-                spaced_cells: (groups == 1 && solid > 1).then_some(solid),
+                spaced_cells: (groups == 1 && solid > 1)
+                    .then_some(solid - commas)
+                    .or((commas > 0 && known == commas + 1).then_some(known)),
                 varied,
             },
             _ => Measure {
@@ -117,7 +124,7 @@ impl<R: Read> Reader<'_, R> {
         let (indent, length) = self.alphabet.extent(line);
         let mut after_gap = true;
         let mut starts = characters(line).enumerate().skip(indent).take(length).filter(|(_, character)| {
-            let is_gap = character.is_ok_and(is_space);
+            let is_gap = character.is_ok_and(|symbol| self.alphabet.parts_cells(symbol));
             style != GridStyle::Spaced || std::mem::replace(&mut after_gap, is_gap) && !is_gap
         });
         starts.nth(column).map(|(skip, _)| skip)
@@ -137,7 +144,9 @@ impl<R: Read> Reader<'_, R> {
         let mut repeats = [None::<u64>; 128];
         for (skip, character) in content {
             let symbol = character.unwrap_or('\0');
-            if (style == GridStyle::Spaced || other_style) && self.is_gap(style, symbol) {
+            if style == GridStyle::Spaced && self.is_gap(style, symbol)
+                || other_style && self.is_gap(GridStyle::Packed, symbol)
+            {
                 if symbol != ' ' || gaps > 0 {
                     self.strict_spacing(skip, "cells are parted by one space");
                 }
@@ -181,6 +190,10 @@ impl<R: Read> Reader<'_, R> {
         let name = quote(&self.rules.table.name);
         let gap = if self.trimmed(0).iter().any(|byte| b",;".contains(byte)) { "commas" } else { "spaces" };
         let error = match style {
+            GridStyle::Spaced if gap == "commas" => {
+                Diagnostic::new(Code::CellSpacing, "the cells have commas between them")
+                    .advise(format!("{name} reads `grid spaced`: put only a space between cells"))
+            }
             GridStyle::Spaced => Diagnostic::new(Code::CellSpacing, "the cells have no spaces between them")
                 .advise(format!("{name} reads `grid spaced`: put a space between cells")),
             _ => Diagnostic::new(Code::CellSpacing, format!("the cells have {gap} between them"))

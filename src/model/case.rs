@@ -2,6 +2,7 @@
 
 use super::{Direction, GlyphId, ItemId, Slot};
 use crate::hardware::simd::{self, ByteSet};
+use std::ops::RangeInclusive;
 
 /// A cell's index in reading order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -148,15 +149,18 @@ impl Grid {
             .filter_map(move |direction| self.offset(cell, direction.offset().0, direction.offset().1))
     }
 
-    /// The other cells at most `reach` rows and columns away.
-    pub fn around(&self, cell: Cell, reach: i64) -> impl Iterator<Item = Cell> + use<> {
-        let ((row, column), width) = (self.coordinates(cell), self.width);
-        let reach = usize::try_from(reach).unwrap_or(usize::MAX);
+    /// The rows and the columns that are at most `reach` from a cell's.
+    pub fn square(&self, cell: Cell, reach: i64) -> (RangeInclusive<usize>, RangeInclusive<usize>) {
+        let ((row, column), reach) = (self.coordinates(cell), usize::try_from(reach).unwrap_or(usize::MAX));
         let span =
             |middle: usize, size: usize| middle.saturating_sub(reach)..=middle.saturating_add(reach).min(size - 1);
-        let columns = span(column, width);
-        span(row, self.height)
-            .flat_map(move |row| columns.clone().map(move |column| Cell::new(row * width + column)))
+        (span(row, self.height), span(column, self.width))
+    }
+
+    /// The other cells at most `reach` rows and columns away.
+    pub fn around(&self, cell: Cell, reach: i64) -> impl Iterator<Item = Cell> + use<> {
+        let ((rows, columns), width) = (self.square(cell, reach), self.width);
+        rows.flat_map(move |row| columns.clone().map(move |column| Cell::new(row * width + column)))
             .filter(move |&other| other != cell)
     }
 

@@ -6,6 +6,7 @@ mod expr;
 mod glyphs;
 mod ids;
 mod layout;
+mod lookup;
 mod outcome;
 mod play;
 mod roles;

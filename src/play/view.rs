@@ -4,10 +4,10 @@ use super::{Choice, Session};
 use crate::diagnostic::words::{clean, count};
 use crate::engine::Ask;
 use crate::model::{Cell, Fault, Question, Travel};
-use crate::report::{Scene, Style, picture};
+use crate::report::{Scene, Style, picture, wrap};
 
 /// Lines of the screen that are not rows of the grid.
-const OTHER_LINES: usize = 10;
+const OTHER_LINES: usize = 12;
 
 impl Session<'_> {
     /// For a terminal of this many rows and columns.
@@ -50,8 +50,8 @@ impl Session<'_> {
             (0, _) => "arrows move, tab next walker, enter other moves, u undo, r restart, ? hint, q quit",
             _ => "enter take, arrows or tab pick, esc cancel, u undo, r restart, ? hint, q quit",
         };
-        let lines =
-            [self.standing()?, self.message.clone(), self.prompt(), keys.into()].map(|line| clean(&line) + "\n");
+        let lines = [self.standing()?, self.message.clone(), self.prompt(), keys.into()]
+            .map(|line| wrap(&clean(&line), "", "  ", columns.max(20)));
         Ok([
             title + "\n",
             picture::rows(&scene, &window, style),
@@ -76,7 +76,9 @@ impl Session<'_> {
         let held = if held.is_empty() { "nothing" } else { &held };
         let verdict = match table.question {
             _ if budget.is_some_and(|budget| now.cost > budget) => "; over the budget",
-            _ if table.goal.is_none() || !self.game.meets_goal(&now.state)? => "",
+            _ if table.goal.is_none() || !self.game.meets_goal(&now.state)? => {
+                if now.state.walkers.iter().all(|&cell| self.game.has_ended(cell)) { "; the play is over" } else { "" }
+            }
             Question::LeastCost | Question::Solvable => "; the goal is met: you win",
             Question::Most(_) | Question::Reachable(_) => "; the goal is met",
         };

@@ -2,6 +2,7 @@
 
 mod account;
 mod answer;
+mod deeds;
 pub mod json;
 mod names;
 pub mod picture;
@@ -19,8 +20,11 @@ pub use stops::{fault, softlock_unknown, stop};
 pub use svg::svg;
 pub use table::rule_table;
 
+/// Characters in a line of an account.
+const WIDTH: usize = 100;
+
 /// Breaks a text into lines, the first after `first` and the others after `rest`. A position stays in one piece.
-fn wrap(text: &str, first: &str, rest: &str, width: usize) -> String {
+pub fn wrap(text: &str, first: &str, rest: &str, width: usize) -> String {
     let (mut lines, mut length, mut words) = (first.to_string(), first.chars().count(), text.split(' ').peekable());
     let mut is_first = true;
     while let Some(word) = words.next() {

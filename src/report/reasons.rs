@@ -20,6 +20,7 @@ impl Cause {
     pub fn code(&self) -> &'static str {
         match self.links[0].obstacle {
             Obstacle::Wall => "walled-off",
+            Obstacle::BlockedStart => "start-blocked",
             Obstacle::NoMove => "no-move",
             Obstacle::OneWay(_) => "one-way",
             Obstacle::Refused(_) => "step-refused",
@@ -64,10 +65,16 @@ impl Teller<'_> {
         let (barrier, name) = (link.barrier.map(|cell| self.cell(cell)).unwrap_or_default(), |stock: Stock| {
             self.rules.table.name_stock(stock)
         });
-        let behind = if link.barrier == Some(link.cell) { "itself a gate".into() } else { format!("behind {barrier}") };
+        let is_gate = link.barrier.is_some_and(|cell| self.rules.table.tile_at(self.case, cell).is_gate());
+        let behind = match (link.barrier == Some(link.cell), is_gate) {
+            (true, true) => "itself a gate".into(),
+            (false, true) => format!("behind {barrier}"),
+            _ => format!("beyond the move from {}", self.case.name_position(link.from.unwrap_or(Cell::OUTSIDE))),
+        };
         match link.obstacle {
             Obstacle::Wall if link.barrier == Some(link.cell) => "on a tile that blocks".into(),
             Obstacle::Wall => format!("walled off, with {barrier} in the way"),
+            Obstacle::BlockedStart => format!("never reached, since the start is {barrier}, which blocks"),
             Obstacle::NoMove => "where no move leads, even through walls".into(),
             Obstacle::OneWay(rule) => {
                 format!("cut off by one-way: no play steps onto {barrier} the right way for {}", self.rule(rule))

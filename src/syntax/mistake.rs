@@ -169,6 +169,7 @@ impl Failure<'_> {
     /// The message and help for a slip that people are known to make.
     fn known_slip(&self) -> Option<(&'static str, String)> {
         let in_expression = self.expects(Rule::adder);
+        let last_words: Vec<&str> = self.before().split_whitespace().rev().take(2).collect();
         let write = |text: &str| format!("write {}", quote(text));
         Some(match self.found {
             "=" if self.expects(Rule::comparator) && !self.after().starts_with(['<', '>']) => {
@@ -182,6 +183,20 @@ impl Failure<'_> {
             "&&" | "&" if in_expression => ("conditions are joined with words", write("and")),
             "||" | "|" if in_expression => ("conditions are joined with words", write("or")),
             "!" if self.mended_by("not ") => ("a condition is negated with a word", write("not")),
+            "and" if self.expects(Rule::kw_by) => ("ways are joined with `or`", write("or")),
+            "up" | "down" | "left" | "right" if self.mended_by("north") => {
+                ("directions are the points of the compass", "write `north`, `south`, `west` or `east`".into())
+            }
+            r"'\'" => ("a backslash starts an escape", r"write `'\\'`".into()),
+            number if number.parse::<u64>().is_ok() && matches!(last_words[..], [_, "gives" | "spends" | "hold"]) => {
+                ("the amount goes before the item", write(&format!("{} {number} {}", last_words[1], last_words[0])))
+            }
+            item if in_expression
+                && matches!(last_words[..], [number, "needs"] if number.parse::<u64>().is_ok())
+                && Grammar::parse(Rule::name, item).is_ok() =>
+            {
+                ("`needs` takes a condition", write(&format!("needs {item} >= {}", last_words[0])))
+            }
             "//" => ("a comment starts with `#`", write("#")),
             "/" if self.before().ends_with('/') => {
                 ("`//` neither divides nor starts a comment", "write `/` to divide, or `#` for a comment".into())

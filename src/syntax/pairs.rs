@@ -97,6 +97,9 @@ impl<'a> Parts<'a> {
             self.error(Code::BadGlyph, format!("a glyph is one character, but this has {found}"), "not one glyph");
         Err(error.advise(match symbols.is_empty() {
             true => "write a space as `' '` and a single quote as `'\\''`".into(),
+            false if matches!(symbols.get(1..symbols.len() - 1), Some("-" | "..")) => {
+                format!("write a range as `'{}'..'{}'`", &symbols[..1], &symbols[symbols.len() - 1..])
+            }
             false if symbols.is_ascii() => {
                 format!("list several glyphs in double quotes: {}", quote(format!("\"{symbols}\"")))
             }

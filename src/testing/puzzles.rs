@@ -89,7 +89,17 @@ impl Writer {
         match self.random.below(if depth == 0 { 6 } else { 10 }) {
             0 => format!(
                 "at {}",
-                self.one_of(&["floor", "exit", "border", "'1'", "(1, 2)", "(height, n)", "outside", "start"])
+                self.one_of(&[
+                    "floor",
+                    "exit",
+                    "border",
+                    "'1'",
+                    "(1, 2)",
+                    "(height, n)",
+                    "(2 / n, 1)",
+                    "outside",
+                    "start"
+                ])
             ),
             1 => format!("near {}", self.one_of(&["wall", "coin", "exit"])),
             2 if site != Site::Goal => format!("heading {}", self.one_of(&["north", "south", "east", "west"])),
@@ -190,8 +200,12 @@ impl Writer {
                 self.one_of(&["", "costs value", "spends value x"]),
             ),
             _ => (
-gate(self, Site::Lettered),
-if self.random.percent(25) { self.one_of(&["needs heading east", "needs not heading north", "ends"]) } else { gate(self, Site::Tile) },
+                gate(self, Site::Lettered),
+                if self.random.percent(25) {
+                    self.one_of(&["needs heading east", "needs not heading north", "ends"])
+                } else {
+                    gate(self, Site::Tile)
+                },
                 self.one_of(&["", "gives value y", "needs x >= value", "costs value"]),
             ),
         };
@@ -217,7 +231,8 @@ if self.random.percent(25) { self.one_of(&["needs heading east", "needs not head
             "orthogonal",
             "orthogonal or diagonal",
             "orthogonal or twin pad",
-            "knight or east or west", "south or east",
+            "knight or east or west",
+            "south or east",
         ]);
         let mut moves = vec![format!("move {usual} {}", self.clauses(Site::Move, ""))];
         if self.is_wild() {

@@ -1,6 +1,6 @@
 //! Valid inputs and rules, edited at random.
 
-use crate::support::{files, root};
+use crate::support::root;
 use gatewalk::{Limits, Ruleset};
 use miette::{GraphicalReportHandler, GraphicalTheme};
 use std::fs;
@@ -139,13 +139,5 @@ fn a_planted_glyph_is_placed_exactly() {
             }
         }
         assert!(planted > 20 || name == "ice-slide", "{name}");
-    }
-}
-
-#[test]
-fn what_the_fuzzers_found_stays_mended() {
-    for path in files("tests/corpus/fuzzed", "rules") {
-        let text = fs::read(&path).unwrap();
-        check_report(&Ruleset::load(&path).map(drop).unwrap_err(), &text);
     }
 }

@@ -2,6 +2,7 @@
 #![cfg(unix)]
 
 mod authoring;
+mod corners;
 mod corpus;
 mod edits;
 mod limits;

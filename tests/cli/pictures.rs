@@ -27,6 +27,7 @@ fn each_cause_has_its_reason() {
         ("treasure-hunt", "SK2T", "too-few-keys"),
         ("small-keys", "@<E", "one-way"),
         ("timed-escape --set t=3", "@...^", "over-budget"),
+        ("ice-slide --set from_row=0 --set from_column=0 --set to_row=0 --set to_column=1", "10", "start-blocked"),
         ("hill-climb", "SazE", "step-refused"),
         ("ordered-keys --set m=1", "K.T", "goal-unmet"),
     ];

@@ -4,6 +4,7 @@
 
 use super::gates::Gates;
 use super::plan::{Jump, Stride};
+use super::unoffered::Unoffered;
 use super::{Ground, Level};
 use crate::engine::board::Twins;
 use crate::model::{Cell, Fault, GlyphId};
@@ -45,6 +46,7 @@ pub struct CellFlood<'a> {
     /// Tolls that the flood has touched.
     tolls: Vec<Cell>,
     twins_done: FxHashSet<(u32, GlyphId)>,
+    unoffered: Unoffered,
     pub gates: Gates,
     pub course: Course,
 }
@@ -60,6 +62,7 @@ impl<'a> CellFlood<'a> {
             waiting: vec![Vec::new(); level.plan.gates.len()],
             tolls: Vec::new(),
             twins_done: FxHashSet::default(),
+            unoffered: Unoffered::default(),
             gates: Gates::default(),
             course: Course { arrivals, ..Course::default() },
         }
@@ -111,6 +114,7 @@ impl<'a> CellFlood<'a> {
         }
         self.course.rounds.clear();
         self.twins_done.clear();
+        self.unoffered.reset();
         self.gates.reset(self.level.plan, &self.level.counts);
     }
 
@@ -121,7 +125,9 @@ impl<'a> CellFlood<'a> {
             Jump::Offset(rows, columns) => {
                 grid.offset(from, rows, columns).into_iter().for_each(|to| self.touch(to, arrival))
             }
-            Jump::Within(reach) => grid.around(from, reach).for_each(|to| self.touch(to, arrival)),
+            Jump::Within(reach) => {
+                self.unoffered.take_around(grid, from, reach).into_iter().for_each(|to| self.touch(to, arrival))
+            }
             Jump::Twin(tile) => {
                 let glyph = grid.glyph(from);
                 if self.level.bound.table.glyphs[glyph].tile == tile && self.twins_done.insert((stride, glyph)) {

@@ -7,6 +7,7 @@ mod plan;
 mod rooms;
 mod route;
 mod tolls;
+mod unoffered;
 
 pub use plan::{Objection, Plan};
 

@@ -23,7 +23,15 @@ impl Game<'_> {
 
 impl View<'_> {
     pub fn eval(&self, expr: &Expr, rule: RuleId) -> Result<i64, Fault> {
-        expr.eval(&|term| self.read(term)).map_err(|problem| problem.at(rule, self.blamed()))
+        // A term fails by overflowing, unless it is a place whose row or column fails in its own way.
+        let in_place = std::cell::Cell::new(None);
+        let read = |term: &Term| match *term {
+            Term::At(place) => {
+                self.is_at(place).inspect_err(|fault| in_place.set(Some(fault.problem))).ok().map(i64::from)
+            }
+            _ => self.read(term),
+        };
+        expr.eval(&read).map_err(|problem| in_place.get().unwrap_or(problem).at(rule, self.blamed()))
     }
 
     /// The cell to show with a fault.
@@ -69,7 +77,7 @@ impl View<'_> {
             Term::Input(input) => case.values[input.index()],
             Term::Value => value(self.here),
             Term::NextValue => value(self.next),
-            Term::At(place) => self.is_at(place)?.into(),
+            Term::At(place) => self.is_at(place).ok()?.into(),
             Term::Near(_) if self.here.is_outside() => 0,
             Term::Near(tile) => {
                 case.grid.neighbours(self.here).any(|cell| table.glyph_at(case, cell).tile == tile).into()
@@ -79,15 +87,15 @@ impl View<'_> {
         })
     }
 
-    fn is_at(&self, place: PlaceId) -> Option<bool> {
+    fn is_at(&self, place: PlaceId) -> Result<bool, Fault> {
         let Game { table, case, .. } = self.game;
-        Some(match &table.places[place.index()].0 {
+        Ok(match &table.places[place.index()].0 {
             Place::Outside => self.here.is_outside(),
+            Place::Cell(_) => table.cells_at(place, case)? == [self.here],
             _ if self.here.is_outside() => false,
             Place::Tile(tile) => table.glyph_at(case, self.here).tile == *tile,
             Place::Glyph(glyph) => case.grid.glyph(self.here) == *glyph,
             Place::Border => case.grid.is_on_border(self.here),
-            Place::Cell(_) => table.cells_at(place, case).ok()? == [self.here],
         })
     }
 }

@@ -69,7 +69,7 @@ fn run(
         }
         space.expand(&state, &mut successors, meter)?;
         for (successor, next) in successors.iter() {
-            if let Some(cost) = space.cost_after(cost, successor)? {
+            if let Some(cost) = space.cost_after(cost, successor) {
                 offer(space, frontier, next, cost, id, meter)?;
             }
         }

@@ -147,7 +147,7 @@ impl Each {
             }
             space.expand(&state, &mut successors, meter)?;
             for (index, (successor, next)) in successors.iter().enumerate() {
-                let Some(cost) = space.cost_after(self.frontier.cost(id), successor)? else { continue };
+                let Some(cost) = space.cost_after(self.frontier.cost(id), successor) else { continue };
                 let next = self.frontier.id(next, meter)?;
                 self.frontier.offer(next, cost, id, meter, |_| Ok(Some(0)))?;
                 if self.looks_back {

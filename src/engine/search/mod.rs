@@ -62,6 +62,7 @@ fn choose(
     meter: &mut Meter,
 ) -> Result<Solution, Stop> {
     let ranking = packing.ranking(&board.bound);
+    let is_cheapest = |solution: &Solution| solution.answer.is_some() && !board.bound.judges_each(wanted);
     if flat && prefers_arrays(board, packing, ranking) {
         let tried = meter.borrowing(|meter| {
             let mut stepper = Stepper::new(board, packing, meter)?;
@@ -73,6 +74,7 @@ fn choose(
             } else {
                 None
             };
+            stepper.check_overflow(solution.as_ref().is_none_or(is_cheapest))?;
             Ok(solution.map(|solution| solution.noting(Shortcut::TwinsOnce, stepper.twins_spared)))
         });
         match tried {
@@ -98,6 +100,7 @@ fn choose(
     }
     let search = if board.bound.judges_each(wanted) { each::search } else { best::search };
     let solution = search(&mut Space::new(&mut stepper, places), starts, ranking, wanted, meter)?;
+    stepper.check_overflow(is_cheapest(&solution))?;
     Ok(solution.noting(Shortcut::Contraction, is_contracted).noting(Shortcut::TwinsOnce, stepper.twins_spared))
 }
 
@@ -109,7 +112,9 @@ pub fn softlock(board: &Board, starts: &[State], meter: &mut Meter) -> Result<Op
     // With several walkers, one that stands between places may be shut in by what another does.
     let places =
         if first.walkers.len() == 1 { Places::for_softlocks(&mut stepper, &start_cells(starts), meter)? } else { None };
-    with_factors(&packing, softlock::search(&mut Space::new(&mut stepper, places), starts, meter))
+    let found = with_factors(&packing, softlock::search(&mut Space::new(&mut stepper, places), starts, meter))?;
+    stepper.check_overflow(false)?;
+    Ok(found)
 }
 
 fn start_cells(starts: &[State]) -> Vec<Cell> {

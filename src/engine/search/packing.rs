@@ -10,7 +10,7 @@ use crate::engine::demand::growing;
 use crate::engine::reference::State;
 use crate::model::{Cell, Clause, Expr, Factor, ItemId, Problem, Slot, Start, Stock, Stop, Term, TileId, Verb, WayId};
 use rustc_hash::FxHashMap;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// Some bits of one word.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -120,7 +120,8 @@ fn only_goes_on(bound: &Bound) -> bool {
             Form::Within | Form::Twin(_) => false,
         })
     };
-    bound.table.start != Start::FromBorder && (-2..=2).flat_map(|down| (-2..=2).map(move |right| (down, right))).any(headway)
+    bound.table.start != Start::FromBorder
+        && (-2..=2).flat_map(|down| (-2..=2).map(move |right| (down, right))).any(headway)
 }
 
 impl Packing {
@@ -143,7 +144,12 @@ impl Packing {
             }
         }
         let only_rises = changes.values().all(|change| !change.may_fall);
-        let mut packing = Self { only_rises, never_returns: walkers == 1 && only_goes_on(bound), ways: bound.ways.len(), ..Self::default() };
+        let mut packing = Self {
+            only_rises,
+            never_returns: walkers == 1 && only_goes_on(bound),
+            ways: bound.ways.len(),
+            ..Self::default()
+        };
         packing.add_flags(board, &mut changes, meter)?;
         packing.add_fields(board, &changes)?;
         packing.slide = packing.field(if bound.has_slides() { (walkers * bound.ways.len()) as i64 } else { 0 });
@@ -233,7 +239,7 @@ impl Packing {
             }
         }
         for kind in &bound.kinds {
-            for &slot in &kind.offers {
+            for &slot in BTreeSet::from_iter(&kind.offers) {
                 let takeable =
                     kind.clauses.iter().filter(|clause| clause.verb == Verb::Gives(Stock::One(slot))).count();
                 if takeable < kind.offers.iter().filter(|&&other| other == slot).count() {

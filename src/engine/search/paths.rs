@@ -11,7 +11,7 @@ use super::stepper::{Stepper, Successors};
 use super::{Best, UNREACHED};
 use crate::engine::reference::State;
 use crate::engine::{Engine, Meter, Shortcut, Solution, Wanted};
-use crate::model::{Cell, Problem, Question, Route, Stop, Verb, WayId};
+use crate::model::{Cell, Question, Route, Stop, Verb, WayId};
 
 /// Set in the inventory of an entry that was marked when it was queued.
 const MARKED: u32 = 1 << 31;
@@ -79,7 +79,8 @@ impl<'a, 'b, M: Mark> Paths<'a, 'b, M> {
     ) -> Result<Solution, Stop> {
         let (board, packing) = (stepper.board, stepper.packing);
         let judges_each = board.bound.judges_each(wanted);
-        let compass = if judges_each { None } else { Compass::new(board, frame) };
+        let compass =
+            if judges_each || !board.bound.ask.costs && ranking.is_some() { None } else { Compass::new(board, frame) };
         stepper.expand_twins_once(true);
         let mut paths = Self {
             stepper,
@@ -136,7 +137,8 @@ impl<'a, 'b, M: Mark> Paths<'a, 'b, M> {
             return Ok(());
         }
         if more > self.budget - self.queue.cost {
-            return self.over_budget(position);
+            self.stepper.note_excess(self.frame.cell(position));
+            return Ok(());
         }
         let mut entry = Entry { position, inventory: holding.id, parent };
         if loses_rank && more == 0 {
@@ -150,18 +152,9 @@ impl<'a, 'b, M: Mark> Paths<'a, 'b, M> {
         self.queue.push(more, entry, meter)
     }
 
-    #[cold]
-    fn over_budget(&self, position: u32) -> Result<(), Stop> {
-        let bound = &self.stepper.board.bound;
-        if bound.ask.budget.is_some() {
-            Ok(())
-        } else {
-            Err(Problem::Overflow.at(bound.table.question_rule, self.frame.cell(position)).into())
-        }
-    }
-
     fn run<const LED: bool>(&mut self, meter: &mut Meter) -> Result<(), Stop> {
         let (frame, compass) = (self.frame, self.compass.unwrap_or_default());
+        let weighs_costs = self.stepper.board.bound.ask.costs;
         let (classes, near) = (&frame.classes[..], &frame.near[..]);
         while let Some(entry) = self.queue.pop(meter) {
             let (position, id) = (entry.position, entry.inventory & !MARKED);
@@ -172,6 +165,10 @@ impl<'a, 'b, M: Mark> Paths<'a, 'b, M> {
                     continue;
                 }
                 *mark = M::of(holding.rank);
+            } else if !weighs_costs && holding.rank < self.layers.marks[holding.layer_start + position as usize].into()
+            {
+                // Since cost does not matter, a higher rank that came later outranks it all the same.
+                continue;
             }
             meter.visit()?;
             let mut parent = NO_PARENT;

@@ -52,7 +52,7 @@ pub fn search(space: &mut Space, starts: &[State], meter: &mut Meter) -> Result<
         space.expand(&state, &mut successors, meter)?;
         for (successor, next) in successors.iter() {
             let next = frontier.id(next, meter)?;
-            if let Some(cost) = space.cost_after(frontier.cost(id), successor)? {
+            if let Some(cost) = space.cost_after(frontier.cost(id), successor) {
                 frontier.offer(next, cost, id, meter, |_| Ok(Some(0)))?;
             }
         }

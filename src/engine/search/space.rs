@@ -6,7 +6,7 @@ use super::stepper::{Stepper, Successor, Successors};
 use crate::engine::Meter;
 use crate::engine::demand::{gate, growing};
 use crate::engine::reference::State;
-use crate::model::{Cell, Fault, Problem, Route, Step, Stop, Verb, WayId};
+use crate::model::{Cell, Fault, Route, Step, Stop, Verb, WayId};
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
@@ -84,12 +84,13 @@ impl<'a, 'b> Space<'a, 'b> {
 
     /// The cost after a successor, or `None` if that is over the budget.
     #[inline]
-    pub fn cost_after(&self, cost: i64, successor: &Successor) -> Result<Option<i64>, Fault> {
-        let bound = &self.stepper.board.bound;
-        match (cost.checked_add(successor.cost).filter(|&cost| cost != UNREACHED), bound.ask.budget) {
-            (None, None) => Err(Problem::Overflow.at(bound.table.question_rule, successor.to)),
-            (cost, budget) => Ok(cost.filter(|&cost| budget.is_none_or(|budget| cost <= budget))),
+    pub fn cost_after(&self, cost: i64, successor: &Successor) -> Option<i64> {
+        let most = self.stepper.board.bound.ask.budget.unwrap_or(i64::MAX).min(UNREACHED - 1);
+        let cost = cost.checked_add(successor.cost).filter(|&cost| cost <= most);
+        if cost.is_none() {
+            self.stepper.note_excess(successor.to);
         }
+        cost
     }
 
     pub fn expand(&mut self, state: &[u64], out: &mut Successors, meter: &mut Meter) -> Result<(), Stop> {

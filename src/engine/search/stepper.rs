@@ -78,6 +78,8 @@ pub struct Stepper<'a> {
     goals: Vec<Expr<Reading>>,
     twins_done: Option<TwinsDone>,
     pub twins_spared: bool,
+    /// Where a play was first dropped because its cost overflowed.
+    overflow: std::cell::Cell<Option<Cell>>,
     /// The inventory after the last step tried.
     pub after: Vec<u64>,
     pub scored: Vec<RuleId>,
@@ -98,6 +100,7 @@ impl<'a> Stepper<'a> {
             goals: bound.kinds.iter().map(|kind| packing.lower(&kind.goal)).collect(),
             twins_done: None,
             twins_spared: false,
+            overflow: None.into(),
             after: vec![0; packing.width],
             scored: Vec::new(),
         })
@@ -107,6 +110,18 @@ impl<'a> Stepper<'a> {
     /// then improve only on the first source's own cell.
     pub fn expand_twins_once(&mut self, once: bool) {
         self.twins_done = once.then(|| TwinsDone { keys: States::new(self.packing.width + 1), sources: Vec::new() });
+    }
+
+    /// Notes that a play was dropped for costing too much: more than the budget, or with none, more than a number holds.
+    #[cold]
+    pub fn note_excess(&self, cell: Cell) {
+        self.overflow.set(self.overflow.get().or(self.board.bound.ask.budget.is_none().then_some(cell)));
+    }
+
+    /// Fails if a cost overflowed, unless a cheaper play has shown that this does not matter.
+    pub fn check_overflow(&self, has_cheapest: bool) -> Result<(), Fault> {
+        let cell = self.overflow.get().filter(|_| !has_cheapest);
+        cell.map_or(Ok(()), |cell| Err(Problem::Overflow.at(self.board.bound.table.question_rule, cell)))
     }
 
     /// Whether the goal holds for a walker on a cell.

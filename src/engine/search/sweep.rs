@@ -44,7 +44,9 @@ pub fn suits(stepper: &Stepper, wanted: Wanted) -> bool {
     let bound = &stepper.board.bound;
     let only_piles_up = |clause: &Clause| match clause.verb {
         Verb::Needs => !clause.once,
-        Verb::Gives(_) => clause.once && clause.is_unconditional() && clause.expr.constant().is_some_and(|amount| amount >= 0),
+        Verb::Gives(_) => {
+            clause.once && clause.is_unconditional() && clause.expr.constant().is_some_and(|amount| amount >= 0)
+        }
         _ => false,
     };
     !bound.ask.costs
@@ -58,11 +60,17 @@ pub fn search(stepper: &mut Stepper, starts: &[State], wanted: Wanted, meter: &m
     let (board, packing) = (stepper.board, stepper.packing);
     stepper.expand_twins_once(false);
     let map = Map { numbers: meter.filled(NONE, board.grid().area() + 1)?, ..Map::default() };
-    let mut sweep = Sweep { stepper, ways: board.bound.table.way_ids().collect(), successors: Successors::default(), map };
+    let mut sweep =
+        Sweep { stepper, ways: board.bound.table.way_ids().collect(), successors: Successors::default(), map };
     let mut best = Best::new(board, packing, wanted);
     // Each arrival in a district, with the one before it and the cell that it left that by.
     let (mut arrivals, mut parents, mut stack) = (States::new(packing.width), Vec::new(), Vec::new());
-    let mut arrive = |arrivals: &mut States, stack: &mut Vec<u32>, mut words: Vec<u64>, cell: Cell, parent: Option<(u32, Cell, Step)>, meter: &mut Meter| {
+    let mut arrive = |arrivals: &mut States,
+                      stack: &mut Vec<u32>,
+                      mut words: Vec<u64>,
+                      cell: Cell,
+                      parent: Option<(u32, Cell, Step)>,
+                      meter: &mut Meter| {
         packing.place(&mut words, 0, cell);
         let (id, true) = arrivals.insert(&words, meter)? else { return Ok(()) };
         meter.push(&mut parents, parent)?;
@@ -73,7 +81,9 @@ pub fn search(stepper: &mut Stepper, starts: &[State], wanted: Wanted, meter: &m
         packing.place(&mut inventory, 0, Cell::OUTSIDE);
         (cell, inventory)
     };
-    starts.iter().try_for_each(|start| arrive(&mut arrivals, &mut stack, packing.inventory(board, start), start.walkers[0], None, meter))?;
+    starts.iter().try_for_each(|start| {
+        arrive(&mut arrivals, &mut stack, packing.inventory(board, start), start.walkers[0], None, meter)
+    })?;
 
     let mut explore = || -> Result<(), Stop> {
         while let Some(id) = stack.pop() {
@@ -89,7 +99,11 @@ pub fn search(stepper: &mut Stepper, starts: &[State], wanted: Wanted, meter: &m
                 break;
             }
             let map = &sweep.map;
-            for edge in map.edges.iter().filter(|edge| map.in_district[edge.from as usize] && !map.in_district[edge.to as usize]) {
+            for edge in map
+                .edges
+                .iter()
+                .filter(|edge| map.in_district[edge.from as usize] && !map.in_district[edge.to as usize])
+            {
                 let (from, mut after) = (map.cells[edge.from as usize], inventory.clone());
                 take(sweep.stepper, from, edge.step, &mut after, meter)?;
                 arrive(&mut arrivals, &mut stack, after, edge.step.to, Some((id, from, edge.step)), meter)?;
@@ -101,7 +115,10 @@ pub fn search(stepper: &mut Stepper, starts: &[State], wanted: Wanted, meter: &m
 
     let mut solution = Solution::new(Engine::Sweep, best.answer());
     if let Some(last) = best.state().filter(|_| wanted == Wanted::Route) {
-        let chain: Vec<_> = std::iter::successors(Some((last, None)), |&(id, _)| parents[id as usize].map(|(id, from, step)| (id, Some((from, step))))).collect();
+        let chain: Vec<_> = std::iter::successors(Some((last, None)), |&(id, _)| {
+            parents[id as usize].map(|(id, from, step)| (id, Some((from, step))))
+        })
+        .collect();
         let mut route = Route { starts: vec![unpack(&arrivals, chain[chain.len() - 1].0).0], steps: Vec::new() };
         for &(id, exit) in chain.iter().rev() {
             let (cell, mut inventory) = unpack(&arrivals, id);
@@ -109,7 +126,9 @@ pub fn search(stepper: &mut Stepper, starts: &[State], wanted: Wanted, meter: &m
             let end = exit.map_or_else(|| sweep.goal_cell(&inventory), |(from, _)| Ok(Some(from)))?;
             let is_there = end == Some(here) || exit.is_none() && sweep.stepper.goal_holds(here, &inventory)?;
             let way = if is_there { Vec::new() } else { sweep.map.way(here, |edge| Some(edge.step.to) == end) };
-            route.steps.extend(way.into_iter().map(|edge| sweep.map.edges[edge].step).chain(exit.map(|(_, step)| step)));
+            route
+                .steps
+                .extend(way.into_iter().map(|edge| sweep.map.edges[edge].step).chain(exit.map(|(_, step)| step)));
         }
         solution.route = Some(route);
     }
@@ -127,13 +146,24 @@ fn take(stepper: &mut Stepper, from: Cell, step: Step, inventory: &mut [u64], me
 impl Sweep<'_, '_> {
     /// Takes pickups until no more turn up: those of the district, or with no `must_return`, all that can be reached.
     /// With `steps` it walks to each, and gives the cell on which that ends.
-    fn gather(&mut self, mut here: Cell, inventory: &mut [u64], must_return: bool, mut steps: Option<&mut Vec<Step>>, meter: &mut Meter) -> Result<Cell, Stop> {
+    fn gather(
+        &mut self,
+        mut here: Cell,
+        inventory: &mut [u64],
+        must_return: bool,
+        mut steps: Option<&mut Vec<Step>>,
+        meter: &mut Meter,
+    ) -> Result<Cell, Stop> {
         loop {
             self.chart(here, inventory, must_return, meter)?;
             let map = &self.map;
             let mut is_wanted = vec![false; map.cells.len()];
-            let gains = map.edges.iter().filter(|edge| edge.gains && map.in_district[edge.from as usize] && map.in_district[edge.to as usize]);
-            let gains: Vec<&Edge> = gains.filter(|edge| !std::mem::replace(&mut is_wanted[edge.to as usize], true)).collect();
+            let gains = map
+                .edges
+                .iter()
+                .filter(|edge| edge.gains && map.in_district[edge.from as usize] && map.in_district[edge.to as usize]);
+            let gains: Vec<&Edge> =
+                gains.filter(|edge| !std::mem::replace(&mut is_wanted[edge.to as usize], true)).collect();
             if gains.is_empty() {
                 return Ok(here);
             }
@@ -160,7 +190,9 @@ impl Sweep<'_, '_> {
             self.successors.clear();
             self.stepper.expand(0, cell, inventory, &self.ways, &mut self.successors, meter)?;
             meter.work(self.successors.words.len())?;
-            for (step, after) in self.successors.iter().filter_map(|(successor, after)| Some((successor.step()?, after))) {
+            for (step, after) in
+                self.successors.iter().filter_map(|(successor, after)| Some((successor.step()?, after)))
+            {
                 if numbers[slot(step.to)] == NONE {
                     numbers[slot(step.to)] = cells.len() as u32;
                     meter.push(cells, step.to)?;
@@ -174,7 +206,9 @@ impl Sweep<'_, '_> {
             meter.borrowing(|meter| {
                 // For each cell, the edges that lead to it, as linked lists.
                 let (mut first, mut next) = (meter.filled(NONE, cells.len())?, meter.filled(NONE, edges.len())?);
-                edges.iter().zip(0..).for_each(|(edge, index)| next[index as usize] = std::mem::replace(&mut first[edge.to as usize], index));
+                edges.iter().zip(0..).for_each(|(edge, index)| {
+                    next[index as usize] = std::mem::replace(&mut first[edge.to as usize], index)
+                });
                 let mut stack = vec![0];
                 while let Some(cell) = stack.pop() {
                     in_district[cell as usize] = true;
@@ -210,7 +244,12 @@ impl Map {
         let mut next = 0;
         while let Some(&(cell, before)) = met.get(next) {
             let first = self.edges.partition_point(|edge| edge.from < cell);
-            for (edge, index) in self.edges[first..].iter().zip(first..).take_while(|(edge, _)| edge.from == cell).filter(|(edge, _)| self.in_district[edge.to as usize]) {
+            for (edge, index) in self.edges[first..]
+                .iter()
+                .zip(first..)
+                .take_while(|(edge, _)| edge.from == cell)
+                .filter(|(edge, _)| self.in_district[edge.to as usize])
+            {
                 if wanted(edge) {
                     let earlier = std::iter::successors(before, |&(_, entry)| met[entry].1).map(|(edge, _)| edge);
                     return [index].into_iter().chain(earlier).collect::<Vec<_>>().into_iter().rev().collect();
