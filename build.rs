@@ -1,9 +1,27 @@
-//! Lists `examples/NAME/NAME.rules` for `src/bundled.rs`, so that adding a folder bundles a ruleset.
+//! Writes two tables for the crate to include.
 
 use std::{env, fs, io, path::PathBuf};
 
 fn main() -> io::Result<()> {
     println!("cargo::rerun-if-changed=examples");
+    let folder = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));
+    fs::write(folder.join("bundled.rs"), bundled()?)?;
+    fs::write(folder.join("skeletons.txt"), skeletons())
+}
+
+/// A line for each character that can be confused with others: itself, and then the skeleton that they share.
+/// As text it costs nothing at start-up, where the crate's own table has thousands of pointers to relocate.
+fn skeletons() -> String {
+    let line = |symbol: char| {
+        let skeleton: String = unicode_security::skeleton(&symbol.to_string()).collect();
+        (skeleton != symbol.to_string()).then(|| format!("{symbol}{skeleton}\n"))
+    };
+    // Hangul syllables would only be spelled out.
+    (' '..'\u{ac00}').chain('\u{f900}'..'\u{20000}').filter_map(line).collect()
+}
+
+/// Lists `examples/NAME/NAME.rules`, so that adding a folder bundles a ruleset.
+fn bundled() -> io::Result<String> {
     let mut names: Vec<String> = Vec::new();
     for entry in fs::read_dir("examples")? {
         let entry = entry?;
@@ -18,6 +36,5 @@ fn main() -> io::Result<()> {
         let path = format!("/examples/{name}/{name}.rules");
         list += &format!("({name:?}, include_str!(concat!(env!(\"CARGO_MANIFEST_DIR\"), {path:?}))),\n");
     }
-    let folder = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));
-    fs::write(folder.join("bundled.rs"), list + "]")
+    Ok(list + "]")
 }

@@ -15,7 +15,7 @@ use crate::ruleset::Ruleset;
 use std::io::{self, Read};
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::SeqCst};
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 use std::thread::{self, Scope};
 use std::time::{Duration, Instant};
 
@@ -23,6 +23,8 @@ use std::time::{Duration, Instant};
 const BATCH_TIME: Duration = Duration::from_micros(500);
 const BATCH_CELLS: usize = 256 << 10;
 const BATCH_CASES: usize = 256;
+/// Tries at the reader before a thread sleeps.
+const SPINS: usize = 2000;
 
 /// Print the answer to each case
 #[derive(clap::Args, Default)]
@@ -68,6 +70,7 @@ struct Stream<'a> {
     run: &'a Run<'a>,
     is_live: bool,
     feed: Mutex<Feed<'a>>,
+    has_spinner: AtomicBool,
     outputs: Ordered<Vec<Output>>,
 }
 
@@ -137,6 +140,7 @@ impl Run<'_> {
             run: self,
             is_live,
             feed: Mutex::new(Feed { reader, batches: 0, threads: 1 }),
+            has_spinner: false.into(),
             outputs: Ordered::new(),
         };
         thread::scope(|scope| stream.work(scope));
@@ -217,7 +221,7 @@ fn account(case: &Case, solution: &Solution, time: Duration) -> String {
     )
 }
 
-impl Stream<'_> {
+impl<'a> Stream<'a> {
     fn work<'scope>(&'scope self, scope: &'scope Scope<'scope, '_>) {
         let run = self.run;
         let mut solver = Solver::new(&run.rules.table, &run.allowance, run.options.uses_reference());
@@ -238,11 +242,25 @@ impl Stream<'_> {
             if run.is_waiting.load(SeqCst) || time > 8 * BATCH_TIME {
                 run.console.flush();
             }
+            // Each place in a batch is fresh memory, which a short input would not repay.
+            let most = BATCH_CASES.min(3 + run.answered.load(SeqCst) as usize / 32);
             // A batch from a pipe could be held up half read.
-            wanted = if self.is_live || time > BATCH_TIME { wanted.div_ceil(2) } else { BATCH_CASES.min(2 * wanted) };
+            wanted = if self.is_live || time > BATCH_TIME { wanted.div_ceil(2) } else { most.min(2 * wanted) };
             // A buffer that one large case has grown is not kept for each place in the batch.
             cases.truncate(cases.iter().position(|case| case.grid.area() > BATCH_CELLS).map_or(BATCH_CASES, |_| 1));
         }
+    }
+
+    /// A batch is read sooner than a sleeping thread wakes, so the next in line stays awake for a moment.
+    fn lock_feed(&self) -> MutexGuard<'_, Feed<'a>> {
+        if !self.is_live && !self.has_spinner.swap(true, SeqCst) {
+            let feed = (0..SPINS).find_map(|_| self.feed.try_lock().inspect_err(|_| std::hint::spin_loop()).ok());
+            self.has_spinner.store(false, SeqCst);
+            if let Some(feed) = feed {
+                return feed;
+            }
+        }
+        self.feed.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Reads the next batch, and gives its number and length.
@@ -252,7 +270,7 @@ impl Stream<'_> {
         wanted: usize,
         scope: &'scope Scope<'scope, '_>,
     ) -> Option<(u64, usize)> {
-        let mut feed = self.feed.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut feed = self.lock_feed();
         let (mut taken, mut cells) = (0, 0);
         while taken < wanted && cells < BATCH_CELLS && !feed.reader.has_errors() {
             cases.resize_with(cases.len().max(taken + 1), Case::default);

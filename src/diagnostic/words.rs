@@ -1,7 +1,15 @@
 //! Small helpers for wording a message, and for making a user's text safe to show.
 
+use std::collections::HashMap;
+use std::sync::LazyLock;
 use unicode_normalization::UnicodeNormalization;
 use unicode_width::UnicodeWidthChar;
+
+/// Characters that look alike have the same skeleton; see `build.rs`.
+static SKELETONS: LazyLock<HashMap<char, &str>> = LazyLock::new(|| {
+    let lines = include_str!(concat!(env!("OUT_DIR"), "/skeletons.txt")).lines().map(str::chars);
+    lines.filter_map(|mut line| Some((line.next()?, line.as_str()))).collect()
+});
 
 /// Whether a character could command a terminal or reorder the text around it.
 pub fn is_unsafe(symbol: char) -> bool {
@@ -65,7 +73,12 @@ pub fn describe(symbol: char) -> String {
 
 /// The first of `candidates` that `symbol` could be taken for.
 pub fn look_alike(symbol: char, candidates: impl IntoIterator<Item = char>) -> Option<char> {
-    let outline = |symbol: char| unicode_security::skeleton(&symbol.nfkc().collect::<String>()).collect::<String>();
+    let outline = |symbol: char| {
+        symbol
+            .nfkc()
+            .map(|part| SKELETONS.get(&part).map_or(part.to_string(), |&skeleton| skeleton.into()))
+            .collect::<String>()
+    };
     // Word processors make these swaps, though the two do not look the same.
     let typed = match symbol {
         '…' | '·' | '。' | '•' => '.',

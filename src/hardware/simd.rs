@@ -2,7 +2,7 @@
 //!
 //! Each routine has a portable form and an AVX2 form, chosen at run time. `unsafe` is needed for two things:
 //! calling a function compiled for AVX2, which is sound once the processor is known to have it, and unaligned
-//! loads, which are sound because they go through references to arrays of the vector's size.
+//! loads, which are sound because each lies inside a slice whose length has been checked.
 
 /// A set of bytes, laid out for a byte shuffle: the low four bits and the top bit of a byte pick an entry, and the
 /// other three bits pick a bit of it.
@@ -181,12 +181,20 @@ mod avx2 {
         let height = (rows.len() / width).min(8);
         for (group, four) in blocks.chunks_mut(4).enumerate() {
             let mut columns = [_mm256_setzero_si256(); N];
-            for row in (0..height).rev() {
-                let bytes = load_padded(&rows[row * width + 32 * group..]);
+            let mut add_row = |bytes: __m256i| {
                 for (column, &table) in columns.iter_mut().zip(&tables) {
                     // Doubling shifts the rows so far, and taking away -1 sets the new bit.
                     *column = _mm256_sub_epi8(_mm256_add_epi8(*column, *column), members(bytes, table));
                 }
+            };
+            match rows[32 * group..].get(..7 * width + 32).filter(|_| height == 8) {
+                Some(band) => {
+                    for row in [7, 6, 5, 4, 3, 2, 1, 0] {
+                        // SAFETY: `band` has 32 bytes from the start of each of its eight rows.
+                        add_row(unsafe { _mm256_loadu_si256(band.as_ptr().add(row * width).cast()) });
+                    }
+                }
+                None => (0..height).rev().for_each(|row| add_row(load_padded(&rows[row * width + 32 * group..]))),
             }
             for (set, column) in columns.into_iter().enumerate() {
                 let words = [

@@ -314,9 +314,10 @@ impl<R: Read> Lines<R> {
             (self.filled, self.split, self.searched) =
                 (self.filled - dropped, self.split - dropped, self.searched - dropped);
         }
-        // A short input touches little memory; a long one is soon read in whole chunks.
-        let wanted = self.filled + CHUNK.min(8192 + 4 * self.bytes_read.min(CHUNK as u64) as usize);
+        // A short input touches little memory; a long one is read in whole chunks.
+        let wanted = self.filled + ((32 << 10) + self.bytes_read / 32).min(CHUNK as u64) as usize;
         if self.buffer.len() < wanted {
+            self.buffer.reserve((2 * CHUNK).max(wanted) - self.buffer.len());
             self.buffer.resize(wanted, 0);
         }
     }

@@ -101,6 +101,10 @@ fn fill<const DIAGONAL: bool, const LANES: usize>(
             let below = cells[lane] << 1 & down;
             let upright =
                 (down.wrapping_add(below) ^ down) & down | below | carry(cells[lane], open & !BOTTOM_ROW, 1, back);
+            // A lone block is most often part of a corridor, which may need no more.
+            if LANES == 1 && grow::<DIAGONAL>(upright) & open == upright {
+                return ([upright; LANES], [grow::<DIAGONAL>(upright); LANES]);
+            }
             let filled = carry(upright, open, 8, on) | carry(upright, open, 8, back);
             beside[lane] = grow::<DIAGONAL>(filled);
             cells[lane] = beside[lane] & open;
