@@ -158,6 +158,25 @@ fn floods_agree_at_the_edges_of_blocks_and_vectors() {
 }
 
 #[test]
+fn floods_agree_along_straight_corridors() {
+    let (mut random, allowance, rules) = (Random::new(8), Allowance::default(), Ruleset::bundled("heist").unwrap());
+    let mut solver = Solver::new(&rules.table, &allowance, false);
+    for _ in 0..600 {
+        let (height, width) = (3 + random.below(60), 3 + random.below(60));
+        let (mut cells, mut at) = (vec![vec!['*'; width]; height], [0, random.below(width)]);
+        for turn in 0..random.below(14) + 1 {
+            let end = 1 + random.below([height, width][turn % 2] - 2);
+            while at[turn % 2] != end {
+                cells[at[0]][at[1]] = if random.percent(1) { random.pick(&['a', 'A']) } else { '$' };
+                at[turn % 2] = if at[turn % 2] < end { at[turn % 2] + 1 } else { at[turn % 2] - 1 };
+            }
+        }
+        let rows: Vec<String> = cells.iter().map(String::from_iter).collect();
+        floods_agree(&rules, &mut solver, &rules.case(&rows).build().unwrap(), &rows);
+    }
+}
+
+#[test]
 fn a_chain_of_keys_may_be_long_and_lie_in_any_order() {
     let rules = "ruleset chain extends heist\ntile key '\\u{4e00}'..'\\u{4fff}' gives matching key\ntile door '\\u{5000}'..'\\u{51ff}' needs matching key";
     let rules = Ruleset::compile("chain", rules).unwrap();

@@ -1,22 +1,16 @@
 //! The flood over 8x8 bit blocks, for steps to the four or eight neighbours.
 //!
-//! ```text
-//!  0  8 16 .. 56     A block is a u64, a byte to a column, so shifting by 1 moves a row and by 8 a column.
-//!  1  9 17 .. 57     Cells that need no thought are `free`, and fill by shifts. Shut gates and useful pickups are
-//!  .  .  .     .     `special`, and are looked up one by one when the flood touches them.
-//!  7 15 23 .. 63
-//! ```
+//! Cells that need no thought are free, and fill by shifts. Shut gates and useful pickups are special, and are looked up
+//! one by one when the flood touches them.
 //!
 //! A block is queued only when one of its cells is about to be reached or looked up, and that happens to a cell at
 //! most three times, so the flood is linear in cells.
 
+use super::bits::{BOTTOM_ROW, TOP_ROW, fill, grow};
 use super::gates::Gates;
 use super::plan::Plan;
 use crate::hardware::simd::{self, ByteSet};
 use crate::model::{Cell, Grid};
-
-const TOP_ROW: u64 = 0x0101_0101_0101_0101;
-const BOTTOM_ROW: u64 = TOP_ROW << 7;
 
 /// A lookup costs about as much as classifying this many blocks again, so all are classified again once needless
 /// lookups have cost as much. That bounds the cost of both.
@@ -64,56 +58,6 @@ pub struct Run<'a> {
 /// Whether blocks suit a grid: on a very thin one they would be mostly padding.
 pub fn suits(grid: &Grid) -> bool {
     (grid.height.div_ceil(8) + 2) * (grid.width.div_ceil(8) + 1) * size_of::<Block>() <= (1 << 20).max(2 * grid.area())
-}
-
-/// The cells one step from `cells`, and those themselves.
-#[inline(always)]
-fn grow<const DIAGONAL: bool>(cells: u64) -> u64 {
-    let upright = cells | (cells << 1 & !TOP_ROW) | (cells >> 1 & !BOTTOM_ROW);
-    let sideways = if DIAGONAL { upright } else { cells };
-    upright | sideways << 8 | sideways >> 8
-}
-
-/// Carries `cells` along runs of `open`, 1, 2 and 4 cells at a time.
-#[inline(always)]
-fn carry(mut cells: u64, mut open: u64, unit: u32, shift: impl Fn(u64, u32) -> u64) -> u64 {
-    for distance in [unit, 2 * unit, 4 * unit] {
-        cells |= open & shift(cells, distance);
-        open &= shift(open, distance);
-    }
-    cells
-}
-
-/// For each of some blocks, the cells of `open` that are joined to `cells` within it, and those beside them.
-/// The blocks go through the same instructions, so that they can share vectors.
-#[inline(always)]
-fn fill<const DIAGONAL: bool, const LANES: usize>(
-    mut cells: [u64; LANES],
-    open: [u64; LANES],
-) -> ([u64; LANES], [u64; LANES]) {
-    let (on, back) = (|cells: u64, by: u32| cells << by, |cells: u64, by: u32| cells >> by);
-    let mut beside = [0; LANES];
-    loop {
-        let mut news = 0;
-        for lane in 0..LANES {
-            let (open, down) = (open[lane], open[lane] & !TOP_ROW);
-            // The carry of an addition runs down a column by itself.
-            let below = cells[lane] << 1 & down;
-            let upright =
-                (down.wrapping_add(below) ^ down) & down | below | carry(cells[lane], open & !BOTTOM_ROW, 1, back);
-            // A lone block is most often part of a corridor, which may need no more.
-            if LANES == 1 && grow::<DIAGONAL>(upright) & open == upright {
-                return ([upright; LANES], [grow::<DIAGONAL>(upright); LANES]);
-            }
-            let filled = carry(upright, open, 8, on) | carry(upright, open, 8, back);
-            beside[lane] = grow::<DIAGONAL>(filled);
-            cells[lane] = beside[lane] & open;
-            news |= cells[lane] ^ filled;
-        }
-        if news == 0 {
-            return (cells, beside);
-        }
-    }
 }
 
 /// The blocks that have cells to deal with. It is kept apart from them so that its ends stay in registers.
@@ -238,10 +182,48 @@ impl BlockFlood {
         loop {
             match queue.len() {
                 0 => return Some(()),
+                1 if !DIAGONAL && self.follow_corridor(blocks, &mut queue) => {}
                 1..4 => self.visit::<DIAGONAL, false, 1>(run, blocks, &mut queue)?,
                 _ => self.visit::<DIAGONAL, IS_LARGE, 4>(run, blocks, &mut queue)?,
             }
         }
+    }
+
+    /// If the one queued block is entered along a straight corridor, runs through it and all like it that follow. A lone
+    /// block has no others to share its work with, so long corridors would otherwise be the slowest ground.
+    #[inline(always)]
+    fn follow_corridor(&self, blocks: &mut [Block], queue: &mut Queue) -> bool {
+        let (first, stride) = (queue.peek(0), self.stride);
+        let (entry, bit) = (blocks[first].touched, blocks[first].touched.trailing_zeros());
+        let (column, row) = (0xff << (bit & 56), TOP_ROW << (bit & 7));
+        let is_clear = |block: &Block, line: u64| block.open & grow::<false>(line) == line && block.special & line == 0;
+        // The line, the step along it, and the cells that it lies beside in the blocks on either side.
+        let (line, step, sides) = match (bit & 7, bit >> 3) {
+            _ if !entry.is_power_of_two() => return false,
+            (end @ (0 | 7), _) if is_clear(&blocks[first], column) => {
+                (column, if end == 0 { stride } else { stride.wrapping_neg() }, (1, column << 56, column >> 56))
+            }
+            (_, end @ (0 | 7)) if is_clear(&blocks[first], row) => {
+                (row, if end == 0 { 1 } else { usize::MAX }, (stride, (row & TOP_ROW) << 7, (row & BOTTOM_ROW) >> 7))
+            }
+            _ => return false,
+        };
+        let mut index = first;
+        while is_clear(&blocks[index], line)
+            && blocks[index - sides.0].open & sides.1 | blocks[index + sides.0].open & sides.2 == 0
+        {
+            blocks[index].open ^= line;
+            blocks[index].reached |= line;
+            index = index.wrapping_add(step);
+        }
+        if index != first {
+            (blocks[first].touched, queue.head) = (0, queue.head + 1);
+            // The line's far end is where the block behind it lies beside its entry.
+            let far_end = 1 << (bit ^ if line == column { 7 } else { 56 });
+            queue.touch(blocks, first.wrapping_sub(step), far_end);
+            queue.touch(blocks, index, entry);
+        }
+        index != first
     }
 
     /// Deals with the blocks at the head of the queue.

@@ -1,5 +1,6 @@
 //! The gated flood: linear time, for tables on which one play can visit everything that any play can.
 
+mod bits;
 mod blocks;
 mod cells;
 mod gates;
