@@ -17,6 +17,14 @@ GATEWALK = os.environ.get("GATEWALK", str(HERE.parent / "target" / "release" / "
 Command = list[str | Path]
 
 
+class Seeded(random.Random):
+    """A random source that can tell a C++ generator its seed."""
+
+    def __init__(self, seed: int) -> None:
+        super().__init__(seed)
+        self.number = seed
+
+
 @dataclass
 class Run:
     output: bytes
@@ -33,12 +41,12 @@ def built(name: str) -> Path:
     return binary
 
 
-def stored(name: str, make: Callable[[random.Random], bytes], seed: int) -> Path:
+def stored(name: str, make: Callable[[Seeded], bytes], seed: int) -> Path:
     version = hashlib.sha1((HERE / "inputs.py").read_bytes()).hexdigest()[:8]
     path = CACHE / f"{name}-{seed}-{version}.in"
     if not path.exists():
         CACHE.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(make(random.Random(seed)))
+        path.write_bytes(make(Seeded(seed)))
     return path
 
 

@@ -1,12 +1,11 @@
 """Seeded inputs for the benchmarks. Each maker takes a random source and gives the bytes of one input file."""
-import random
 import subprocess
 from typing import Callable
 
-from harness import built
+from harness import Seeded, built
 
 Grid = list[bytearray]
-Maker = Callable[[random.Random], bytes]
+Maker = Callable[[Seeded], bytes]
 LETTERS = b"abcdefghijklmnopqrstuvwxyz"
 
 
@@ -15,12 +14,12 @@ def text(grid: Grid, header: str = "", gap: bytes = b"") -> bytes:
     return (header + "\n" if header else "").encode() + b"\n".join(rows) + b"\n"
 
 
-def noise(rng: random.Random, side: int, palette: bytes) -> Grid:
+def noise(rng: Seeded, side: int, palette: bytes) -> Grid:
     table = bytes(palette[i * len(palette) // 256] for i in range(256))
     return [bytearray(rng.randbytes(side).translate(table)) for _ in range(side)]
 
 
-def scatter(rng: random.Random, grid: Grid, glyphs: bytes) -> Grid:
+def scatter(rng: Seeded, grid: Grid, glyphs: bytes) -> Grid:
     for glyph in glyphs:
         while (row := rng.choice(grid))[column := rng.randrange(len(row))] != ord("."):
             pass
@@ -38,7 +37,7 @@ def corners(grid: Grid, first: bytes, last: bytes, floor: bytes = b".") -> Grid:
 
 def field(header: str, side: int, palette: bytes, ends: bytes = b"", extras: bytes = b"", gap: bytes = b"") -> Maker:
     """Noise, with `ends` in opposite corners and `extras` anywhere."""
-    def make(rng: random.Random) -> bytes:
+    def make(rng: Seeded) -> bytes:
         grid = noise(rng, side, palette)
         return text(scatter(rng, corners(grid, ends[:1], ends[1:], palette[:1]) if ends else grid, extras), header, gap)
     return make
@@ -49,12 +48,12 @@ def repeated(make: Maker, cases: int, ending: bytes = b"") -> Maker:
 
 
 def heist(kind: str, cases: int, side: int) -> Maker:
-    return lambda rng: subprocess.check_output([built("gen"), kind, *map(str, (cases, side, side, rng.randrange(1 << 30)))])
+    return lambda rng: subprocess.check_output([built("gen"), kind, *map(str, (cases, side, side, rng.number))])
 
 
 def teleporters(side: int) -> Maker:
     """Pads in the upper half only, so that the goal is still a long walk."""
-    def make(rng: random.Random) -> bytes:
+    def make(rng: Seeded) -> bytes:
         grid = noise(rng, side, b"....#")
         for _ in range(side * side // 450):
             grid[rng.randrange(side // 2)][rng.randrange(side)] = rng.choice(LETTERS)
@@ -62,7 +61,7 @@ def teleporters(side: int) -> Maker:
     return make
 
 
-def maze(rng: random.Random, side: int, start: tuple[int, int]) -> tuple[Grid, list[tuple[int, int]]]:
+def maze(rng: Seeded, side: int, start: tuple[int, int]) -> tuple[Grid, list[tuple[int, int]]]:
     """A maze with no loops, and its cells in the order that they were carved."""
     grid, path, carved = [bytearray(b"#" * side) for _ in range(side)], [start], []
     grid[start[0]][start[1]] = ord("@")
@@ -80,7 +79,7 @@ def maze(rng: random.Random, side: int, start: tuple[int, int]) -> tuple[Grid, l
     return grid, carved
 
 
-def locked_maze(rng: random.Random, side: int, keys: int, loops: int) -> Grid:
+def locked_maze(rng: Seeded, side: int, keys: int, loops: int) -> Grid:
     """Each key is carved before its door, so all can be had."""
     grid, carved = maze(rng, side, (side // 2 | 1, side // 2 | 1))
     picked = rng.sample(range(len(carved)), 2 * keys)
@@ -96,7 +95,7 @@ def vault(keys: int, loops: int) -> Maker:
     return lambda rng: text(locked_maze(rng, 81, keys, loops))
 
 
-def vault_robots(rng: random.Random) -> bytes:
+def vault_robots(rng: Seeded) -> bytes:
     """Four mazes, with the keys dealt among them in an order in which they can be taken."""
     quarters = [maze(rng, 41, (19, 19)) for _ in range(4)]
     for number, key in enumerate(LETTERS):
@@ -109,7 +108,7 @@ def vault_robots(rng: random.Random) -> bytes:
 
 def dungeon(side: int, room: int, doors: int) -> Maker:
     """Rooms joined as a tree with a few loops. Some doorways are locked, and there is a key for each."""
-    def make(rng: random.Random) -> bytes:
+    def make(rng: Seeded) -> bytes:
         across = (side - 1) // room
         plan, _ = maze(rng, 2 * across + 1, (1, 1))
         grid = [bytearray(b"#" * side) for _ in range(side)]
@@ -135,7 +134,7 @@ def as_json(make: Maker, ending: str = "") -> Maker:
 
 
 def hills(side: int) -> Maker:
-    def make(rng: random.Random) -> bytes:
+    def make(rng: Seeded) -> bytes:
         level = lambda y, x: min(25, (y + x) * 13 // side + (rng.random() < 0.1) * 2)
         grid = [bytearray(LETTERS[level(y, x)] for x in range(side)) for y in range(side)]
         grid[0][0], grid[-1][-1] = b"SE"

@@ -4,6 +4,7 @@
 race     against single-purpose C++ solvers, which must print the same answers
 renamed  the heist against copies of it with other names and glyphs
 bounds   each published puzzle on a hard input at its published bounds
+explain  `gatewalk explain` on a large heist
 scaling  ten times the cells, for rulesets with no inventory
 """
 import argparse
@@ -130,6 +131,14 @@ def bounds(seed: int, runs: int) -> None:
         row(workload[1], workload[0], f"{time * 1e3:.0f}", f"{max(peak_mib(command, source) for source in sources):.0f}")
 
 
+def explain(seed: int, runs: int) -> None:
+    heading("1000x1000 heist of", "ms", "lines")
+    for kind in ("rooms", "caves", "maze", "dense", "snake"):
+        source = input_of((f"one of {kind}", "heist", heist(kind, 1, 1000)), seed)
+        results = [timed([GATEWALK, "explain"], source) for _ in range(runs)]
+        row(kind, f"{median(run.wall for run in results) * 1e3:.0f}", results[0].output.count(b"\n"))
+
+
 def scaling(seed: int, runs: int) -> None:
     heading("ruleset", "times the time", "times the memory")
     for ruleset, maker in SCALING.items():
@@ -138,7 +147,7 @@ def scaling(seed: int, runs: int) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (race, renamed, bounds, scaling)}
+    parts = {part.__name__: part for part in (race, renamed, bounds, explain, scaling)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("part", choices=[*parts, "all"], nargs="?", default="all")
     parser.add_argument("--seed", type=int, default=1)

@@ -203,3 +203,21 @@ impl<'a> Generator<'a> {
         })
     }
 }
+
+#[test]
+fn nearly_any_rules_get_cases_that_are_valid_and_shrink() {
+    use crate::testing::{Puzzle, seeds};
+    let mut made = 0;
+    for (seed, Puzzle { rules, text, .. }) in seeds(200).map(|seed| (seed, Puzzle::random(seed))) {
+        let generator = Generator::new(&rules, Recipe { max_size: Some(5), tries: 20, ..Recipe::default() }).unwrap();
+        let Ok(case) = generator.case(1, &mut Random::new(seed)) else { continue };
+        let smallest = shrink(&generator, vec![case.clone()], &mut |_| Some(true));
+        for case in [&case, &smallest[0]] {
+            let written = generator.text(std::slice::from_ref(case));
+            assert!(rules.cases("draft", written.as_bytes()).next().unwrap().unwrap().grid == case.grid, "{text}");
+        }
+        assert!(smallest[0].grid.area() <= case.grid.area());
+        made += 1;
+    }
+    assert!(made * 100 >= seeds(200).count() * 90, "only {made} were made");
+}

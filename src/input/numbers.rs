@@ -185,23 +185,19 @@ impl<R: Read> Reader<'_, R> {
         }
         self.check_strict_numbers();
         for (position, word) in words(&line).enumerate() {
-            let subject = if rule.is_some() {
-                format_args!("the {}", names[position])
-            } else {
-                format_args!("{}", names[position])
-            };
+            let subject = || format!("{}{}", if rule.is_some() { "the " } else { "" }, names[position]);
             match word.parse::<i64>() {
                 Ok(value) => accept(self, position, value, token(word)),
                 Err(error) if matches!(error.kind(), IntErrorKind::PosOverflow | IntErrorKind::NegOverflow) => {
                     let error =
-                        Diagnostic::new(Code::TooLarge, format!("{subject} is past the limit of a 64-bit number"));
+                        Diagnostic::new(Code::TooLarge, format!("{} is past the limit of a 64-bit number", subject()));
                     let error = error.label(self.token_excerpt(token(word)), "too many digits");
                     self.report(error);
                 }
                 Err(_) => {
                     let error = Diagnostic::new(
                         Code::NotANumber,
-                        format!("{subject} is {}, which is not a whole number", quote(word)),
+                        format!("{} is {}, which is not a whole number", subject(), quote(word)),
                     );
                     let help = match word.chars().find(|symbol| !symbol.is_ascii_graphic()) {
                         Some(symbol) => format!("it holds {}; type it again in the digits 0 to 9", describe(symbol)),

@@ -98,12 +98,28 @@ impl<'a> CellFlood<'a> {
                 self.course.order.push(toll);
             }
         }
-        let is_move = |gate: usize| plan.strides.iter().any(|stride| stride.gate == Some(gate));
         let met = |&(gate, fault): &(usize, Fault)| {
-            let cell = if is_move(gate) { self.course.order.first() } else { self.waiting[gate].first() };
-            cell.map(|&cell| Fault { cell, ..fault })
+            let strides: Vec<&Stride> = plan.strides.iter().filter(|stride| stride.gate == Some(gate)).collect();
+            let tries_it = |&&from: &&Cell| strides.iter().any(|stride| self.lands(from, stride.jump));
+            self.waiting[gate]
+                .first()
+                .or_else(|| self.course.order.iter().find(tries_it))
+                .map(|&cell| Fault { cell, ..fault })
         };
         self.gates.faults.iter().find_map(met).map_or(Ok(()), Err)
+    }
+
+    /// Whether a jump has anywhere to land.
+    fn lands(&self, from: Cell, jump: Jump) -> bool {
+        let (grid, is_open) = (&self.level.case.grid, |to: Cell| !self.level.ground(to).shut);
+        match jump {
+            Jump::Offset(rows, columns) => grid.offset(from, rows, columns).is_some_and(is_open),
+            Jump::Within(reach) => grid.around(from, reach).any(is_open),
+            Jump::Twin(tile) => {
+                self.level.bound.table.glyphs[grid.glyph(from)].tile == tile
+                    && self.twins.of(grid.glyph(from)).len() > 1
+            }
+        }
     }
 
     /// Undoes the last flood, at a cost in proportion to it.

@@ -8,6 +8,7 @@ use super::stepper::Stepper;
 use crate::engine::board::Board;
 use crate::engine::bound::{Form, Kind};
 use crate::engine::{Engine, Meter, Shortcut, Solution, Wanted};
+use crate::hardware::simd;
 use crate::model::{Cell, Question, Start, Stop, Verb};
 
 /// Waves waiting at once. Every cell costs less than this.
@@ -19,7 +20,9 @@ const SPECIAL: u8 = 0x80;
 const SPECIAL_ENTRY: u32 = 1 << 31;
 
 /// Cells expanded before what they found is sorted into waves.
-const BATCH: usize = 256;
+const BATCH: usize = 64;
+/// Cells that fit in a core's cache.
+const CACHED_CELLS: usize = 1 << 20;
 
 struct Waves<'a> {
     board: &'a Board<'a>,
@@ -115,6 +118,12 @@ impl Waves<'_> {
             wave.clear();
             std::mem::swap(&mut wave, &mut self.ring[self.cost as usize % RING]);
             for batch in wave.chunks(BATCH) {
+                // On a large grid each cell of a wave is far from the last, so all are fetched before any is read.
+                for &entry in batch.iter().filter(|_| self.frame.classes.len() > CACHED_CELLS) {
+                    let beside =
+                        distances.as_ref().iter().map(|&distance| (entry & !SPECIAL_ENTRY).wrapping_add(distance));
+                    beside.for_each(|position| simd::prefetch(&self.frame.classes, position as usize));
+                }
                 let mut count = 0;
                 for &entry in batch {
                     let position = entry & !SPECIAL_ENTRY;
