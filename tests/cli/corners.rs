@@ -20,6 +20,7 @@ fn both_engines_give_these_answers() {
         ("goal k == 0 or at (height / k, 1)\ninput {\nline k\ngrid\n}", "0\nS.G\n", "0\n"),
         ("tile pit 'p' costs 9223372036854775807", "pS.G\n", "2\n"),
         ("move orthogonal\nmove (0, 9) needs 1 / k\nanswer solvable\ninput {\nline k\ngrid\n}", "0\nS.G\n", "yes\n"),
+        ("move orthogonal costs 0\nmove wait costs 0, gives time\ngoal at goal and time % 2\n", "S.....G\n", "0\n"),
         (keys, "4\n1 3\nSAG\n\na\n1 3\nSAG\n\n1 3\nSAG\na\n1 3\nSAG\n", "2\n-1\n2\n-1\n"),
     ];
     for (variant, input, answers) in corners {

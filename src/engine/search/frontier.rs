@@ -28,8 +28,8 @@ struct Leaders {
 pub struct Frontier {
     pub states: States,
     nodes: Vec<Node>,
-    /// Among equal priorities the newest state comes first, which is likely the nearest to the goal.
-    queue: BinaryHeap<(Reverse<i64>, u32)>,
+    /// Priority, cost so far and `turn`. Of equal priorities, the one that has come furthest is first.
+    queue: BinaryHeap<(Reverse<i64>, u32, u32)>,
     /// Without this, the first way found to a state is as good as any.
     pub weighs_costs: bool,
     leaders: Option<Leaders>,
@@ -90,14 +90,26 @@ impl Frontier {
         if let Some(to_go) = to_go(meter)? {
             node.is_queued = true;
             meter.room(&mut self.queue, 1)?;
-            self.queue.push((Reverse(if self.weighs_costs { cost.saturating_add(to_go) } else { to_go }), id));
+            let (priority, progress) = if self.weighs_costs {
+                (cost.saturating_add(to_go), cost.try_into().unwrap_or(u32::MAX))
+            } else {
+                (to_go, 0)
+            };
+            self.queue.push((Reverse(priority), progress, self.turn(id)));
         }
         Ok(())
     }
 
+    /// Turns an id into its rank among ties, and back. The oldest goes first where costs are weighed, so that a search
+    /// is not lost down an endless run of free steps.
+    fn turn(&self, id: u32) -> u32 {
+        if self.weighs_costs { !id } else { id }
+    }
+
     /// Takes the next state to expand, and copies it to `state`.
     pub fn pop(&mut self, state: &mut [u64], meter: &mut Meter) -> Result<Option<u32>, Stop> {
-        while let Some((Reverse(priority), id)) = self.queue.pop() {
+        while let Some((Reverse(priority), _, turn)) = self.queue.pop() {
+            let id = self.turn(turn);
             if std::mem::take(&mut self.nodes[id as usize].is_queued) && !self.is_outranked(id, meter)? {
                 meter.visit()?;
                 self.priority = priority;
