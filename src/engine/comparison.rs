@@ -52,7 +52,9 @@ fn every_engine_agrees_with_the_reference() {
             let Some(solution) = unless_at_fault(result, &game, &text) else { continue };
             let Solution { answer, engine, .. } = solution;
             assert_eq!(answer, expected.answer, "{engine:?} with {:?}\n{text}", solution.shortcuts);
-            if has_route && answer.is_some() && !matches!(ask.question, Question::Reachable(_)) {
+            // A route may pass a rule that fails but cannot change the answer, and which its engine therefore dropped.
+            let meets_fault = solution.route.as_ref().is_some_and(|route| game.replay(route, |_, _, _, _| {}).is_err());
+            if has_route && !meets_fault && answer.is_some() && !matches!(ask.question, Question::Reachable(_)) {
                 assert_eq!(
                     worth(&game, solution.route.as_ref().expect(&text), ask),
                     answer,
