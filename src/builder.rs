@@ -77,7 +77,8 @@ impl CaseBuilder<'_> {
     }
 }
 
-fn unknown<'a>(table: &Table, what: &str, name: &str, known: impl Iterator<Item = &'a str> + Clone) -> Diagnostic {
+/// Says that the rules have no `what` of this name, and what they do have.
+pub fn unknown<'a>(table: &Table, what: &str, name: &str, known: impl Iterator<Item = &'a str> + Clone) -> Diagnostic {
     let all = list(known.clone().map(quote), "and");
     let help = closest(name, known)
         .map(|known| format!("did you mean {}?", quote(known)))

@@ -72,7 +72,7 @@ fn is_best_route(table: &Table, case: &Case, route: &str, cost: Option<i64>) -> 
     let mut plays: FxHashMap<State, i64> =
         game.placings()?.iter().map(|walkers| Ok((game.begin(walkers)?, 0))).collect::<Result<_, Fault>>()?;
     for letter in route.chars() {
-        let heading = "UDRL".find(letter).map(|index| Direction::ALL[index]);
+        let heading = Direction::ALL.into_iter().find(|heading| heading.letter() == letter);
         for (state, so_far) in std::mem::take(&mut plays) {
             for step in game
                 .candidates(&state)?

@@ -5,7 +5,7 @@ use super::generate::Wishes;
 use super::options::{Options, seconds};
 use super::program::{self, Ending};
 use super::{Failure, Status, explain, files, progress};
-use crate::diagnostic::words::{clean, clean_lines, count, quote};
+use crate::diagnostic::words::{clean, clean_lines, count, quote, system_reason};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::engine::{Allowance, Solver};
 use crate::explain::Depth;
@@ -180,17 +180,13 @@ impl Trial<'_> {
         let ending =
             program::run(command, &self.generators[0].text(cases), self.arguments.time_limit).map_err(|error| {
                 let name = command[0].to_string_lossy();
-                let reason = error.to_string();
+
                 let tip = if std::path::Path::new(&command[0]).is_file() && !name.contains('/') {
                     format!("for the program here, write `./{name}`")
                 } else {
                     "the command runs with no shell, so each word of it is an argument".into()
                 };
-                Failure::Usage(format!(
-                    "cannot run {}: {}\n\n  tip: {tip}",
-                    quote(&name),
-                    reason.split(" (os error").next().unwrap_or_default()
-                ))
+                Failure::Usage(format!("cannot run {}: {}\n\n  tip: {tip}", quote(&name), system_reason(&error)))
             })?;
         let output = match ending {
             Ending::Output(output) => output,

@@ -98,11 +98,9 @@ pub fn run(arguments: &Arguments, options: &Options, console: &Console) -> Resul
                 console.note(&format!("skipped {name}: it has no .out or .ans beside it"));
                 continue;
             };
-            let reader =
-                Input::open(&input).map(|input| Ok::<_, Failure>(input.reader(&rules, &options.reading(&rules)?)));
-            let result = match reader {
-                Ok(reader) => {
-                    let reader = reader?;
+            let result = match Input::open(&input) {
+                Ok(input) => {
+                    let reader = input.reader(&rules, &options.reading(&rules)?);
                     progress::during(console, &allowance, doing, || {
                         compare(&rules, reader, &output, options, &allowance)
                     })

@@ -81,8 +81,7 @@ impl Diagnostic {
     }
 
     pub(crate) fn io(code: Code, file: &str, error: &std::io::Error) -> Self {
-        let reason = error.to_string();
-        let reason = reason.split(" (os error").next().unwrap_or_default();
+        let reason = words::system_reason(error);
         let verb = if code == Code::Unwritable { "write" } else { "read" };
         Self::new(code, format!("cannot {verb} {file}: {reason}")).in_file(file)
     }

@@ -107,6 +107,11 @@ pub fn closest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) ->
     candidates.into_iter().filter_map(plausible).min_by_key(|&(distance, _)| distance).map(|(_, candidate)| candidate)
 }
 
+/// Why the system refused, without its error number.
+pub fn system_reason(error: &std::io::Error) -> String {
+    error.to_string().split(" (os error").next().unwrap_or_default().into()
+}
+
 /// "1 row", "2 rows".
 pub fn count(number: impl std::fmt::Display, noun: &str) -> String {
     let number = number.to_string();

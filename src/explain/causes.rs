@@ -244,7 +244,7 @@ impl Inquiry<'_> {
         };
         let is_never_met = matches!(cheapest, Some(None));
         let goal_link = cheapest.flatten().and_then(|(cost, route)| {
-            let end = route.steps.last().map_or(route.starts[0], |step| step.to);
+            let end = route.end();
             over_budget(end, cost).filter(|_| !end.is_outside())
         });
         let judges_each =

@@ -12,7 +12,8 @@ mod writer;
 pub use shrink::shrink;
 pub use terrain::Landscape;
 
-use crate::diagnostic::words::{closest, count, list, quote};
+use crate::builder::unknown;
+use crate::diagnostic::words::count;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::engine::{Allowance, Solver};
 use crate::explain::{self, Verdict};
@@ -70,14 +71,8 @@ impl<'a> Generator<'a> {
         let layout = if recipe.is_bare { Layout::bare() } else { table.layout.clone() };
         let weight = |(name, weight): &(String, u32)| {
             let names = || table.tiles.iter().map(|tile| tile.name.as_str());
-            names().position(|known| known == name).map(|tile| (TileId::new(tile), *weight)).ok_or_else(|| {
-                let help = closest(name, names())
-                    .map_or(format!("it has {}", list(names().map(quote), "and")), |known| {
-                        format!("did you mean {}?", quote(known))
-                    });
-                Diagnostic::new(Code::UnknownName, format!("{} has no tile named {}", quote(&table.name), quote(name)))
-                    .advise(help)
-            })
+            let tile = names().position(|known| known == name).ok_or_else(|| unknown(table, "tile", name, names()))?;
+            Ok::<_, Diagnostic>((TileId::new(tile), *weight))
         };
         let weights = recipe
             .weights
@@ -109,8 +104,8 @@ impl<'a> Generator<'a> {
 
     /// Why a case is not one that the rules' input may hold, if it is not.
     fn objection(&self, case: &Case) -> Option<String> {
-        // A file of one case need not have a count that is in range.
-        let copies = if *self.case_counts().start() > 1 { *self.case_counts().start() as usize } else { 1 };
+        // The file must hold as many cases as its count allows at least.
+        let copies = *self.case_counts().start() as usize;
         let text = self.text(&vec![case.clone(); copies]);
         let values = if self.recipe.is_bare {
             (2..case.values.len()).map(|input| (InputId::new(input), case.values[input])).collect()

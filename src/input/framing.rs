@@ -34,9 +34,7 @@ impl<R: Read> Reader<'_, R> {
         if !std::mem::replace(&mut self.progress.opened, true) {
             self.open()?;
         }
-        let separated = self.number > 0
-            && self.layout.grid_is_open_ended()
-            && matches!(self.layout.parts.last(), Some(Part::Grid(_)));
+        let separated = self.number > 0 && self.layout.case_is_open_ended();
         let has_content = match self.layout.parts[0] {
             Part::Grid(_) => self.skip_blank(usize::from(separated))?,
             _ => self.skip_spaces(usize::from(separated))?,

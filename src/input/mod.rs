@@ -150,8 +150,7 @@ impl<'r, R: Read> Reader<'r, R> {
             }
         }
         // Text after a lone grid may be more of it, so the rows so far get no answer. It is reported next.
-        let ends_at_blank = layout.grid_is_open_ended() && matches!(layout.parts.last(), Some(Part::Grid(_)));
-        if ends_at_blank && layout.framing == Framing::Single && self.content_from(0, true).is_some() {
+        if layout.case_is_open_ended() && layout.framing == Framing::Single && self.content_from(0, true).is_some() {
             return Ok(Some(false));
         }
         if self.findings.errors() == errors {

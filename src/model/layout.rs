@@ -68,6 +68,11 @@ impl Layout {
         self.parts.iter().find_map(style).unwrap_or(GridStyle::Packed)
     }
 
+    /// Whether only a blank line shows where a case ends.
+    pub fn case_is_open_ended(&self) -> bool {
+        self.grid_is_open_ended() && matches!(self.parts.last(), Some(Part::Grid(_)))
+    }
+
     /// Whether only a blank line shows where the grid ends: it is rows of text, and no line before it gives a height.
     pub fn grid_is_open_ended(&self) -> bool {
         let mut before = self.parts.iter().take_while(|part| !matches!(part, Part::Grid(_)));

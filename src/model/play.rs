@@ -28,6 +28,11 @@ impl Direction {
         [(-1, 0), (1, 0), (0, 1), (0, -1)][self as usize]
     }
 
+    /// How `{route}` spells it.
+    pub fn letter(self) -> char {
+        ['U', 'D', 'R', 'L'][self as usize]
+    }
+
     pub fn name(self) -> &'static str {
         ["north", "south", "east", "west"][self as usize]
     }
@@ -54,4 +59,16 @@ pub struct Route {
     /// Where each walker begins.
     pub starts: Vec<Cell>,
     pub steps: Vec<Step>,
+}
+
+impl Route {
+    /// Every cell stood on, the starts first.
+    pub fn cells(&self) -> impl DoubleEndedIterator<Item = Cell> {
+        self.starts.iter().copied().chain(self.steps.iter().map(|step| step.to))
+    }
+
+    /// Where the last step lands, or with none, where the first walker begins.
+    pub fn end(&self) -> Cell {
+        self.steps.last().map_or(self.starts[0], |step| step.to)
+    }
 }

@@ -95,13 +95,7 @@ impl Teller<'_> {
         let (table, route) = (&self.rules.table, findings.route.as_ref().filter(|_| findings.rounds.is_empty())?);
         let Question::Most(asked) = table.question else { return None };
         let mut is_left = reached.to_vec();
-        route
-            .starts
-            .iter()
-            .copied()
-            .chain(route.steps.iter().map(|step| step.to))
-            .filter(|cell| !cell.is_outside())
-            .for_each(|cell| is_left[cell.index()] = false);
+        route.cells().filter(|cell| !cell.is_outside()).for_each(|cell| is_left[cell.index()] = false);
         let left = self.tally(self.case.grid.all().filter(|cell| is_left[cell.index()]), |glyph| {
             table.tile_of(glyph).pickups().any(|(_, stock)| stock.item() == asked.item())
         });

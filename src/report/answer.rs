@@ -6,9 +6,8 @@ use std::fmt::Write;
 /// A route of single orthogonal steps in the letters `UDLR`.
 pub fn letters(case: &Case, route: Option<&Route>) -> String {
     let Some(route) = route else { return String::new() };
-    let origins = route.starts.iter().copied().chain(route.steps.iter().map(|step| step.to));
-    let headings = origins.zip(&route.steps).filter_map(|(from, step)| case.grid.heading(from, step.to));
-    headings.map(|heading: Direction| ['U', 'D', 'R', 'L'][heading as usize]).collect()
+    let headings = route.cells().zip(&route.steps).filter_map(|(from, step)| case.grid.heading(from, step.to));
+    headings.map(Direction::letter).collect()
 }
 
 /// Adds the text for an answer, with no line end.

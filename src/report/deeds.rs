@@ -162,7 +162,7 @@ impl Teller<'_> {
             .map(|(&cell, walker)| format!("walker {walker} at {}", self.case.name_position(cell)));
         let start =
             if route.starts.len() > 1 { format!("start, with {}", list(others, "and")) } else { "start".into() };
-        let end = self.case.name_position(route.steps.last().map_or(route.starts[0], |step| step.to));
+        let end = self.case.name_position(route.end());
         let (first, last) = (
             line(&0, &self.case.name_position(route.starts[0]), &start),
             line(&play.cost, &end, &format!("end, after {}", count(route.steps.len(), "step"))),

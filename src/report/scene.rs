@@ -53,8 +53,7 @@ pub fn strides(route: &Route) -> impl Iterator<Item = (Cell, &crate::model::Step
 
 /// The last cell of the grid that a route stands on.
 pub fn last_cell(route: &Route) -> Cell {
-    let cells = route.starts.iter().copied().chain(route.steps.iter().map(|step| step.to));
-    cells.rev().find(|cell| !cell.is_outside()).unwrap_or(Cell(0))
+    route.cells().rev().find(|cell| !cell.is_outside()).unwrap_or(Cell(0))
 }
 
 impl Window {

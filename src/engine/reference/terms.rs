@@ -1,7 +1,7 @@
 //! What each term means in a state.
 
 use super::{Game, State, Taken};
-use crate::model::{Cell, Direction, Expr, Fault, Place, PlaceId, RuleId, Slot, Stock, Term};
+use crate::model::{Cell, Direction, Expr, Fault, Place, PlaceId, Problem, RuleId, Slot, Stock, Term};
 
 /// All that a rule can read.
 #[derive(Clone, Copy)]
@@ -23,15 +23,10 @@ impl Game<'_> {
 
 impl View<'_> {
     pub fn eval(&self, expr: &Expr, rule: RuleId) -> Result<i64, Fault> {
-        // A term fails by overflowing, unless it is a place whose row or column fails in its own way.
-        let in_place = std::cell::Cell::new(None);
-        let read = |term: &Term| match *term {
-            Term::At(place) => {
-                self.is_at(place).inspect_err(|fault| in_place.set(Some(fault.problem))).ok().map(i64::from)
-            }
-            _ => self.read(term),
-        };
-        expr.eval(&read).map_err(|problem| in_place.get().unwrap_or(problem).at(rule, self.blamed()))
+        // `Expr::eval` takes any term that fails to have overflowed, but a place's row or column may fail otherwise.
+        let failure = std::cell::Cell::new(None);
+        expr.eval(&|term| self.read(term).inspect_err(|&problem| failure.set(Some(problem))).ok())
+            .map_err(|problem| failure.get().unwrap_or(problem).at(rule, self.blamed()))
     }
 
     /// The cell to show with a fault.
@@ -65,11 +60,11 @@ impl View<'_> {
         members.into_iter().try_fold(0_i64, |total, &slot| total.checked_add(self.count(slot)))
     }
 
-    fn read(&self, term: &Term) -> Option<i64> {
+    fn read(&self, term: &Term) -> Result<i64, Problem> {
         let Game { table, case, pickups } = self.game;
         let value = |cell: Cell| if cell.is_outside() { 0 } else { table.glyph_at(case, cell).value };
-        Some(match *term {
-            Term::Held(stock) => self.held(stock.at(self.place()))?,
+        Ok(match *term {
+            Term::Held(stock) => self.held(stock.at(self.place())).ok_or(Problem::Overflow)?,
             Term::All(stock) => {
                 let mut its_pickups = pickups.iter().filter(|&&(.., slot)| stock.at(self.place()).covers(slot));
                 its_pickups.all(|&(cell, rule, _)| self.has_applied(cell, rule)).into()
@@ -77,7 +72,7 @@ impl View<'_> {
             Term::Input(input) => case.values[input.index()],
             Term::Value => value(self.here),
             Term::NextValue => value(self.next),
-            Term::At(place) => self.is_at(place).ok()?.into(),
+            Term::At(place) => self.is_at(place).map_err(|fault| fault.problem)?.into(),
             Term::Near(_) if self.here.is_outside() => 0,
             Term::Near(tile) => {
                 case.grid.neighbours(self.here).any(|cell| table.glyph_at(case, cell).tile == tile).into()

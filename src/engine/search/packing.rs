@@ -251,10 +251,7 @@ impl Packing {
     }
 
     fn add_fields(&mut self, board: &Board, changes: &BTreeMap<Slot, Changes>) -> Result<(), Stop> {
-        board.bound.table.for_each_held(board.case, |slot, amount| {
-            let count = self.fixed.entry(slot).or_default();
-            count.checked_add(amount).map(|sum| *count = sum).ok_or(Problem::Overflow)
-        })?;
+        self.fixed = board.bound.table.held(board.case)?;
         let mut free: BTreeMap<ItemId, f64> = BTreeMap::new();
         for (&slot, change) in changes {
             let Some(enough) = board.bound.demand.enough(slot) else { continue };
