@@ -14,43 +14,32 @@
 //!
 //! Start from [`Ruleset`]. Every [`Error`] implements [`miette::Diagnostic`], so it prints with the lines at fault.
 
-mod builder;
-mod bundled;
+mod api;
+mod author;
 mod cli;
 mod compile;
 mod diagnostic;
-mod encoding;
 mod engine;
 mod explain;
-mod explanation;
-mod generate;
-mod hardware;
 mod input;
-mod judge;
-mod level;
-mod limits;
-mod loader;
 mod model;
-mod play;
-mod random;
+mod query;
 mod report;
-mod ruleset;
-mod solving;
+mod support;
 mod syntax;
+// The property tests compare what is inside, so they are built with the library.
 #[cfg(test)]
+#[path = "../tests/properties/mod.rs"]
 mod testing;
-mod trial;
 
-pub use builder::CaseBuilder;
+pub use api::{CaseBuilder, Limits, Outcome, Ruleset};
 pub use diagnostic::{Diagnostic, Error};
-pub use explanation::{Explanation, Softlock, Stand, Unreached};
 pub use model::Case;
-pub use ruleset::Ruleset;
-pub use solving::{Limits, Outcome};
+pub use report::{Explanation, Softlock, Stand, Unreached};
 
 /// The `gatewalk` binary's allocator. It is not part of the library's interface.
 #[doc(hidden)]
-pub use hardware::HugePages;
+pub use support::hardware::HugePages;
 
 /// The whole of the `gatewalk` binary. It is not part of the library's interface.
 #[doc(hidden)]

@@ -4,10 +4,10 @@ use super::console::Console;
 use super::files::Input;
 use super::options::Options;
 use super::{Failure, Status};
+use crate::compile::Rules;
 use crate::diagnostic::words::count;
 use crate::input::Next;
 use crate::model::Case;
-use crate::ruleset::Ruleset;
 use std::num::NonZeroU64;
 use std::path::{Path, PathBuf};
 
@@ -25,14 +25,14 @@ impl Selection {
     /// Gives `visit` the case asked for; if none was, at most `most` from the first on. Like `run`, it stops at a bad one.
     pub fn for_each(
         &self,
-        rules: &Ruleset,
+        rules: &Rules,
         options: &Options,
         console: &Console,
         most: u64,
         mut visit: impl FnMut(&Case) -> Result<Status, Failure>,
     ) -> Result<Status, Failure> {
         let reading = options.reading(rules)?;
-        console.diagnose_all(rules.warnings());
+        console.diagnose_all(&rules.warnings);
         let mut reader = Input::open(self.file.as_deref().unwrap_or(Path::new("-")))?.reader(rules, &reading);
         let (first, last) = self.case.map_or((1, most), |number| (number.get(), number.get()));
         let (mut case, mut status, mut seen) = (Case::default(), Status::Done, 0);

@@ -4,14 +4,14 @@ use super::console::Console;
 use super::files::Input;
 use super::options::Options;
 use super::{Failure, Status, progress};
+use crate::author::{level, trial};
+use crate::compile::Rules;
 use crate::diagnostic::words::{closest, count};
 use crate::diagnostic::{Code, Diagnostic, in_report_order};
-use crate::engine::Allowance;
 use crate::input::{Next, ReadOptions};
-use crate::limits::MAX_REPORTED;
 use crate::model::Case;
-use crate::ruleset::Ruleset;
-use crate::{level, trial};
+use crate::support::Allowance;
+use crate::support::limits::MAX_REPORTED;
 use miette::Severity;
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
@@ -72,7 +72,7 @@ pub fn run(arguments: &Arguments, options: &Options, console: &Console) -> Resul
         .filter(|_| rules.test_errors.is_empty())
         .filter_map(|test| trial::case_of(&rules, test).err());
     let bad_tests: Vec<Diagnostic> = bad_tests.flat_map(|error| error.diagnostics().to_vec()).collect();
-    let mut status = report(in_report_order([rules.warnings(), &rules.test_errors, &bad_tests].concat()));
+    let mut status = report(in_report_order([&rules.warnings[..], &rules.test_errors, &bad_tests].concat()));
     let mut cases = 0;
     for path in &arguments.files {
         let reading = ReadOptions { strict: arguments.strict, ..options.reading(&rules)? };
@@ -102,7 +102,7 @@ impl Arguments {
 
     fn check(
         &self,
-        rules: &Ruleset,
+        rules: &Rules,
         input: Input,
         reading: &ReadOptions,
         allowance: &Allowance,

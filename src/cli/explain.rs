@@ -5,7 +5,7 @@ use super::console::Console;
 use super::options::Options;
 use super::{Failure, Status, progress};
 use crate::explain::{self, Depth, Findings, Verdict};
-use crate::explanation::Explanation;
+use crate::report::Explanation;
 use crate::report::{self, Style, Teller, json};
 
 /// Say how a case is solved, why anything is out of reach, and whether a player can get stuck
@@ -52,14 +52,14 @@ pub fn inquire(
     present: impl FnOnce(&Findings) -> Result<(), Failure>,
 ) -> Result<Status, Failure> {
     let (Teller { rules, case }, allowance) = (teller, options.allowance());
-    let depth = Depth { by_reference: options.uses_reference(), ..depth };
+    let depth = Depth { engine: options.engine(), ..depth };
     let findings = progress::during(
         console,
         &allowance,
         || Some(format!("explaining case {}", case.number)),
-        || explain::explain(&rules.table, case, depth, &allowance),
+        || explain::explain(&rules.table, case, depth, &mut allowance.meter(case.spent)),
     );
-    let findings = findings.map_err(|fault| report::fault(rules, case, &fault))?;
+    let findings = findings.map_err(|fault| crate::input::fault(rules, case, &fault))?;
     present(&findings)?;
     let unknown = match (&findings.answer, &findings.softlock) {
         (Err(stop), _) => report::stop(rules, case, stop, &allowance),

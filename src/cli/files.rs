@@ -1,9 +1,9 @@
 //! Opens the inputs named on the command line.
 
+use crate::compile::Rules;
 use crate::diagnostic::{Code, Diagnostic};
-use crate::encoding::Decoder;
 use crate::input::{Lines, ReadOptions, Reader};
-use crate::ruleset::Ruleset;
+use crate::support::encoding::Decoder;
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
@@ -76,7 +76,7 @@ impl Input {
         Ok(Self { name, source: Box::new(file), is_live: !kind.is_file() })
     }
 
-    pub fn reader<'r>(self, rules: &'r Ruleset, options: &ReadOptions) -> FileReader<'r> {
+    pub fn reader<'r>(self, rules: &'r Rules, options: &ReadOptions) -> FileReader<'r> {
         Reader::new(rules, Lines::new(self.source), &self.name, ReadOptions { live: self.is_live, ..options.clone() })
     }
 }

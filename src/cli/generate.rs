@@ -3,10 +3,10 @@
 use super::console::Console;
 use super::options::{Options, assignment};
 use super::{Failure, Status, progress};
+use crate::author::generate::{DEFAULT_TRIES, Generator, Landscape, Recipe};
+use crate::compile::Rules;
 use crate::diagnostic::words::quote;
-use crate::generate::{DEFAULT_TRIES, Generator, Landscape, Recipe};
-use crate::random::Random;
-use crate::ruleset::Ruleset;
+use crate::support::random::Random;
 use std::hash::{BuildHasher, RandomState};
 use std::num::NonZeroUsize;
 use std::ops::RangeInclusive;
@@ -69,7 +69,7 @@ fn size(text: &str) -> Result<(usize, usize), String> {
 }
 
 impl Wishes {
-    pub fn recipe(&self, rules: &Ruleset, options: &Options) -> Result<Recipe, Failure> {
+    pub fn recipe(&self, rules: &Rules, options: &Options) -> Result<Recipe, Failure> {
         Ok(Recipe {
             size: self.size,
             max_size: self.max_size.map(usize::from),
@@ -86,7 +86,7 @@ impl Wishes {
     }
 
     /// The numbers of cases that a file may have.
-    pub fn case_counts(&self, rules: &Ruleset, generator: &Generator) -> Result<RangeInclusive<u64>, Failure> {
+    pub fn case_counts(&self, rules: &Rules, generator: &Generator) -> Result<RangeInclusive<u64>, Failure> {
         let (allowed, area) = (generator.case_counts(), generator.largest_area() as u64);
         let message = match self.cases.unwrap_or(*allowed.start()) {
             cases if allowed == (1..=1) && cases != 1 => format!(
@@ -119,7 +119,7 @@ pub fn run(Arguments { wishes }: &Arguments, options: &Options, console: &Consol
     let rules = options.ruleset()?;
     let generator = Generator::new(&rules, wishes.recipe(&rules, options)?).map_err(Failure::usage)?;
     let (count, mut random) = (*wishes.case_counts(&rules, &generator)?.start(), wishes.random(console));
-    console.diagnose_all(rules.warnings());
+    console.diagnose_all(&rules.warnings);
     let make = || (1..=count).map(|number| generator.case(number, &mut random)).collect::<Result<Vec<_>, _>>();
     let cases = progress::during(console, &options.allowance(), || Some("generating".into()), make)?;
     console.print_theirs(&generator.text(&cases));

@@ -1,13 +1,14 @@
 //! The options that all commands share.
 
 use super::Failure;
-use crate::builder::{check_values, input_named};
+use crate::compile::Rules;
+use crate::compile::{self, bundled};
 use crate::diagnostic::words::{closest, quote};
 use crate::diagnostic::{Code, Diagnostic, Error};
-use crate::engine::Allowance;
 use crate::input::ReadOptions;
-use crate::ruleset::Ruleset;
-use crate::{bundled, compile};
+use crate::input::{check_values, input_named};
+use crate::query::Engine;
+use crate::support::Allowance;
 use clap::{ColorChoice, ValueEnum};
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
@@ -90,7 +91,7 @@ pub fn seconds(text: &str) -> Result<Duration, String> {
 }
 
 /// Finds rules by a bundled name or a path. A word that could be either is refused.
-pub fn find_rules(wanted: &Path) -> Result<Ruleset, Error> {
+pub fn find_rules(wanted: &Path) -> Result<Rules, Error> {
     let word = wanted.to_str().filter(|word| !word.contains(['/', '\\', '.']));
     match (word, wanted.is_file()) {
         (Some(name), true) if bundled::source(name).is_some() => {
@@ -102,8 +103,8 @@ pub fn find_rules(wanted: &Path) -> Result<Ruleset, Error> {
                 .advise(format!("write `./{name}` for the file, or `bundled:{name}` for the bundled ruleset"))
                 .into())
         }
-        (Some(name), _) if name.starts_with("bundled:") => Ruleset::bundled(&name["bundled:".len()..]),
-        (Some(name), false) if bundled::source(name).is_some() => Ruleset::bundled(name),
+        (Some(name), _) if name.starts_with("bundled:") => Rules::bundled(&name["bundled:".len()..]),
+        (Some(name), false) if bundled::source(name).is_some() => Rules::bundled(name),
         (Some(name), false) if !wanted.exists() => {
             let file =
                 wanted.with_extension("rules").is_file().then(|| format!("for the file here, write `{name}.rules`"));
@@ -111,36 +112,39 @@ pub fn find_rules(wanted: &Path) -> Result<Ruleset, Error> {
         }
         _ if !wanted.exists() => {
             let stem = wanted.file_stem().and_then(|stem| closest(stem.to_str()?, bundled::names()));
-            let missing = Ruleset::load(wanted).map_err(|error| error.diagnostics()[0].clone());
+            let missing = Rules::load(wanted).map_err(|error| error.diagnostics()[0].clone());
             Ok(missing.map_err(|error| {
                 error.advise_if(stem.map(|name| format!("for the bundled ruleset, write just `{name}`")))
             })?)
         }
-        _ => Ruleset::load(wanted),
+        _ => Rules::load(wanted),
     }
 }
 
 impl Options {
-    pub fn ruleset(&self) -> Result<Ruleset, Error> {
-        self.rules.as_deref().map_or_else(|| Ruleset::bundled(DEFAULT_RULESET), find_rules)
+    pub fn ruleset(&self) -> Result<Rules, Error> {
+        self.rules.as_deref().map_or_else(|| Rules::bundled(DEFAULT_RULESET), find_rules)
     }
 
     pub fn allowance(&self) -> Allowance {
         Allowance::new(self.max_memory, self.timeout)
     }
 
-    pub fn uses_reference(&self) -> bool {
-        self.engine == EngineChoice::Reference
+    pub fn engine(&self) -> Engine {
+        match self.engine {
+            EngineChoice::Auto => Engine::Auto,
+            EngineChoice::Reference => Engine::Reference,
+        }
     }
 
-    pub fn reading(&self, rules: &Ruleset) -> Result<ReadOptions, Failure> {
+    pub fn reading(&self, rules: &Rules) -> Result<ReadOptions, Failure> {
         let values = self.set.iter().map(|(name, value)| Ok((input_named(&rules.table, name)?, *value)));
         let values: Vec<_> = values.collect::<Result<_, _>>().map_err(Failure::usage)?;
         if self.bare {
             check_values(&rules.table, &values, |name| format!("give each a value, as in `--set {name}=3`"))
                 .map_err(Failure::usage)?;
         }
-        Ok(ReadOptions { bare: self.bare, values, ..ReadOptions::default() })
+        Ok(ReadOptions { bare: self.bare, values, allowance: self.allowance(), ..ReadOptions::default() })
     }
 }
 

@@ -6,12 +6,12 @@ use super::generate::Wishes;
 use super::options::Options;
 use super::terminal::Terminal;
 use super::{Failure, Status};
+use crate::author::generate::{Generator, Recipe};
+use crate::author::play::{Key, Session};
 use crate::diagnostic::{Code, Diagnostic};
-use crate::engine::Allowance;
-use crate::generate::{Generator, Recipe};
 use crate::model::{Direction, Fault};
-use crate::play::{Key, Session};
-use crate::report::{self, Style, Teller};
+use crate::report::{Style, Teller};
+use crate::support::Allowance;
 use crossterm::event::{KeyCode, KeyModifiers};
 use std::io::{self, IsTerminal};
 use std::time::Duration;
@@ -48,7 +48,7 @@ pub fn run(Arguments { selection }: &Arguments, options: &Options, console: &Con
         selection.for_each(&rules, options, console, 1, |case| Ok((chosen = Some(case.clone()), Status::Done).1))?;
     }
     let Some(case) = &chosen else { return Ok(Status::Failed) };
-    let fault = |fault: Fault| Failure::from(report::fault(&rules, case, &fault));
+    let fault = |fault: Fault| Failure::from(crate::input::fault(&rules, case, &fault));
     let lost = |error: io::Error| Failure::from(Diagnostic::io(Code::Unwritable, "the terminal", &error));
     let allowance = Allowance::new(options.max_memory, options.timeout.or(Some(HINT_TIME)));
     let mut session = Session::new(Teller { rules: &rules, case }, allowance).map_err(fault)?;

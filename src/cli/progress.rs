@@ -1,7 +1,7 @@
 //! Shows on a terminal that long work is going on.
 
 use super::console::Console;
-use crate::engine::Allowance;
+use crate::support::Allowance;
 use std::io::{self, IsTerminal};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
@@ -25,7 +25,7 @@ pub fn during<T>(
         scope.spawn(move || {
             let mut began = Instant::now();
             while is_done.recv_timeout(TICK) == Err(RecvTimeoutError::Timeout) {
-                let (states, bytes) = allowance.in_use();
+                let (states, bytes) = (allowance.states_in_use(), allowance.bytes_in_use());
                 let searching =
                     if states > 0 { format!(", {states} states, {} MiB", bytes >> 20) } else { String::new() };
                 match doing() {

@@ -3,7 +3,8 @@
 use super::console::Console;
 use super::options::{Options, find_rules};
 use super::{Failure, Status};
-use crate::{bundled, report};
+use crate::compile::bundled;
+use crate::report;
 use std::path::PathBuf;
 
 /// List the bundled rulesets, or print one's source or compiled table

@@ -5,13 +5,15 @@ use super::files::{self, Input};
 use super::options::Options;
 use super::ordered::Ordered;
 use super::{Failure, Status, progress};
+use crate::compile::Rules;
 use crate::diagnostic::Diagnostic;
 use crate::diagnostic::words::count;
-use crate::engine::{Allowance, Solution, Solver};
+use crate::engine::Solution;
 use crate::input::{Lines, Next, ReadOptions, Reader};
 use crate::model::{Case, Stop};
+use crate::query::{self, Solver};
 use crate::report::{self, json};
-use crate::ruleset::Ruleset;
+use crate::support::Allowance;
 use std::io::{self, Read};
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::SeqCst};
@@ -53,7 +55,7 @@ struct Waiting<'a> {
 }
 
 struct Run<'a> {
-    rules: &'a Ruleset,
+    rules: &'a Rules,
     options: &'a Options,
     console: &'a Console,
     allowance: Allowance,
@@ -83,7 +85,7 @@ struct Feed<'a> {
 pub fn run(arguments: &Arguments, options: &Options, console: &Console) -> Result<Status, Failure> {
     let rules = options.ruleset()?;
     let reading = options.reading(&rules)?;
-    console.diagnose_all(rules.warnings());
+    console.diagnose_all(&rules.warnings);
     let (threads, is_waiting, has_unknown, solving, answered) = Default::default();
     let run = Run {
         rules: &rules,
@@ -155,10 +157,8 @@ impl Run<'_> {
 
     fn answer(&self, case: &Case, solver: &mut Solver, text: &mut String, outputs: &mut Vec<Output>) {
         let (table, began, start) = (&self.rules.table, self.options.verbose.then(Instant::now), text.len());
-        let solved = solver.solve(case).and_then(|solution| {
-            report::write_answer(text, table, case, solution.answer, || {
-                report::letters(case, solution.route.as_ref())
-            })?;
+        let solved = self.allowance.run(case.spent, |meter| solver.solve(case, meter)).and_then(|solution| {
+            query::write_answer(text, table, case, solution.answer, || query::letters(case, solution.route.as_ref()))?;
             Ok(solution)
         });
         if self.console.is_json || solved.is_err() {
@@ -189,7 +189,7 @@ impl Run<'_> {
             (Err(stop @ Stop::Exhausted(_)), _) => {
                 Output::Unknown(report::stop(self.rules, case, stop, &self.allowance))
             }
-            (Err(Stop::Fault(fault)), _) => Output::Fault(report::fault(self.rules, case, fault)),
+            (Err(Stop::Fault(fault)), _) => Output::Fault(crate::input::fault(self.rules, case, fault)),
         };
         outputs.extend([Output::Answers(std::mem::take(text)), remark]);
     }
@@ -224,7 +224,7 @@ fn account(case: &Case, solution: &Solution, time: Duration) -> String {
 impl<'a> Stream<'a> {
     fn work<'scope>(&'scope self, scope: &'scope Scope<'scope, '_>) {
         let run = self.run;
-        let mut solver = Solver::new(&run.rules.table, &run.allowance, run.options.uses_reference());
+        let mut solver = Solver::new(&run.rules.table, run.options.engine());
         let (mut cases, mut wanted) = (Vec::new(), 1);
         while let Some((number, taken)) = self.take(&mut cases, wanted, scope) {
             let (began, mut text, mut outputs) = (Instant::now(), String::new(), Vec::new());

@@ -5,16 +5,17 @@ use super::generate::Wishes;
 use super::options::{Options, seconds};
 use super::program::{self, Ending};
 use super::{Failure, Status, explain, files, progress};
+use crate::author::generate::{Generator, Recipe, shrink};
+use crate::author::judge::Judge;
+use crate::compile::Rules;
 use crate::diagnostic::words::{clean, clean_lines, count, quote, system_reason};
 use crate::diagnostic::{Code, Diagnostic};
-use crate::engine::{Allowance, Solver};
 use crate::explain::Depth;
-use crate::generate::{Generator, Recipe, shrink};
-use crate::judge::Judge;
 use crate::model::Case;
-use crate::random::Random;
+use crate::query::Solver;
 use crate::report::{Style, Teller};
-use crate::ruleset::Ruleset;
+use crate::support::Allowance;
+use crate::support::random::Random;
 use std::ffi::OsString;
 use std::num::NonZeroU64;
 use std::ops::RangeInclusive;
@@ -61,14 +62,15 @@ enum Flaw {
 
 struct Trial<'a> {
     arguments: &'a Arguments,
-    rules: &'a Ruleset,
+    rules: &'a Rules,
     generators: Vec<Generator<'a>>,
     solver: Solver<'a>,
+    allowance: &'a Allowance,
 }
 
 pub fn run(arguments: &Arguments, options: &Options, console: &Console) -> Result<Status, Failure> {
     console.refuse_json("stress")?;
-    let (rules, allowance): (Ruleset, Allowance) = (options.ruleset()?, options.allowance());
+    let (rules, allowance): (Rules, Allowance) = (options.ruleset()?, options.allowance());
     let recipe = Recipe { is_rough: true, ..arguments.wishes.recipe(&rules, options)? };
     let mut generators = vec![Generator::new(&rules, recipe.clone()).map_err(Failure::usage)?];
     let counts = arguments.wishes.case_counts(&rules, &generators[0])?;
@@ -84,7 +86,8 @@ pub fn run(arguments: &Arguments, options: &Options, console: &Console) -> Resul
         arguments,
         rules: &rules,
         generators,
-        solver: Solver::new(&rules.table, &allowance, options.uses_reference()),
+        allowance: &allowance,
+        solver: Solver::new(&rules.table, options.engine()),
     };
     let mut random = arguments.wishes.random(console);
 
@@ -175,8 +178,10 @@ impl Trial<'_> {
             Diagnostic::new(Code::Unknown, "a generated case is too hard for gatewalk to answer")
                 .advise("lower `--max-size`, or the weights of pickups")
         };
-        let solutions =
-            cases.iter().map(|case| self.solver.solve(case).map_err(|_| no_answer())).collect::<Result<Vec<_>, _>>()?;
+        let solutions = cases
+            .iter()
+            .map(|case| self.solver.solve(case, &mut self.allowance.meter(case.spent)).map_err(|_| no_answer()))
+            .collect::<Result<Vec<_>, _>>()?;
         let ending =
             program::run(command, &self.generators[0].text(cases), self.arguments.time_limit).map_err(|error| {
                 let name = command[0].to_string_lossy();
@@ -196,7 +201,7 @@ impl Trial<'_> {
         let mut judge = Judge::new(&output);
         for (index, (case, solution)) in cases.iter().zip(&solutions).enumerate() {
             if let Some(difference) =
-                judge.case(table, case, solution).map_err(|fault| crate::report::fault(self.rules, case, &fault))?
+                judge.case(table, case, solution).map_err(|fault| crate::input::fault(self.rules, case, &fault))?
             {
                 return Ok(Some(Flaw::Differs(index, difference.ours, difference.theirs)));
             }

@@ -4,15 +4,16 @@ use super::console::Console;
 use super::files::{self, Input};
 use super::options::Options;
 use super::{Failure, Status, progress};
+use crate::author::judge::Judge;
+use crate::author::trial;
+use crate::compile::Rules;
 use crate::diagnostic::words::{clean, count, quote};
 use crate::diagnostic::{Code, Diagnostic, Error};
-use crate::engine::{Allowance, Solver};
 use crate::input::{Next, cell_excerpt};
-use crate::judge::Judge;
 use crate::model::{Case, Cell};
+use crate::query::Solver;
 use crate::report::{self, Style};
-use crate::ruleset::Ruleset;
-use crate::trial;
+use crate::support::Allowance;
 use std::path::{Path, PathBuf};
 
 /// Run the tests in a ruleset, and inputs against their expected outputs
@@ -39,7 +40,7 @@ fn has_extension(path: &Path, wanted: &str) -> bool {
 }
 
 impl Arguments {
-    fn ruleset(&self, options: &Options) -> Result<Ruleset, Failure> {
+    fn ruleset(&self, options: &Options) -> Result<Rules, Failure> {
         if let Some(file) = self.folders.iter().find(|path| path.is_file()) {
             let tip =
                 if has_extension(file, "rules") { "rules go after `--rules`" } else { "name the folder that it is in" };
@@ -51,13 +52,13 @@ impl Arguments {
             .filter(|_| options.rules.is_none())
             .map_or(Ok(Vec::new()), |folder| files::in_folder(folder))?;
         beside.retain(|path| has_extension(path, "rules"));
-        Ok(if let [only] = &beside[..] { Ruleset::load(only) } else { options.ruleset() }?)
+        Ok(if let [only] = &beside[..] { Rules::load(only) } else { options.ruleset() }?)
     }
 }
 
 pub fn run(arguments: &Arguments, options: &Options, console: &Console) -> Result<Status, Failure> {
     let (rules, allowance) = (arguments.ruleset(options)?, options.allowance());
-    if console.diagnose_all(&[rules.warnings(), &rules.test_errors].concat()) == Status::Failed {
+    if console.diagnose_all(&[&rules.warnings[..], &rules.test_errors].concat()) == Status::Failed {
         return Ok(Status::Failed);
     }
     let mut statuses = Vec::new();
@@ -83,7 +84,7 @@ pub fn run(arguments: &Arguments, options: &Options, console: &Console) -> Resul
     let doing = || Some("testing".into());
     for test in &rules.tests {
         match progress::during(console, &allowance, doing, || {
-            trial::run(&rules, test, &allowance, options.uses_reference(), style)
+            trial::run(&rules, test, &allowance, options.engine(), style)
         }) {
             Ok(Some(miss)) => conclude(&test.title.node, Err(miss.diagnostic.into()), &(miss.account + "\n")),
             result => conclude(&test.title.node, result.map(drop), ""),
@@ -128,7 +129,7 @@ pub fn run(arguments: &Arguments, options: &Options, console: &Console) -> Resul
 
 /// Fails at the first case whose output differs.
 fn compare(
-    rules: &Ruleset,
+    rules: &Rules,
     mut reader: files::FileReader,
     output: &Path,
     options: &Options,
@@ -136,11 +137,13 @@ fn compare(
 ) -> Result<(), Error> {
     let (table, name, expected) = (&rules.table, output.display().to_string(), files::read_text(output)?);
     let (mut judge, mut case) = (Judge::new(&expected), Case::default());
-    let mut solver = Solver::new(table, allowance, options.uses_reference());
+    let mut solver = Solver::new(table, options.engine());
     while reader.next(&mut case) == Next::Case && !reader.has_errors() {
-        let solution = solver.solve(&case).map_err(|stop| report::stop(rules, &case, &stop, allowance))?;
+        let solution = solver
+            .solve(&case, &mut allowance.meter(case.spent))
+            .map_err(|stop| report::stop(rules, &case, &stop, allowance))?;
         if let Some(difference) =
-            judge.case(table, &case, &solution).map_err(|fault| report::fault(rules, &case, &fault))?
+            judge.case(table, &case, &solution).map_err(|fault| crate::input::fault(rules, &case, &fault))?
         {
             let line = |text: &str| if text.is_empty() { "nothing".into() } else { quote(text.replace('\n', " ")) };
             let message = format!(

@@ -1,11 +1,12 @@
 //! Decodes and parses a rules file and each ancestor that `extends` names.
 
+use super::bundled;
 use crate::diagnostic::words::{closest, quote};
 use crate::diagnostic::{Code, Diagnostic, Source, Sources, Span};
-use crate::limits::{MAX_ANCESTORS, MAX_RULES_BYTES};
+use crate::support::encoding;
+use crate::support::limits::{MAX_ANCESTORS, MAX_RULES_BYTES};
 use crate::syntax::ast::{Parent, Spanned, Statement};
 use crate::syntax::{self, Parsed};
-use crate::{bundled, encoding};
 use std::io::{self, Read};
 use std::path::PathBuf;
 

@@ -2,8 +2,8 @@
 
 use crate::diagnostic::words::{list, quote};
 use crate::diagnostic::{Code, Diagnostic, Sources, Span};
-use crate::limits::MAX_REPORTED;
 use crate::model::{Expr, Field, Part, Question, RuleId, Stock, Table, Term, Verb};
+use crate::support::limits::MAX_REPORTED;
 
 pub fn check(table: &Table, spans: &[Span], sources: &Sources) -> Vec<Diagnostic> {
     let warn = |code: Code, message: String, rule: RuleId, label: &str| {

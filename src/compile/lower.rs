@@ -3,11 +3,11 @@
 use super::Lowered;
 use super::expressions::Context;
 use crate::diagnostic::{Code, Diagnostic, Sources, Span};
-use crate::limits::MAX_REPORTED;
 use crate::model::{
     Direction, Expr, Formula, Hold, InputId, ItemId, Layout, Move, MoveId, Place, PlaceId, Question, RuleId, Shape,
     Start, Table, TileId, Way,
 };
+use crate::support::limits::MAX_REPORTED;
 use crate::syntax::ast::{self, Spanned, Statement};
 use rustc_hash::FxHashMap;
 
@@ -43,8 +43,10 @@ pub fn lower<'a>(statements: &[&'a Spanned<Statement>], sources: &'a Sources) ->
         lowering.statement(statement);
     }
     if lowering.table.moves.is_empty() {
-        let ways =
-            [Spanned { node: ast::Way::Named(Direction::ALL.map(Direction::offset).into()), span: Span::default() }];
+        let ways = [Spanned {
+            node: ast::Way::Named(Direction::ALL.map(|way| (way.offset().rows, way.offset().columns)).into()),
+            span: Span::default(),
+        }];
         lowering.movement(&ways, None, &[], lowering.table.start_rule);
     }
     // These depend on the finished tiles, moves and question.

@@ -2,7 +2,7 @@
 
 use crate::diagnostic::words::quote;
 use crate::diagnostic::{Code, Diagnostic, Sources, Span};
-use crate::limits::MAX_REPORTED;
+use crate::support::limits::MAX_REPORTED;
 use crate::syntax::ast::{Spanned, Statement};
 use rustc_hash::FxHashMap;
 

@@ -1,21 +1,24 @@
 //! From rules text to a rule table: `extends`, names, checks and lowering. It opens no file itself.
 
+pub mod bundled;
 mod chain;
 mod clauses;
 mod expressions;
 mod items;
 mod layout;
 mod lints;
+mod loader;
 mod lower;
 mod merge;
 mod print;
+mod rules;
 mod tiles;
 
 pub use chain::{Loader, Text, unknown_bundled};
+pub use rules::Rules;
 
-use crate::diagnostic::{Error, Sources, Span, in_report_order};
+use crate::diagnostic::{Diagnostic, Error, Sources, Span, in_report_order};
 use crate::model::Table;
-use crate::ruleset::Ruleset;
 use crate::syntax::ast;
 use std::hash::{BuildHasher, Hash};
 
@@ -25,7 +28,7 @@ struct Lowered {
     spans: Vec<Span>,
 }
 
-pub fn compile(text: Text, loader: &dyn Loader) -> Result<Ruleset, Error> {
+pub fn compile(text: Text, loader: &dyn Loader) -> Result<Rules, Error> {
     let mut sources = Sources::default();
     let mut chain = chain::load(text, loader, &mut sources).map_err(ordered)?;
     let mut statements: Vec<&ast::Spanned<ast::Statement>> = Vec::new();
@@ -39,13 +42,13 @@ pub fn compile(text: Text, loader: &dyn Loader) -> Result<Ruleset, Error> {
     table.identity = identity(sources.0.iter().map(|source| &source.text).collect::<Vec<_>>());
     let own = chain.swap_remove(0);
     let warnings = in_report_order([own.diagnostics, lints::check(&table, &spans, &sources)].concat());
-    Ok(Ruleset { table, spans, sources, warnings, tests: own.file.tests, test_errors: own.test_diagnostics })
+    Ok(Rules { table, spans, sources, warnings, tests: own.file.tests, test_errors: own.test_diagnostics })
 }
 
 fn identity(texts: impl Hash) -> u64 {
     rustc_hash::FxBuildHasher.hash_one(texts)
 }
 
-fn ordered(diagnostics: Vec<crate::Diagnostic>) -> Error {
+fn ordered(diagnostics: Vec<Diagnostic>) -> Error {
     Error::check(in_report_order(diagnostics)).expect_err("a stage fails only with an error")
 }

@@ -1,7 +1,7 @@
 //! The library's error: everything that was found wrong with a file.
 
 use super::{Code, Diagnostic};
-use crate::limits::MAX_REPORTED;
+use crate::support::limits::MAX_REPORTED;
 use miette::Severity;
 use std::fmt;
 

@@ -102,7 +102,7 @@ impl<'a> Board<'a> {
                 Term::At(place) => table.cells_at(place, case).unwrap_or_default().into_iter().for_each(add_mark),
                 Term::Near(tile) => {
                     let its_cells = table.cells_of(&table.tiles[tile.index()].glyphs, case);
-                    its_cells.into_iter().flat_map(|cell| case.grid.neighbours(cell)).for_each(&mut add_mark);
+                    its_cells.into_iter().flat_map(|cell| case.grid.topology.neighbours(cell)).for_each(&mut add_mark);
                 }
                 _ => unreachable!("only these terms are marks"),
             }
@@ -146,12 +146,17 @@ impl<'a> Board<'a> {
         let grid = self.grid();
         match self.bound.ways[way.index()].form {
             Form::Offset(rows, columns) => {
-                match grid.offset(from, rows.saturating_mul(reach), columns.saturating_mul(reach)) {
-                    Some(to) if to != from => land(to, Direction::of(rows, columns)),
+                match grid
+                    .topology
+                    .shift(from, crate::model::Offset::new(rows.saturating_mul(reach), columns.saturating_mul(reach)))
+                {
+                    Some(to) if to != from => land(to, crate::model::Offset::new(rows, columns).heading()),
                     _ => Ok(()),
                 }
             }
-            Form::Within => grid.around(from, reach).try_for_each(|to| land(to, grid.heading(from, to))),
+            Form::Within => {
+                grid.topology.around(from, reach).try_for_each(|to| land(to, grid.topology.heading(from, to)))
+            }
             Form::Twin(_) if !self.is_twin(way, from) => Ok(()),
             Form::Twin(_) => {
                 self.twins().of(grid.glyph(from)).iter().filter(|&&to| to != from).try_for_each(|&to| land(to, None))
@@ -168,7 +173,7 @@ impl<'a> Board<'a> {
 
     pub fn heading(&self, from: Cell, travel: Travel, to: Cell) -> Option<Direction> {
         match travel {
-            Travel::Way(way) if !self.is_twin(way, from) => self.grid().heading(from, to),
+            Travel::Way(way) if !self.is_twin(way, from) => self.grid().topology.heading(from, to),
             Travel::Enter(heading) => heading,
             Travel::Way(_) | Travel::Leave => None,
         }
@@ -181,14 +186,16 @@ impl<'a> Board<'a> {
             Start::EnterAt(place) => {
                 self.bound.table.cells_at(place, self.case)?.into_iter().map(|to| (None, to)).collect()
             }
-            Start::FromBorder => {
-                grid.border().flat_map(|to| grid.ways_in(to).map(move |heading| (Some(heading), to))).collect()
-            }
+            Start::FromBorder => grid
+                .topology
+                .border()
+                .flat_map(|to| grid.topology.ways_in(to).map(move |heading| (Some(heading), to)))
+                .collect(),
             Start::At(_) | Start::AtEvery(_) => Vec::new(),
         })
     }
 
     pub fn can_leave(&self, from: Cell) -> bool {
-        self.bound.table.start == Start::FromBorder && self.grid().is_on_border(from)
+        self.bound.table.start == Start::FromBorder && self.grid().topology.is_on_border(from)
     }
 }

@@ -3,9 +3,10 @@
 use super::board::Board;
 use super::bound::{Ask, Bound, Site, marks_read};
 use super::flood::{Buffers, Level, Objection, Plan};
-use super::reference::{self, Game, State};
-use super::{Allowance, Engine, Meter, Solution, Wanted, search};
+use super::reference::{Game, State};
+use super::{Engine, Solution, Wanted, search};
 use crate::model::{Case, Fault, GlyphId, Route, Stop, Table};
+use crate::support::Meter;
 
 const FLOODS: &str = "every step can be walked back and gates only ever open";
 const HAS_TOLLS: &str = "every step can be walked back and only tolls use anything up";
@@ -14,10 +15,8 @@ const HAS_TOLLS: &str = "every step can be walked back and only tolls use anythi
 const PATIENCE: u64 = 20_000;
 
 /// Solves the cases of one table, keeping between them what they share.
-pub struct Solver<'a> {
+pub struct Planner<'a> {
     table: &'a Table,
-    allowance: &'a Allowance,
-    uses_reference: bool,
     inputs_read: Vec<bool>,
     /// A flood that is proved for any grid, and the input values for which that was last tried.
     proved: Option<(Bound<'a>, Plan)>,
@@ -25,25 +24,13 @@ pub struct Solver<'a> {
     buffers: Buffers,
 }
 
-impl<'a> Solver<'a> {
-    pub fn new(table: &'a Table, allowance: &'a Allowance, uses_reference: bool) -> Self {
-        Self {
-            table,
-            allowance,
-            uses_reference,
-            inputs_read: table.inputs_read(),
-            proved: None,
-            tried_with: None,
-            buffers: Buffers::default(),
-        }
+impl<'a> Planner<'a> {
+    pub fn new(table: &'a Table) -> Self {
+        Self { table, inputs_read: table.inputs_read(), proved: None, tried_with: None, buffers: Buffers::default() }
     }
 
     /// Answers the table's own question, with a route if it prints one.
-    pub fn solve(&mut self, case: &Case) -> Result<Solution, Stop> {
-        if self.uses_reference {
-            let game = Game::new(self.table, case);
-            return self.allowance.run(|meter| Ok(finish(reference::solve(&game, meter)?, "it was asked for", meter)));
-        }
+    pub fn solve(&mut self, case: &Case, meter: &mut Meter) -> Result<Solution, Stop> {
         let ask = Ask::of(self.table, case)?;
         let is_same = |values: &[i64]| {
             values.iter().zip(&case.values).zip(&self.inputs_read).all(|((old, new), read)| !read || old == new)
@@ -58,7 +45,7 @@ impl<'a> Solver<'a> {
         }
         let wanted = if self.table.prints_route() { Wanted::Route } else { Wanted::Answer };
         let board = Board::new(self.table, case, ask)?;
-        self.allowance.run(|meter| plan(&board, wanted, true, &mut self.buffers, meter))
+        meter.borrowing(|meter| plan(&board, wanted, true, &mut self.buffers, meter))
     }
 }
 
@@ -82,26 +69,20 @@ pub fn always_floods(table: &Table, case: &Case) -> bool {
 }
 
 /// Answers any question about a case.
-pub fn solve(table: &Table, case: &Case, ask: Ask, wanted: Wanted, allowance: &Allowance) -> Result<Solution, Stop> {
+pub fn solve(table: &Table, case: &Case, ask: Ask, wanted: Wanted, meter: &mut Meter) -> Result<Solution, Stop> {
     let board = Board::new(table, case, ask)?;
-    allowance.run(|meter| plan(&board, wanted, true, &mut Buffers::default(), meter))
+    meter.borrowing(|meter| plan(&board, wanted, true, &mut Buffers::default(), meter))
 }
 
 /// A best play from a state in the middle of one.
-pub fn solve_from(
-    table: &Table,
-    case: &Case,
-    ask: Ask,
-    state: &State,
-    allowance: &Allowance,
-) -> Result<Solution, Stop> {
+pub fn solve_from(table: &Table, case: &Case, ask: Ask, state: &State, meter: &mut Meter) -> Result<Solution, Stop> {
     let board = Board::new(table, case, ask)?;
     let starts = if ask.budget.is_some_and(|budget| budget < 0) { &[] } else { std::slice::from_ref(state) };
-    allowance.run(|meter| search::solve(&board, starts, Wanted::Route, true, &|_| false, meter))
+    meter.borrowing(|meter| search::solve(&board, starts, Wanted::Route, true, &|_| false, meter))
 }
 
 /// Without `flat`, a search is chosen as for many states, however few they are.
-pub(super) fn plan(
+pub fn plan(
     board: &Board,
     wanted: Wanted,
     flat: bool,
@@ -126,7 +107,8 @@ pub(super) fn plan(
             )
         })
     };
-    let solution = search::solve(board, &starts(board)?, wanted, flat, &is_hopeless, meter)?;
+    let solution = search::solve(board, &starts(board)?, wanted, flat, &is_hopeless, meter)
+        .map_err(|stop| stop.with(|exhausted| exhausted.states = meter.states))?;
     Ok(finish(solution, objection, meter))
 }
 
@@ -161,10 +143,10 @@ fn starts(board: &Board) -> Result<Vec<State>, Fault> {
 }
 
 /// A cheapest play into a softlock, if there is one, in a case whose goal can be met.
-pub fn softlock(table: &Table, case: &Case, allowance: &Allowance) -> Result<Option<Route>, Stop> {
+pub fn softlock(table: &Table, case: &Case, meter: &mut Meter) -> Result<Option<Route>, Stop> {
     let free = Board::new(table, case, Ask::SOLVABLE)?;
     let priced = Board::new(table, case, Ask { costs: true, ..Ask::SOLVABLE })?;
-    allowance.run(|meter| {
+    meter.borrowing(|meter| {
         if let Ok(plan) = Plan::prove(&free.bound)
             && let Ok(level) = Level::new(&free.bound, &plan, case, &free.cells)?
             && meter.borrowing(|meter| level.has_no_dead_end(meter))?

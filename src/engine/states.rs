@@ -1,7 +1,7 @@
 //! A set of states, each a fixed number of words, numbered in the order that they were first seen.
 
-use super::Meter;
-use crate::model::{Limit, Stop};
+use crate::model::Stop;
+use crate::support::Meter;
 
 const EMPTY: u32 = u32::MAX;
 
@@ -52,7 +52,7 @@ impl States {
         if self.slots[slot] != EMPTY {
             return Ok((self.slots[slot], false));
         }
-        meter.room(&mut self.words, self.width)?;
+        meter.reserve(&mut self.words, self.width)?;
         self.words.extend_from_slice(state);
         self.slots[slot] = self.count as u32;
         self.count += 1;
@@ -62,7 +62,7 @@ impl States {
     #[cold]
     fn grow(&mut self, meter: &mut Meter) -> Result<(), Stop> {
         if self.count >= EMPTY as usize / 2 {
-            return Err(meter.stop(Limit::Memory));
+            return Err(Stop::from(crate::support::Limit::Memory));
         }
         let length = (2 * self.slots.len()).max(64);
         meter.refund(size_of_val(&std::mem::take(&mut self.slots)[..]));

@@ -173,7 +173,8 @@ impl Inquiry<'_> {
         let is_setter =
             |kind: usize| board.bound.kinds[kind].clauses.iter().any(|clause| clause.verb.target().is_some());
         let wanted = [unreached.clone(), board.cells_where(|kind| is_setter(kind) && !is_source(kind))].concat();
-        let survey_obstacles = || self.allowance.run(|meter| Obstacles::survey(board, &survey.reached, &wanted, meter));
+        let survey_obstacles =
+            || self.meter.borrow_mut().borrowing(|meter| Obstacles::survey(board, &survey.reached, &wanted, meter));
         let obstacles = (!unreached.is_empty()).then(survey_obstacles).and_then(Result::ok).flatten();
         let mut tracer = Tracer { board, obstacles, supply, lacks: FxHashMap::default() };
 

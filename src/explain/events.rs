@@ -50,7 +50,7 @@ impl Play {
     /// What a step does besides walking. It opens any gate that it passes.
     pub fn event(table: &Table, case: &Case, from: Cell, step: Step, taken: &Taken, cost: i64) -> Option<Event> {
         let is_beside = || {
-            let (from, to) = (case.grid.coordinates(from), case.grid.coordinates(step.to));
+            let (from, to) = (case.grid.topology.coordinates(from), case.grid.topology.coordinates(step.to));
             from.0.abs_diff(to.0) <= 1 && from.1.abs_diff(to.1) <= 1
         };
         let shape = if let Travel::Way(way) = step.travel { Some(&table.ways[way.index()].shape) } else { None };

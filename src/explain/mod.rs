@@ -3,8 +3,6 @@
 mod causes;
 mod events;
 mod obstacles;
-#[cfg(test)]
-mod properties;
 mod remedy;
 mod rounds;
 mod supply;
@@ -13,12 +11,14 @@ pub use causes::{Cause, Link, Obstacle};
 pub use events::{Event, Play};
 pub use remedy::{Change, Remedy};
 
-use crate::engine::{self, Allowance, Ask, Board, Solution, Solver, Wanted};
+use crate::engine::{self, Ask, Board, Solution, Wanted};
 use crate::model::{Case, Cell, Fault, Question, Route, Slot, Stop, Table};
+use crate::query::{Engine, Solver};
+use crate::support::Meter;
 use std::time::Duration;
 
 /// The time for each question that the user did not ask, if they set no timeout.
-const SIDE_TIME: Duration = Duration::from_secs(10);
+pub const SIDE_TIME: Duration = Duration::from_secs(10);
 
 /// What to work out besides the answer, the cells reached and the causes.
 #[derive(Clone, Copy)]
@@ -26,12 +26,12 @@ pub struct Depth {
     /// The keys that were needed, and a change that would help.
     pub advice: bool,
     pub softlock: bool,
-    pub by_reference: bool,
+    pub engine: Engine,
 }
 
 impl Depth {
-    pub const FULL: Self = Self { advice: true, softlock: true, by_reference: false };
-    pub const PICTURE: Self = Self { advice: false, softlock: false, by_reference: false };
+    pub const FULL: Self = Self { advice: true, softlock: true, engine: Engine::Auto };
+    pub const PICTURE: Self = Self { advice: false, softlock: false, engine: Engine::Auto };
 }
 
 #[derive(Clone, Debug)]
@@ -68,7 +68,7 @@ struct Inquiry<'a> {
     table: &'a Table,
     case: &'a Case,
     ask: Ask,
-    allowance: Allowance,
+    meter: std::cell::RefCell<&'a mut Meter>,
 }
 
 /// A rule's fault ends the explanation, but an allowance that runs out leaves only one question open.
@@ -76,18 +76,13 @@ fn unless_exhausted<T>(result: Result<T, Stop>) -> Result<Result<T, Stop>, Fault
     if let Err(Stop::Fault(fault)) = result { Err(fault) } else { Ok(result) }
 }
 
-pub fn explain(table: &Table, case: &Case, depth: Depth, allowance: &Allowance) -> Result<Findings, Fault> {
+pub fn explain(table: &Table, case: &Case, depth: Depth, meter: &mut Meter) -> Result<Findings, Fault> {
     let ask = Ask::of(table, case)?;
-    let solved = unless_exhausted(match depth.by_reference {
-        true => Solver::new(table, allowance, true).solve(case),
-        false => engine::solve(table, case, ask, Wanted::Route, allowance),
+    let solved = unless_exhausted(match depth.engine {
+        Engine::Reference => Solver::new(table, depth.engine).solve(case, meter),
+        Engine::Auto => engine::solve(table, case, ask, Wanted::Route, meter),
     })?;
-    let inquiry = Inquiry {
-        table,
-        case,
-        ask,
-        allowance: Allowance::new(allowance.memory, allowance.timeout.or(Some(SIDE_TIME))),
-    };
+    let inquiry = Inquiry { table, case, ask, meter: (&mut *meter).into() };
     let is_flood = solved.as_ref().is_ok_and(|solution| solution.engine.is_flood());
     let answer = solved.as_ref().map(|solution| solution.answer).map_err(Stop::clone);
     let route =
@@ -124,7 +119,7 @@ pub fn explain(table: &Table, case: &Case, depth: Depth, allowance: &Allowance) 
         findings.reached = Some(survey.reached);
     }
     if depth.softlock {
-        findings.softlock = softlock(table, case, known, allowance)?;
+        findings.softlock = softlock(table, case, known, meter)?;
     }
     Ok(findings)
 }
@@ -134,15 +129,14 @@ pub fn softlock(
     table: &Table,
     case: &Case,
     answer: Option<Option<i64>>,
-    allowance: &Allowance,
+    meter: &mut Meter,
 ) -> Result<Option<Verdict>, Fault> {
-    let can_be_met = || match answer {
+    let mut can_be_met = || match answer {
         _ if table.goal.is_none() => Ok(false),
         Some(answer) if answer.is_some() || table.budget.is_none() => Ok(answer.is_some()),
-        _ => engine::solve(table, case, Ask::SOLVABLE, Wanted::Answer, allowance)
-            .map(|solution| solution.answer.is_some()),
+        _ => engine::solve(table, case, Ask::SOLVABLE, Wanted::Answer, meter).map(|solution| solution.answer.is_some()),
     };
-    let searched = can_be_met().and_then(|can| can.then(|| engine::softlock(table, case, allowance)).transpose());
+    let searched = can_be_met().and_then(|can| can.then(|| engine::softlock(table, case, meter)).transpose());
     Ok(match unless_exhausted(searched)? {
         Ok(None) => None,
         Ok(Some(None)) => Some(Verdict::Clear),
@@ -154,7 +148,9 @@ pub fn softlock(
 impl Inquiry<'_> {
     /// `None` if the search cannot tell. It may meet a fault that the answer's search never came to.
     fn solve(&self, case: &Case, ask: Ask, wanted: Wanted) -> Option<Solution> {
-        engine::solve(self.table, case, ask, wanted, &self.allowance).ok().filter(|solution| !solution.is_partial)
+        engine::solve(self.table, case, ask, wanted, &mut self.meter.borrow_mut())
+            .ok()
+            .filter(|solution| !solution.is_partial)
     }
 
     /// The cells that any play stands on, whatever the goal and budget.

@@ -4,8 +4,9 @@
 //! always refuse is dearer than all gates, and a wall dearer than all those. So if a cell's way forces a wall, every way
 //! does, and likewise for a refused step.
 
-use crate::engine::{Board, Meter};
+use crate::engine::Board;
 use crate::model::{Cell, Clause, Direction, RuleId, Stop, Term, Travel, Verb};
+use crate::support::Meter;
 use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
 
@@ -79,7 +80,7 @@ impl<'a> Obstacles<'a> {
         };
         let Some(reaches) = bound.kinds.iter().map(reach).collect::<Option<Vec<_>>>() else { return Ok(None) };
         let prices = reached.iter().map(|&is_reached| if is_reached { 0 } else { u64::MAX }).collect();
-        let queue = BTreeMap::from([(0, board.grid().all().filter(|cell| reached[cell.index()]).collect())]);
+        let queue = BTreeMap::from([(0, board.grid().topology.all().filter(|cell| reached[cell.index()]).collect())]);
         let mut this = Self {
             board,
             prices,
@@ -144,7 +145,7 @@ impl<'a> Obstacles<'a> {
             },
         };
         // Of two walls, an inner one is the likelier mistake.
-        let is_outer_wall = force == Force::Wall && board.grid().is_on_border(to);
+        let is_outer_wall = force == Force::Wall && board.grid().topology.is_on_border(to);
         let price = price.saturating_add(force.price() + u64::from(is_outer_wall)).min(u64::MAX - 1);
         if price >= self.prices[to.index()] {
             return;

@@ -3,7 +3,6 @@
 use super::{Cause, Inquiry, Link, Obstacle};
 use crate::engine::{Ask, Wanted};
 use crate::model::{Case, Cell, GlyphId, Question, Role, Slot, Stock, Table, Verb};
-use std::time::Instant;
 
 /// Candidates tried in search of a better answer, and then of a cell that is newly reached.
 const MOST_SOLVED: usize = 12;
@@ -89,7 +88,8 @@ impl Inquiry<'_> {
         match (link.obstacle, link.from, link.barrier) {
             (Obstacle::NoStop, ..) => {
                 let wall = table.tiles.iter().filter(|tile| tile.blocks).find_map(|tile| tile.glyphs.first().copied());
-                grid.neighbours(link.barrier.unwrap_or(link.cell))
+                grid.topology
+                    .neighbours(link.barrier.unwrap_or(link.cell))
                     .filter(|&cell| role(cell) != Role::Wall)
                     .filter_map(|cell| Some((cell, wall?)))
                     .collect()
@@ -109,7 +109,8 @@ impl Inquiry<'_> {
                     .into_iter()
                     .filter(|&cell| role(cell).is_ground())
                     .filter_map(|cell| Some((cell, between?.0)));
-                let beside = grid.neighbours(from).filter(|&cell| matches!(role(cell), Role::Wall | Role::Other));
+                let beside =
+                    grid.topology.neighbours(from).filter(|&cell| matches!(role(cell), Role::Wall | Role::Other));
                 evened.chain(beside.filter_map(|cell| Some((cell, table.floor(roles)?)))).collect()
             }
             _ => Vec::new(),
@@ -117,7 +118,7 @@ impl Inquiry<'_> {
     }
 
     pub(super) fn remedy(&self, causes: &[Cause], answer: Option<i64>) -> Option<Remedy> {
-        let (table, roles, began) = (self.table, self.table.roles(), Instant::now());
+        let (table, roles) = (self.table, self.table.roles());
         let mut candidates: Vec<(Change, Option<Link>)> = Vec::new();
         for cause in causes.iter().take(MOST_SOLVED) {
             for change in self.candidates(cause, &roles) {
@@ -143,7 +144,7 @@ impl Inquiry<'_> {
             (Some(new), Some(old)) if self.ask.question == Question::LeastCost => new < old,
             _ => new > answer,
         };
-        let has_time = || self.allowance.timeout.is_none_or(|time| began.elapsed() < time);
+        let has_time = || self.meter.borrow_mut().check_time().is_ok();
         let mut no_worse = Vec::new();
         for (change, link) in candidates.into_iter().take_while(|_| has_time()) {
             let (case, ask) = change.apply(table, self.case, self.ask);

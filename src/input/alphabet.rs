@@ -3,8 +3,8 @@
 use super::transcode::Transcoder;
 use crate::diagnostic::characters;
 use crate::diagnostic::words::{glyph_list, list};
-use crate::hardware::simd::{self, ByteSet};
 use crate::model::{Cells, Glyphs, GridStyle, Table};
+use crate::support::hardware::simd::{self, ByteSet};
 
 pub struct Alphabet<'r> {
     pub glyphs: &'r Glyphs,

@@ -1,7 +1,7 @@
 //! The diagnostics of one input. A mistake that recurs is kept once, and counted.
 
 use crate::diagnostic::{Code, Diagnostic, Excerpt, in_report_order};
-use crate::limits::MAX_REPORTED;
+use crate::support::limits::MAX_REPORTED;
 
 /// What makes two faults the same mistake: their code and the character at fault, if any.
 pub type Mistake = (Code, Option<char>);

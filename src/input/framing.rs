@@ -5,8 +5,8 @@ use super::numbers::{self, Stated};
 use super::{Lost, Reader};
 use crate::diagnostic::words::{count, quote};
 use crate::diagnostic::{Code, Diagnostic, characters};
-use crate::limits::{MAX_BLANK_LINES, MAX_BYTES_AFTER_ERROR, MAX_LINE_BYTES, MAX_LINES_AFTER_ERROR};
 use crate::model::{Bounds, Framing, Part};
+use crate::support::limits::{MAX_BLANK_LINES, MAX_BYTES_AFTER_ERROR, MAX_LINE_BYTES, MAX_LINES_AFTER_ERROR};
 use std::io::Read;
 
 /// Lines of text that may stand above a numeric first line.

@@ -2,10 +2,10 @@
 
 use super::findings::Mistake;
 use super::{Reader, cell_label, legend};
+use crate::compile::{Rules, bundled};
 use crate::diagnostic::words::{describe, glyph_list, is_invisible, list, look_alike, quote};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::model::{Case, Cell, GlyphId, Tile};
-use crate::{Ruleset, bundled};
 use std::io::Read;
 
 /// Glyphs that puzzles commonly draw walls with.
@@ -69,8 +69,8 @@ impl<R: Read> Reader<'_, R> {
         (0..case.grid.cells.len()).for_each(|index| present[case.grid.cells.get(Cell::new(index))] = true);
         let known = (0..present.len()).filter(|&id| present[id]).map(|id| table.glyphs[GlyphId::new(id)].symbol);
         let symbols: Vec<char> = known.chain(foreign.iter().copied()).collect();
-        let fitting = bundled::names().filter_map(|name| Ruleset::bundled(name).ok());
-        let mut fitting: Vec<Ruleset> =
+        let fitting = bundled::names().filter_map(|name| Rules::bundled(name).ok());
+        let mut fitting: Vec<Rules> =
             fitting.filter(|other| symbols.iter().all(|&symbol| other.table.glyphs.has(symbol))).collect();
         fitting.sort_by_key(|other| other.table.glyphs.iter().count());
         let (Some(best), Some(first)) =

@@ -5,8 +5,8 @@ use super::shape_faults::Outline;
 use super::{Lost, Reader};
 use crate::diagnostic::words::quote;
 use crate::diagnostic::{Code, Diagnostic};
-use crate::limits::MAX_CELLS;
 use crate::model::{Case, Cells, Framing, GridStyle};
+use crate::support::limits::MAX_CELLS;
 use std::io::Read;
 
 impl<R: Read> Reader<'_, R> {
@@ -31,7 +31,7 @@ impl<R: Read> Reader<'_, R> {
         if self.findings.errors() > errors {
             self.recognise_other_legend(case);
         }
-        (case.grid.height, case.grid.width) = (outline.rows, outline.width.unwrap_or(0));
+        (case.grid.topology.height, case.grid.topology.width) = (outline.rows, outline.width.unwrap_or(0));
         let judged = self.judge_shape(index, outline, read.is_ok());
         read.and(judged)
     }

@@ -2,9 +2,9 @@
 //! when a line is asked for that has not arrived.
 
 use crate::diagnostic::{Excerpt, Source, Span};
-use crate::encoding::{self, Decoder, Encoding};
-use crate::hardware::simd::{self, ByteSet};
-use crate::limits::MAX_LINE_BYTES;
+use crate::support::encoding::{self, Decoder, Encoding};
+use crate::support::hardware::simd::{self, ByteSet};
+use crate::support::limits::MAX_LINE_BYTES;
 use std::collections::VecDeque;
 use std::io::{self, Read};
 

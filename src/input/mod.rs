@@ -12,20 +12,27 @@ mod holding;
 mod json;
 mod lines;
 mod numbers;
+mod parts;
 mod placing;
 mod rows;
+mod rule_faults;
 mod shape_faults;
 mod strict;
 mod transcode;
+mod values;
 
 pub use alphabet::legend;
 pub use holding::{held_glyphs, hold_glyphs};
 pub use lines::Lines;
+pub use parts::CaseParts;
 pub use placing::{cell_excerpt, cell_label};
+pub use rule_faults::{at_cell, fault};
+pub use values::{check_values, input_named, plain_item, unknown};
 
+use crate::compile::Rules;
 use crate::diagnostic::{Diagnostic, Error, Excerpt};
 use crate::model::{Case, Framing, InputId, Layout, Part};
-use crate::ruleset::Ruleset;
+use crate::support::Allowance;
 use alphabet::Alphabet;
 use findings::Findings;
 use numbers::Stated;
@@ -41,6 +48,8 @@ pub struct ReadOptions {
     pub strict: bool,
     /// More may be long in coming, so a finished case must not wait for it.
     pub live: bool,
+    /// What reading each case draws on.
+    pub allowance: Allowance,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -55,7 +64,7 @@ pub enum Next {
 struct Lost;
 
 pub struct Reader<'r, R> {
-    rules: &'r Ruleset,
+    rules: &'r Rules,
     layout: Arc<Layout>,
     alphabet: Alphabet<'r>,
     options: ReadOptions,
@@ -72,7 +81,7 @@ pub struct Reader<'r, R> {
 }
 
 impl<'r, R: Read> Reader<'r, R> {
-    pub fn new(rules: &'r Ruleset, lines: Lines<R>, file: &str, options: ReadOptions) -> Self {
+    pub fn new(rules: &'r Rules, lines: Lines<R>, file: &str, options: ReadOptions) -> Self {
         Self {
             rules,
             layout: Arc::new(if options.bare { Layout::bare() } else { rules.table.layout.clone() }),

@@ -4,8 +4,8 @@ use super::alphabet::is_space;
 use super::{Lines, Lost, Reader};
 use crate::diagnostic::words::{count, describe, list, quote};
 use crate::diagnostic::{Code, Diagnostic, Excerpt, characters};
-use crate::limits::MAX_CELLS;
 use crate::model::{Case, Field, Part, RuleId};
+use crate::support::limits::MAX_CELLS;
 use std::io::Read;
 use std::num::IntErrorKind;
 

@@ -12,14 +12,14 @@ pub fn cell_label(case: u64, (row, column): (usize, usize)) -> String {
 
 /// The rows around a cell, rebuilt from the grid, at the cell's own line and column.
 pub fn cell_excerpt(table: &Table, case: &Case, cell: Cell) -> Excerpt {
-    let (grid, (row, column)) = (&case.grid, case.grid.coordinates(cell));
+    let (grid, (row, column)) = (&case.grid, case.grid.topology.coordinates(cell));
     let (line, skip) = case.origin.locate(row, column);
     // Only rows on the very next lines are shown, so that the line numbers are true.
     let adjoins = |other: &usize| case.origin.locate(*other, column).0 + row as u64 == line + *other as u64;
-    let rows: Vec<usize> = (row.saturating_sub(1)..grid.height.min(row + 2)).filter(adjoins).collect();
+    let rows: Vec<usize> = (row.saturating_sub(1)..grid.topology.height.min(row + 2)).filter(adjoins).collect();
     let text = |&row: &usize| {
-        (0..grid.width.min(column + 200))
-            .map(|column| table.glyph_at(case, Cell::new(row * grid.width + column)).symbol)
+        (0..grid.topology.width.min(column + 200))
+            .map(|column| table.glyph_at(case, Cell::new(row * grid.topology.width + column)).symbol)
             .collect()
     };
     let texts: Vec<String> = rows.iter().map(text).collect();
@@ -32,7 +32,8 @@ impl<R: Read> Reader<'_, R> {
     pub(super) fn finish_case(&mut self, case: &mut Case) {
         let table = &self.rules.table;
         // A size may be stated after the grid, too late to lead the reading.
-        let sizes = [(&self.height, "height", case.grid.height), (&self.width, "width", case.grid.width)];
+        let sizes =
+            [(&self.height, "height", case.grid.topology.height), (&self.width, "width", case.grid.topology.width)];
         if let Some(&(stated, name, actual)) =
             sizes.iter().find(|(stated, _, actual)| stated.value.is_some_and(|value| value != *actual))
         {
@@ -43,11 +44,11 @@ impl<R: Read> Reader<'_, R> {
             let error = error.label(stated.excerpt(&self.file), format!("the {name}"));
             return self.report(error.advise("correct the number, or the rows"));
         }
-        case.values[InputId::HEIGHT.index()] = case.grid.height as i64;
-        case.values[InputId::WIDTH.index()] = case.grid.width as i64;
+        case.values[InputId::HEIGHT.index()] = case.grid.topology.height as i64;
+        case.values[InputId::WIDTH.index()] = case.grid.topology.width as i64;
         if let Some(size) = table.input_named("size").filter(|_| self.options.bare) {
-            case.values[size.index()] = case.grid.height as i64;
-            if case.grid.height != case.grid.width
+            case.values[size.index()] = case.grid.topology.height as i64;
+            if case.grid.topology.height != case.grid.topology.width
                 && table.inputs_read()[size.index()]
                 && self.options.values.iter().all(|&(input, _)| input != size)
             {
@@ -66,7 +67,7 @@ impl<R: Read> Reader<'_, R> {
             match table.cells_at(place, case) {
                 Ok(cells) if cells.is_empty() => self.no_start(place, case),
                 Ok(_) => {}
-                Err(fault) => self.report(crate::report::fault(self.rules, case, &fault)),
+                Err(fault) => self.report(crate::input::fault(self.rules, case, &fault)),
             }
         }
     }
@@ -89,8 +90,8 @@ impl<R: Read> Reader<'_, R> {
                 let [row, column] = coordinates.each_ref().map(|expr| case.eval(expr, *rule).unwrap_or_default());
                 let size = format!(
                     "the grid has {} of {}, counted here from 1",
-                    count(case.grid.height, "row"),
-                    count(case.grid.width, "cell")
+                    count(case.grid.topology.height, "row"),
+                    count(case.grid.topology.width, "cell")
                 );
                 (format!("row {row}, column {column} is off the grid"), size)
             }

@@ -4,8 +4,8 @@
 use super::{Lost, Reader};
 use crate::diagnostic::words::count;
 use crate::diagnostic::{Code, Diagnostic, Excerpt};
-use crate::limits::MAX_REPORTED;
 use crate::model::Part;
+use crate::support::limits::MAX_REPORTED;
 use std::io::Read;
 
 /// The shape of the rows seen so far.
@@ -64,7 +64,7 @@ impl Outline {
     /// Whether the odd rows are too many to be worth reading on for.
     pub fn is_hopeless(&self) -> bool {
         self.odd_count > MAX_REPORTED && (self.odd_lengths_differ || self.odd_count + 1 < self.rows)
-            || self.odd_count as u64 > crate::limits::MAX_LINES_AFTER_ERROR
+            || self.odd_count as u64 > crate::support::limits::MAX_LINES_AFTER_ERROR
     }
 }
 

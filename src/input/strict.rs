@@ -4,8 +4,8 @@ use super::Reader;
 use super::lines::Ending;
 use super::numbers::Token;
 use crate::diagnostic::{Code, Diagnostic, Excerpt, characters};
-use crate::encoding::Encoding;
 use crate::model::{Bounds, Framing, GridStyle};
+use crate::support::encoding::Encoding;
 use std::io::Read;
 
 impl<R: Read> Reader<'_, R> {

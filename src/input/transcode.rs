@@ -2,9 +2,9 @@
 //!
 //! Runs of ASCII are copied whole, and the bytes of any other glyph are looked up as one number.
 
-use crate::hardware::simd::{self, ByteSet};
 use crate::model::Glyphs;
-use crate::random::Random;
+use crate::support::hardware::simd::{self, ByteSet};
+use crate::support::random::Random;
 
 const CHUNK: usize = 64;
 const SLOT_BITS: u32 = 12;
@@ -104,7 +104,7 @@ impl Transcoder {
 #[test]
 fn it_takes_exactly_the_rows_that_are_all_glyphs() {
     let rules = "ruleset t\ntile a \".#éж█🔑\" 'α'..'ω'\nstart at a\nanswer solvable";
-    let glyphs = crate::Ruleset::compile("t", rules).unwrap().table.glyphs;
+    let glyphs = crate::compile::Rules::compile("t", rules).unwrap().table.glyphs;
     let (transcoder, mut random) = (Transcoder::new(&glyphs).unwrap(), Random::new(4));
     for _ in 0..5000 {
         let (width, plain) = (1 + random.below(150), random.pick(&[0, 50, 95]));

@@ -1,8 +1,8 @@
 //! One case: a grid, its numbers, and where in its file each cell stood.
 
-use super::{Direction, GlyphId, ItemId, Slot};
-use crate::hardware::simd::{self, ByteSet};
-use std::ops::RangeInclusive;
+use super::{GlyphId, ItemId, Slot, Topology};
+use crate::support::Spent;
+use crate::support::hardware::simd::{self, ByteSet};
 
 /// A cell's index in reading order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -106,88 +106,18 @@ impl Cells {
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Grid {
-    pub height: usize,
-    pub width: usize,
+    pub topology: Topology,
     pub cells: Cells,
 }
 
 impl Grid {
     pub fn area(&self) -> usize {
-        self.height * self.width
-    }
-
-    pub fn all(&self) -> impl Iterator<Item = Cell> + use<> {
-        (0..self.area() as u32).map(Cell)
+        self.topology.area()
     }
 
     #[inline]
     pub fn glyph(&self, cell: Cell) -> GlyphId {
         GlyphId::new(self.cells.get(cell))
-    }
-
-    /// Row and column, from 0.
-    #[inline]
-    pub fn coordinates(&self, cell: Cell) -> (usize, usize) {
-        ((cell.0 / self.width as u32) as usize, (cell.0 % self.width as u32) as usize)
-    }
-
-    #[inline]
-    pub fn cell(&self, row: i64, column: i64) -> Option<Cell> {
-        ((row as u64) < self.height as u64 && (column as u64) < self.width as u64)
-            .then(|| Cell::new(row as usize * self.width + column as usize))
-    }
-
-    #[inline]
-    pub fn offset(&self, cell: Cell, rows: i64, columns: i64) -> Option<Cell> {
-        let (row, column) = self.coordinates(cell);
-        self.cell((row as i64).saturating_add(rows), (column as i64).saturating_add(columns))
-    }
-
-    pub fn neighbours(&self, cell: Cell) -> impl Iterator<Item = Cell> {
-        Direction::ALL
-            .into_iter()
-            .filter_map(move |direction| self.offset(cell, direction.offset().0, direction.offset().1))
-    }
-
-    /// The rows and the columns that are at most `reach` from a cell's.
-    pub fn square(&self, cell: Cell, reach: i64) -> (RangeInclusive<usize>, RangeInclusive<usize>) {
-        let ((row, column), reach) = (self.coordinates(cell), usize::try_from(reach).unwrap_or(usize::MAX));
-        let span =
-            |middle: usize, size: usize| middle.saturating_sub(reach)..=middle.saturating_add(reach).min(size - 1);
-        (span(row, self.height), span(column, self.width))
-    }
-
-    /// The other cells at most `reach` rows and columns away.
-    pub fn around(&self, cell: Cell, reach: i64) -> impl Iterator<Item = Cell> + use<> {
-        let ((rows, columns), width) = (self.square(cell, reach), self.width);
-        rows.flat_map(move |row| columns.clone().map(move |column| Cell::new(row * width + column)))
-            .filter(move |&other| other != cell)
-    }
-
-    pub fn heading(&self, from: Cell, to: Cell) -> Option<Direction> {
-        let (from, to) = (self.coordinates(from), self.coordinates(to));
-        Direction::of(to.0 as i64 - from.0 as i64, to.1 as i64 - from.1 as i64)
-    }
-
-    pub fn is_on_border(&self, cell: Cell) -> bool {
-        let (row, column) = self.coordinates(cell);
-        row == 0 || column == 0 || row + 1 == self.height || column + 1 == self.width
-    }
-
-    /// The edge cells, in reading order.
-    pub fn border(&self) -> impl Iterator<Item = Cell> + use<> {
-        let (height, width) = (self.height, self.width);
-        (0..height).flat_map(move |row| {
-            let stride = if row == 0 || row + 1 == height { 1 } else { (width - 1).max(1) };
-            (0..width).step_by(stride).map(move |column| Cell::new(row * width + column))
-        })
-    }
-
-    /// The headings of the steps straight in to a cell: one for each edge that it lies on.
-    pub fn ways_in(&self, cell: Cell) -> impl Iterator<Item = Direction> {
-        Direction::ALL
-            .into_iter()
-            .filter(move |heading| self.offset(cell, -heading.offset().0, -heading.offset().1).is_none())
     }
 }
 
@@ -205,6 +135,8 @@ pub struct Case {
     /// Held from the beginning in place of what the rules `hold`.
     pub(crate) held: Vec<(Slot, i64)>,
     pub(crate) origin: Origin,
+    /// What reading it drew on its allowance.
+    pub(crate) spent: Spent,
     /// The `Table::identity` of its ruleset.
     pub(crate) ruleset: u64,
 }
@@ -217,7 +149,7 @@ impl Case {
 
     /// The number of rows.
     pub fn height(&self) -> usize {
-        self.grid.height
+        self.grid.topology.height
     }
 
     /// Holds an amount from the beginning, in place of what the rules or an earlier call hold.
@@ -228,7 +160,7 @@ impl Case {
 
     /// The number of columns.
     pub fn width(&self) -> usize {
-        self.grid.width
+        self.grid.topology.width
     }
 }
 

@@ -143,7 +143,7 @@ impl<T> Expr<T> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::random::Random;
+    use crate::support::random::Random;
 
     fn random_expr(random: &mut Random, depth: usize) -> Expr<usize> {
         let choice = if depth == 0 { random.below(2) } else { random.below(9) };

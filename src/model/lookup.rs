@@ -18,11 +18,11 @@ impl Table {
         Ok(match place {
             Place::Tile(tile) => self.cells_of(&self.tiles[tile.index()].glyphs, case),
             Place::Glyph(glyph) => self.cells_of(&[*glyph], case),
-            Place::Border => case.grid.border().collect(),
+            Place::Border => case.grid.topology.border().collect(),
             Place::Outside => Vec::new(),
             Place::Cell([row, column]) => {
                 let (row, column) = (case.eval(row, *rule)?, case.eval(column, *rule)?);
-                case.grid.cell(row.saturating_sub(1), column.saturating_sub(1)).into_iter().collect()
+                case.grid.topology.cell(row.saturating_sub(1), column.saturating_sub(1)).into_iter().collect()
             }
         })
     }

@@ -7,10 +7,12 @@ mod glyphs;
 mod ids;
 mod layout;
 mod lookup;
+mod names;
 mod outcome;
 mod play;
 mod roles;
 mod table;
+mod topology;
 
 pub use case::{Case, Cell, Cells, Grid};
 pub use estimate::Estimate;
@@ -18,10 +20,11 @@ pub use expr::{Arithmetic, Comparison, Expr};
 pub use glyphs::{Glyph, Glyphs};
 pub use ids::{GlyphId, InputId, ItemId, MoveId, PlaceId, RuleId, TileId, WayId};
 pub use layout::{Bounds, Field, Framing, GridStyle, Layout, Part};
-pub use outcome::{Exhausted, Factor, Fault, Limit, Problem, Stop};
-pub use play::{Direction, Route, Step, Travel};
+pub use outcome::{Exhausted, Factor, Fault, Problem, Stop};
+pub use play::{Route, Step, Travel};
 pub use roles::Role;
 pub use table::{
     Clause, Formula, Hold, Item, Move, Piece, Place, Print, Question, Shape, Slot, Start, Stock, Table, Term, Tile,
     Verb, Way,
 };
+pub use topology::{Direction, Offset, Topology};

@@ -1,6 +1,7 @@
 //! The ways in which solving a case can end without an answer.
 
 use super::{Cell, ItemId, RuleId, TileId};
+use crate::support::Limit;
 
 #[derive(Clone, Debug)]
 pub enum Stop {
@@ -37,12 +38,6 @@ pub struct Exhausted {
     pub factors: Vec<Factor>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Limit {
-    Memory,
-    Time,
-}
-
 /// Something that multiplies the number of states.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Factor {
@@ -62,6 +57,13 @@ impl Problem {
 impl From<Fault> for Stop {
     fn from(fault: Fault) -> Self {
         Self::Fault(fault)
+    }
+}
+
+impl From<Limit> for Stop {
+    #[cold]
+    fn from(limit: Limit) -> Self {
+        Self::Exhausted(Box::new(Exhausted { limit, states: 0, at_least: None, factors: Vec::new() }))
     }
 }
 

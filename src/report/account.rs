@@ -3,10 +3,11 @@
 use super::picture::{Style, label, picture};
 use super::reasons::Teller;
 use super::scene::{LABELLED, Scene};
-use super::{WIDTH, wrap, write_answer};
+use super::{WIDTH, wrap};
 use crate::diagnostic::words::{count, list, quote};
 use crate::explain::{Cause, Findings, Verdict};
 use crate::model::Question;
+use crate::query::write_answer;
 
 /// Causes that are told with their chains.
 const TOLD_IN_FULL: usize = 3;
@@ -96,7 +97,7 @@ impl Teller<'_> {
         let Question::Most(asked) = table.question else { return None };
         let mut is_left = reached.to_vec();
         route.cells().filter(|cell| !cell.is_outside()).for_each(|cell| is_left[cell.index()] = false);
-        let left = self.tally(self.case.grid.all().filter(|cell| is_left[cell.index()]), |glyph| {
+        let left = self.tally(self.case.grid.topology.all().filter(|cell| is_left[cell.index()]), |glyph| {
             table.tile_of(glyph).pickups().any(|(_, stock)| stock.item() == asked.item())
         });
         (!left.is_empty()).then(|| {

@@ -1,7 +1,7 @@
 //! JSON Lines records.
 
 use crate::diagnostic::{Diagnostic, words};
-use crate::explanation::{Explanation, Softlock, Stand, Unreached};
+use crate::report::{Explanation, Softlock, Stand, Unreached};
 use miette::Severity;
 use serde::Serialize;
 

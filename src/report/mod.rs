@@ -1,10 +1,9 @@
 //! Outcomes as text, JSON and pictures. It solves nothing, and opens no file.
 
 mod account;
-mod answer;
 mod deeds;
+mod explanation;
 pub mod json;
-mod names;
 pub mod picture;
 mod reasons;
 mod scene;
@@ -12,11 +11,11 @@ mod stops;
 mod svg;
 mod table;
 
-pub use answer::{letters, write_answer};
+pub use explanation::{Explanation, Softlock, Stand, Unreached};
 pub use picture::{Style, picture};
 pub use reasons::Teller;
 pub use scene::{LABELLED, Scene, last_cell};
-pub use stops::{fault, softlock_unknown, stop};
+pub use stops::{softlock_unknown, stop};
 pub use svg::svg;
 pub use table::rule_table;
 

@@ -46,7 +46,7 @@ impl Style {
 /// The grid with rulers and a legend.
 pub fn picture(scene: &Scene, style: Style) -> String {
     let grid = &scene.case.grid;
-    let fits = style.whole || grid.height <= WHOLE.0 && grid.width * pitch(scene) <= WHOLE.1 * 2;
+    let fits = style.whole || grid.topology.height <= WHOLE.0 && grid.topology.width * pitch(scene) <= WHOLE.1 * 2;
     let window = scene.window(if fits { (usize::MAX, usize::MAX) } else { (CROPPED.0, CROPPED.1 * 2 / pitch(scene)) });
     let crop = scene.crop_note(&window).map(|note| format!("{note}; `--whole` draws it all\n"));
     rows(scene, &window, style) + &legend(scene, &window, style, 78) + &crop.unwrap_or_default()

@@ -1,9 +1,9 @@
 //! Causes and remedies in the ruleset's own names.
 
+use crate::compile::Rules;
 use crate::diagnostic::words::{list, quote};
 use crate::explain::{Cause, Change, Link, Obstacle, Remedy};
 use crate::model::{Case, Cell, RuleId, Stock};
-use crate::ruleset::Ruleset;
 
 /// Links of a chain that are spelled out before its end.
 const MOST_LINKS: usize = 3;
@@ -11,7 +11,7 @@ const MOST_LINKS: usize = 3;
 /// Words for one case.
 #[derive(Clone, Copy)]
 pub struct Teller<'a> {
-    pub rules: &'a Ruleset,
+    pub rules: &'a Rules,
     pub case: &'a Case,
 }
 

@@ -103,22 +103,22 @@ impl<'a> Scene<'a> {
 
     /// At most this many rows and columns, around the focus.
     pub fn window(&self, (height, width): (usize, usize)) -> Window {
-        let (grid, (row, column)) = (&self.case.grid, self.case.grid.coordinates(self.focus));
+        let (grid, (row, column)) = (&self.case.grid, self.case.grid.topology.coordinates(self.focus));
         let around = |middle: usize, length: usize, whole: usize| {
             let start = middle.saturating_sub(length / 2).min(whole.saturating_sub(length));
             start..whole.min(start.saturating_add(length))
         };
-        Window { rows: around(row, height, grid.height), columns: around(column, width, grid.width) }
+        Window { rows: around(row, height, grid.topology.height), columns: around(column, width, grid.topology.width) }
     }
 
     pub fn cells(&self, window: &Window) -> impl Iterator<Item = Cell> + use<> {
-        let (columns, width) = (window.columns.clone(), self.case.grid.width);
+        let (columns, width) = (window.columns.clone(), self.case.grid.topology.width);
         window.rows.clone().flat_map(move |row| columns.clone().map(move |column| Cell::new(row * width + column)))
     }
 
     /// Says which part is shown, unless it is all.
     pub fn crop_note(&self, Window { rows, columns }: &Window) -> Option<String> {
-        let (height, width) = (self.case.grid.height, self.case.grid.width);
+        let (height, width) = (self.case.grid.topology.height, self.case.grid.topology.width);
         (rows.len() * columns.len() < height * width).then(|| {
             format!(
                 "cropped to rows {}-{} and columns {}-{} of {height}x{width}",
@@ -166,11 +166,12 @@ impl<'a> Scene<'a> {
     pub fn trail(&self, window: &Window) -> FxHashMap<Cell, Option<Direction>> {
         let (grid, mut trail) = (&self.case.grid, FxHashMap::default());
         let Some(route) = self.route else { return trail };
-        let is_shown = |cell: Cell| !cell.is_outside() && window.contains(grid.coordinates(cell));
+        let is_shown = |cell: Cell| !cell.is_outside() && window.contains(grid.topology.coordinates(cell));
         for (from, step) in strides(route).filter(|&(from, _)| is_shown(from)) {
-            let is_walked = matches!(step.travel, Travel::Way(_)) && grid.neighbours(from).any(|next| next == step.to);
+            let is_walked =
+                matches!(step.travel, Travel::Way(_)) && grid.topology.neighbours(from).any(|next| next == step.to);
             // A flood's route doubles back too often for arrows to help.
-            let heading = (is_walked && self.rounds.is_empty()).then(|| grid.heading(from, step.to)).flatten();
+            let heading = (is_walked && self.rounds.is_empty()).then(|| grid.topology.heading(from, step.to)).flatten();
             trail.entry(from).and_modify(|known| *known = heading.filter(|_| *known == heading)).or_insert(heading);
         }
         for cell in route.steps.iter().map(|step| step.to).filter(|&cell| is_shown(cell)) {

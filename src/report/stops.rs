@@ -1,14 +1,15 @@
 //! Words for a case that has no answer: a rule failed, or the allowance ran out.
 
+use crate::compile::Rules;
 use crate::diagnostic::words::{count, list, quote};
 use crate::diagnostic::{Code, Diagnostic};
-use crate::engine::Allowance;
-use crate::input::cell_excerpt;
-use crate::level::at_cell;
-use crate::model::{Case, Cell, Exhausted, Factor, Fault, Limit, Problem, Question, Stop};
-use crate::ruleset::Ruleset;
+use crate::explain::SIDE_TIME;
+use crate::input::{cell_excerpt, fault};
+use crate::model::{Case, Cell, Exhausted, Factor, Question, Stop};
+use crate::support::Allowance;
+use crate::support::Limit;
 
-pub fn stop(rules: &Ruleset, case: &Case, stop: &Stop, allowance: &Allowance) -> Diagnostic {
+pub fn stop(rules: &Rules, case: &Case, stop: &Stop, allowance: &Allowance) -> Diagnostic {
     match stop {
         Stop::Fault(found) => fault(rules, case, found),
         Stop::Exhausted(exhausted) => unknown(rules, case, exhausted, allowance, false),
@@ -16,47 +17,10 @@ pub fn stop(rules: &Ruleset, case: &Case, stop: &Stop, allowance: &Allowance) ->
 }
 
 /// As `stop`, for the search for a softlock.
-pub fn softlock_unknown(rules: &Ruleset, case: &Case, stopped: &Stop, allowance: &Allowance) -> Diagnostic {
+pub fn softlock_unknown(rules: &Rules, case: &Case, stopped: &Stop, allowance: &Allowance) -> Diagnostic {
     match stopped {
         Stop::Fault(found) => fault(rules, case, found),
         Stop::Exhausted(exhausted) => unknown(rules, case, exhausted, allowance, true),
-    }
-}
-
-pub fn fault(rules: &Ruleset, case: &Case, fault: &Fault) -> Diagnostic {
-    let guard = "guard it with `if` or `needs`, or change the expression";
-    let (code, what, help) = match fault.problem {
-        Problem::Overflow => (
-            Code::Overflow,
-            "a number overflows".into(),
-            "counts, costs and all arithmetic must fit in a signed 64-bit number",
-        ),
-        Problem::DivisionByZero => {
-            (Code::DivisionByZero, "a rule divides by zero".into(), "test the divisor first: `and` and `or` stop early")
-        }
-        Problem::NegativeCost(cost) => {
-            (Code::Negative, format!("a step costs {cost}, but no cost may be below 0"), guard)
-        }
-        Problem::NegativeAmount(amount) => {
-            (Code::Negative, format!("an amount is {amount}, but none may be below 0"), guard)
-        }
-        Problem::NegativeCount(number) => {
-            (Code::Negative, format!("an item is set to {number}, but no count may be below 0"), guard)
-        }
-        Problem::NegativeDistance(distance) => (
-            Code::Negative,
-            format!("a move's distance is {distance}, but none may be below 0"),
-            "change the expression so that it is 0 or more on every cell",
-        ),
-    };
-    let error = Diagnostic::new(code, format!("in case {}, {what}", case.number))
-        .label(rules.excerpt(fault.rule), "this rule")
-        .advise(help);
-    match fault.cell {
-        Cell::OUTSIDE => error
-            .label(cell_excerpt(&rules.table, case, Cell(0)), format!("with the numbers of case {}", case.number))
-            .in_case(case.number),
-        cell => at_cell(error, rules, case, cell),
     }
 }
 
@@ -69,15 +33,9 @@ fn bytes(size: usize) -> String {
         .map_or(size.to_string(), |(shift, unit)| format!("{}{unit}", size >> shift))
 }
 
-fn unknown(
-    rules: &Ruleset,
-    case: &Case,
-    exhausted: &Exhausted,
-    allowance: &Allowance,
-    of_softlock: bool,
-) -> Diagnostic {
+fn unknown(rules: &Rules, case: &Case, exhausted: &Exhausted, allowance: &Allowance, of_softlock: bool) -> Diagnostic {
     let table = &rules.table;
-    let seconds = allowance.timeout.unwrap_or_default().as_secs_f64();
+    let seconds = allowance.timeout.unwrap_or(SIDE_TIME).as_secs_f64();
     let (limit, flag) = match exhausted.limit {
         Limit::Memory => (
             format!("its {} of memory", bytes(allowance.memory)),

@@ -88,7 +88,7 @@ impl Canvas<'_> {
     /// A cell's top left corner, if it is in the window.
     fn corner(&self, cell: Cell) -> Option<(usize, usize)> {
         let at = (!cell.is_outside())
-            .then(|| self.scene.case.grid.coordinates(cell))
+            .then(|| self.scene.case.grid.topology.coordinates(cell))
             .filter(|&at| self.window.contains(at))?;
         Some((MARGIN + (at.1 - self.window.columns.start) * SIDE, MARGIN + (at.0 - self.window.rows.start) * SIDE))
     }

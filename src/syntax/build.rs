@@ -125,8 +125,8 @@ fn clause(mut parts: Parts) -> Built<Clause> {
 fn way(mut parts: Parts) -> Built<Spanned<Way>> {
     let first = parts.child();
     let node = match first.rule {
-        Rule::direction => Way::Named(vec![direction(first).offset()]),
-        Rule::kw_orthogonal => Way::Named(Direction::ALL.map(Direction::offset).into()),
+        Rule::direction => Way::Named([direction(first).offset()].map(|offset| (offset.rows, offset.columns)).into()),
+        Rule::kw_orthogonal => Way::Named(Direction::ALL.map(|way| (way.offset().rows, way.offset().columns)).into()),
         Rule::kw_diagonal => Way::Named(vec![(-1, -1), (-1, 1), (1, -1), (1, 1)]),
         Rule::kw_knight => Way::Named(vec![(-2, -1), (-2, 1), (-1, -2), (-1, 2), (1, -2), (1, 2), (2, -1), (2, 1)]),
         Rule::pair => Way::Offset(pair(first, 0)?),

@@ -3,8 +3,8 @@
 use super::ast::{Counted, Expr, Item, Place, Spanned, Term};
 use super::pairs::{Built, Parts};
 use super::{Rule, mistake};
-use crate::limits::MAX_NESTING;
 use crate::model::{Arithmetic, Comparison, Direction};
+use crate::support::limits::MAX_NESTING;
 
 pub fn expression(parts: Parts) -> Built<Expr> {
     nested(parts, 0)

@@ -1,7 +1,7 @@
 //! Finds where each statement's line ends, and how deep it nests, before pest recurses into it.
 
 use crate::diagnostic::Span;
-use crate::limits::MAX_NESTING;
+use crate::support::limits::MAX_NESTING;
 
 pub struct Extent {
     /// From the first token to the last, over any lines that a comma joins.

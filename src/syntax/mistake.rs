@@ -5,7 +5,7 @@
 use super::{Grammar, Rule};
 use crate::diagnostic::words::{closest, describe, list, look_alike, quote};
 use crate::diagnostic::{Code, Diagnostic, Sources, Span};
-use crate::limits::MAX_NESTING;
+use crate::support::limits::MAX_NESTING;
 use pest::Parser;
 use pest::error::{Error, ErrorVariant, InputLocation};
 

@@ -8,7 +8,7 @@ mod mistake;
 mod pairs;
 
 use crate::diagnostic::{Code, Diagnostic, Sources, Span};
-use crate::limits::MAX_REPORTED;
+use crate::support::limits::MAX_REPORTED;
 use ast::{Spanned, Statement};
 use build::Line;
 use grammar::{Grammar, Rule};

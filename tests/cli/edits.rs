@@ -6,7 +6,7 @@ use miette::{GraphicalReportHandler, GraphicalTheme};
 use std::fs;
 
 #[allow(dead_code)]
-#[path = "../../src/random.rs"]
+#[path = "../../src/support/random.rs"]
 mod random;
 use random::Random;
 

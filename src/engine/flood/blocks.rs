@@ -9,8 +9,8 @@
 use super::bits::{BOTTOM_ROW, TOP_ROW, fill, grow};
 use super::gates::Gates;
 use super::plan::Plan;
-use crate::hardware::simd::{self, ByteSet};
 use crate::model::{Cell, Grid};
+use crate::support::hardware::simd::{self, ByteSet};
 
 /// A lookup costs about as much as classifying this many blocks again, so all are classified again once needless
 /// lookups have cost as much. That bounds the cost of both.
@@ -57,7 +57,8 @@ pub struct Run<'a> {
 
 /// Whether blocks suit a grid: on a very thin one they would be mostly padding.
 pub fn suits(grid: &Grid) -> bool {
-    (grid.height.div_ceil(8) + 2) * (grid.width.div_ceil(8) + 1) * size_of::<Block>() <= (1 << 20).max(2 * grid.area())
+    (grid.topology.height.div_ceil(8) + 2) * (grid.topology.width.div_ceil(8) + 1) * size_of::<Block>()
+        <= (1 << 20).max(2 * grid.area())
 }
 
 /// The blocks that have cells to deal with. It is kept apart from them so that its ends stay in registers.
@@ -98,9 +99,9 @@ impl BlockFlood {
         let mut queue = Queue { ring: &mut ring, head: 0, tail: 0 };
         let mut touch =
             |band: usize, index: usize, cells: u64| queue.touch(&mut blocks, self.block_at(band, index), cells);
-        let (last_row, last_column) = (run.grid.height - 1, run.grid.width - 1);
+        let (last_row, last_column) = (run.grid.topology.height - 1, run.grid.topology.width - 1);
         if let Some(cells) = starts {
-            for (row, column) in cells.iter().map(|&cell| run.grid.coordinates(cell)) {
+            for (row, column) in cells.iter().map(|&cell| run.grid.topology.coordinates(cell)) {
                 touch(row / 8, column / 8, 1 << (column % 8 * 8 + row % 8));
             }
         } else {
@@ -130,7 +131,7 @@ impl BlockFlood {
     }
 
     fn load(&mut self, run: &Run) {
-        let across = run.grid.width.div_ceil(8);
+        let across = run.grid.topology.width.div_ceil(8);
         self.stride = across + 1;
         self.band.resize(across, [0; 2]);
         self.waiting.resize_with(run.plan.gates.len(), Vec::new);
@@ -141,10 +142,10 @@ impl BlockFlood {
             self.sets[usize::from(!is_free)].insert(kind);
         }
         self.blocks.clear();
-        self.blocks.reserve((run.grid.height.div_ceil(8) + 2) * self.stride + 1);
+        self.blocks.reserve((run.grid.topology.height.div_ceil(8) + 2) * self.stride + 1);
         self.blocks.resize(self.stride, Block::default());
-        for rows in (0..run.kinds.len()).step_by(8 * run.grid.width).map(|start| &run.kinds[start..]) {
-            simd::classify(rows, run.grid.width, &self.sets, &mut self.band);
+        for rows in (0..run.kinds.len()).step_by(8 * run.grid.topology.width).map(|start| &run.kinds[start..]) {
+            simd::classify(rows, run.grid.topology.width, &self.sets, &mut self.band);
             self.blocks.push(Block::default());
             self.blocks.extend(self.band.iter().map(|&[free, special]| Block {
                 open: free | special,
@@ -300,7 +301,7 @@ impl BlockFlood {
 
     fn corner(&self, index: usize, grid: &Grid) -> usize {
         let (band, across) = (index as u32 / self.stride as u32, index as u32 % self.stride as u32);
-        8 * ((band as usize - 1) * grid.width + across as usize - 1)
+        8 * ((band as usize - 1) * grid.topology.width + across as usize - 1)
     }
 
     /// Deals with special cells that the flood has touched, and returns those that it may enter.
@@ -353,14 +354,14 @@ fn for_each_block(
     let across = band.len();
     let band = &mut band.as_flattened_mut().as_chunks_mut::<1>().0[..across];
     for (start, blocks) in
-        (0..run.kinds.len()).step_by(8 * run.grid.width).zip(blocks[across + 2..].chunks_mut(across + 1))
+        (0..run.kinds.len()).step_by(8 * run.grid.topology.width).zip(blocks[across + 2..].chunks_mut(across + 1))
     {
-        simd::classify(&run.kinds[start..], run.grid.width, &[set], band);
+        simd::classify(&run.kinds[start..], run.grid.topology.width, &[set], band);
         blocks.iter_mut().zip(band.iter()).for_each(|(block, &[cells])| visit(block, cells));
     }
 }
 
 /// How far a bit's cell is from its block's first.
 fn offset(bit: u32, grid: &Grid) -> usize {
-    (bit % 8) as usize * grid.width + (bit / 8) as usize
+    (bit % 8) as usize * grid.topology.width + (bit / 8) as usize
 }

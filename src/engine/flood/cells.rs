@@ -113,8 +113,10 @@ impl<'a> CellFlood<'a> {
     fn lands(&self, from: Cell, jump: Jump) -> bool {
         let (grid, is_open) = (&self.level.case.grid, |to: Cell| !self.level.ground(to).shut);
         match jump {
-            Jump::Offset(rows, columns) => grid.offset(from, rows, columns).is_some_and(is_open),
-            Jump::Within(reach) => grid.around(from, reach).any(is_open),
+            Jump::Offset(rows, columns) => {
+                grid.topology.shift(from, crate::model::Offset::new(rows, columns)).is_some_and(is_open)
+            }
+            Jump::Within(reach) => grid.topology.around(from, reach).any(is_open),
             Jump::Twin(tile) => {
                 self.level.bound.table.glyphs[grid.glyph(from)].tile == tile
                     && self.twins.of(grid.glyph(from)).len() > 1
@@ -138,9 +140,11 @@ impl<'a> CellFlood<'a> {
         let (grid, arrival) = (&self.level.case.grid, Arrival { from, stride });
         let Stride { jump, .. } = self.level.plan.strides[stride as usize];
         match jump {
-            Jump::Offset(rows, columns) => {
-                grid.offset(from, rows, columns).into_iter().for_each(|to| self.touch(to, arrival))
-            }
+            Jump::Offset(rows, columns) => grid
+                .topology
+                .shift(from, crate::model::Offset::new(rows, columns))
+                .into_iter()
+                .for_each(|to| self.touch(to, arrival)),
             Jump::Within(reach) => {
                 self.unoffered.take_around(grid, from, reach).into_iter().for_each(|to| self.touch(to, arrival))
             }

@@ -14,9 +14,10 @@ pub use plan::{Objection, Plan};
 
 use super::board::census;
 use super::bound::{Bound, OUTSIDE};
-use super::{Engine, Meter, Solution, Wanted};
-use crate::hardware::simd::ByteSet;
+use super::{Engine, Solution, Wanted};
 use crate::model::{Case, Cell, Cells, Fault, Problem, Question, Route, Start, Stop, Term};
+use crate::support::Meter;
+use crate::support::hardware::simd::ByteSet;
 use blocks::{BlockFlood, Run};
 use cells::CellFlood;
 use gates::Gates;
@@ -105,7 +106,7 @@ impl<'a> Level<'a> {
     }
 
     fn seeds(&self, beginning: &[Cell]) -> Vec<Cell> {
-        if self.is_from_border() { self.case.grid.border().collect() } else { beginning.to_vec() }
+        if self.is_from_border() { self.case.grid.topology.border().collect() } else { beginning.to_vec() }
     }
 
     /// Whether a play with this beginning may end outside.

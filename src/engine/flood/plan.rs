@@ -8,8 +8,8 @@
 
 use crate::engine::bound::{Bound, Form, Kind};
 use crate::engine::demand::{Demand, gate, growing};
-use crate::hardware::simd::ByteSet;
 use crate::model::{Cell, Clause, Comparison, Expr, Fault, Question, RuleId, Slot, Stock, Term, TileId, Verb, WayId};
+use crate::support::hardware::simd::ByteSet;
 use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
 

@@ -2,9 +2,9 @@
 
 use super::Level;
 use super::plan::{Counter, Jump};
-use crate::engine::Meter;
 use crate::engine::bound::OUTSIDE;
 use crate::model::{Cell, Stop};
+use crate::support::Meter;
 
 const NONE: u32 = u32::MAX;
 
@@ -37,7 +37,11 @@ impl Rooms {
             }
         };
         let Some(offsets) = level.plan.strides.iter().map(offset).collect::<Option<Vec<_>>>() else { return Ok(None) };
-        let around = |cell: Cell| offsets.iter().filter_map(move |&(rows, columns)| grid.offset(cell, rows, columns));
+        let around = |cell: Cell| {
+            offsets
+                .iter()
+                .filter_map(move |&(rows, columns)| grid.topology.shift(cell, crate::model::Offset::new(rows, columns)))
+        };
         let is_open = |cell: Cell| level.ground(cell).gate.is_none() && level.ground(cell).toll.is_none();
         let room = |cell: Cell, gate, toll| Room {
             cell,
@@ -54,7 +58,7 @@ impl Rooms {
         // No count can overflow if all of them together do not.
         let mut total =
             level.counts.iter().map(|&count| i128::from(count.max(0))).sum::<i128>() + i128::from(level.base);
-        for first in grid.all().filter(|&cell| !level.ground(cell).shut) {
+        for first in grid.topology.all().filter(|&cell| !level.ground(cell).shut) {
             if room_of[first.index()] != NONE {
                 continue;
             }
@@ -93,10 +97,10 @@ impl Rooms {
                 rooms[other as usize].neighbours.push(one);
             }
         };
-        for cell in grid.all().filter(|&cell| !is_open(cell)) {
+        for cell in grid.topology.all().filter(|&cell| !is_open(cell)) {
             around(cell).for_each(|next| join(room_of[cell.index()], room_of[next.index()]));
         }
-        grid.border().filter(|_| level.is_from_border()).for_each(|cell| join(0, room_of[cell.index()]));
+        grid.topology.border().filter(|_| level.is_from_border()).for_each(|cell| join(0, room_of[cell.index()]));
         for room in &mut rooms {
             room.neighbours.sort_unstable();
             room.neighbours.dedup();

@@ -82,7 +82,7 @@ impl<'a> Tree<'a> {
             let arrival = self.course.arrivals[to.index()];
             let travel = match self.level.bound.table.start {
                 _ if !arrival.from.is_outside() => Travel::Way(plan.strides[arrival.stride as usize].way),
-                Start::FromBorder => Travel::Enter(grid.ways_in(to).next()),
+                Start::FromBorder => Travel::Enter(grid.topology.ways_in(to).next()),
                 _ => Travel::Enter(None),
             };
             route.steps.push(Step { walker, travel, to });

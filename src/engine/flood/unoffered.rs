@@ -26,18 +26,21 @@ impl Unoffered {
     /// Takes out those that are at most `reach` rows and columns from a cell.
     pub fn take_around(&mut self, grid: &Grid, middle: Cell, reach: i64) -> Vec<Cell> {
         self.skips.resize(grid.area(), 0);
-        let ((rows, columns), known) = (grid.square(middle, reach), self.offered.len());
-        let mut index = rows.start() * grid.width + columns.start();
+        let ((row, column), reach, known) = (grid.topology.coordinates(middle), reach as usize, self.offered.len());
+        let span =
+            |middle: usize, size: usize| middle.saturating_sub(reach)..=middle.saturating_add(reach).min(size - 1);
+        let (rows, columns) = (span(row, grid.topology.height), span(column, grid.topology.width));
+        let mut index = rows.start() * grid.topology.width + columns.start();
         loop {
             index = self.first_from(index);
-            let (row, column) = (index / grid.width, index % grid.width);
+            let (row, column) = (index / grid.topology.width, index % grid.topology.width);
             if row > *rows.end() {
                 return self.offered[known..].to_vec();
             } else if columns.contains(&column) {
                 self.skips[index] = 1;
                 self.offered.push(Cell::new(index));
             } else {
-                index = (row + usize::from(column > *columns.end())) * grid.width + columns.start();
+                index = (row + usize::from(column > *columns.end())) * grid.topology.width + columns.start();
             }
         }
     }

@@ -1,8 +1,9 @@
 //! A plain cheapest-first search over whole states.
 
 use super::{Game, State};
-use crate::engine::{Engine, Meter, Solution};
+use crate::engine::{Engine, Solution};
 use crate::model::{Cell, Factor, Fault, Problem, Question, Route, RuleId, Step, Stock, Stop, TileId};
+use crate::support::Meter;
 use rustc_hash::FxHashSet;
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, BinaryHeap};
@@ -15,7 +16,8 @@ struct Play {
 }
 
 pub fn solve(game: &Game, meter: &mut Meter) -> Result<Solution, Stop> {
-    search(game, meter).map_err(|stop| stop.with(|exhausted| exhausted.factors = factors(game)))
+    search(game, meter)
+        .map_err(|stop| stop.with(|exhausted| (exhausted.factors, exhausted.states) = (factors(game), meter.states)))
 }
 
 fn search(game: &Game, meter: &mut Meter) -> Result<Solution, Stop> {
@@ -66,6 +68,7 @@ fn search(game: &Game, meter: &mut Meter) -> Result<Solution, Stop> {
     }
 
     let mut solution = Solution::new(Engine::Reference, best.map(|(answer, _)| answer));
+    (solution.reason, solution.states) = ("it was asked for", meter.states);
     match (table.question, best) {
         (_, None) => {}
         (Question::Reachable(stock), _) => solution.answer = Some(total(game, stock, &taken)?),

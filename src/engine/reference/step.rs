@@ -83,14 +83,15 @@ impl Game<'_> {
                     self.table.cells_at(place, self.case)?.into_iter().for_each(|to| add(Travel::Enter(None), to))
                 }
                 _ if from.is_outside() => grid
+                    .topology
                     .border()
-                    .for_each(|to| grid.ways_in(to).for_each(|heading| add(Travel::Enter(Some(heading)), to))),
+                    .for_each(|to| grid.topology.ways_in(to).for_each(|heading| add(Travel::Enter(Some(heading)), to))),
                 _ if self.has_ended(from) => {}
                 (_, start) => {
                     for way in self.table.way_ids() {
                         self.landings(state, from, way)?.into_iter().for_each(|to| add(Travel::Way(way), to));
                     }
-                    if start == Start::FromBorder && grid.is_on_border(from) {
+                    if start == Start::FromBorder && grid.topology.is_on_border(from) {
                         add(Travel::Leave, Cell::OUTSIDE);
                     }
                 }
@@ -113,12 +114,13 @@ impl Game<'_> {
         Ok(match &way.shape {
             Shape::Offset([rows, columns]) => {
                 let (rows, columns) = (self.case.eval(rows, rule)?, self.case.eval(columns, rule)?);
-                grid.offset(from, rows.saturating_mul(reach), columns.saturating_mul(reach))
+                grid.topology
+                    .shift(from, crate::model::Offset::new(rows.saturating_mul(reach), columns.saturating_mul(reach)))
                     .filter(|&to| to != from)
                     .into_iter()
                     .collect()
             }
-            Shape::Within => grid.around(from, reach).collect(),
+            Shape::Within => grid.topology.around(from, reach).collect(),
             Shape::Twin(tile) if self.table.glyph_at(self.case, from).tile != *tile => Vec::new(),
             Shape::Twin(_) => {
                 self.table.cells_of(&[grid.glyph(from)], self.case).into_iter().filter(|&to| to != from).collect()
@@ -142,9 +144,11 @@ impl Game<'_> {
                 from.is_outside() && table.cells_at(place, self.case)?.contains(&to)
             }
             (Travel::Enter(Some(heading)), Start::FromBorder) => {
-                from.is_outside() && !to.is_outside() && grid.ways_in(to).any(|way_in| way_in == heading)
+                from.is_outside() && !to.is_outside() && grid.topology.ways_in(to).any(|way_in| way_in == heading)
             }
-            (Travel::Leave, Start::FromBorder) => !from.is_outside() && to.is_outside() && grid.is_on_border(from),
+            (Travel::Leave, Start::FromBorder) => {
+                !from.is_outside() && to.is_outside() && grid.topology.is_on_border(from)
+            }
             _ => false,
         };
         let (own, heading, enters): (&[Clause], Option<Direction>, bool) = match travel {
@@ -154,7 +158,9 @@ impl Game<'_> {
             Travel::Way(way) => match table.ways[way.index()].shape {
                 Shape::Wait => (&table.move_of(way).clauses, None, false),
                 Shape::Twin(_) => (&table.move_of(way).clauses, None, true),
-                Shape::Offset(_) | Shape::Within => (&table.move_of(way).clauses, grid.heading(from, to), true),
+                Shape::Offset(_) | Shape::Within => {
+                    (&table.move_of(way).clauses, grid.topology.heading(from, to), true)
+                }
             },
         };
         let tile = table.tile_at(self.case, to);

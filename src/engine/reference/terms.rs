@@ -75,7 +75,7 @@ impl View<'_> {
             Term::At(place) => self.is_at(place).map_err(|fault| fault.problem)?.into(),
             Term::Near(_) if self.here.is_outside() => 0,
             Term::Near(tile) => {
-                case.grid.neighbours(self.here).any(|cell| table.glyph_at(case, cell).tile == tile).into()
+                case.grid.topology.neighbours(self.here).any(|cell| table.glyph_at(case, cell).tile == tile).into()
             }
             Term::Heading(direction) => (self.heading == Some(direction)).into(),
             Term::Answer | Term::Case => unreachable!("only `print` reads these"),
@@ -90,7 +90,7 @@ impl View<'_> {
             _ if self.here.is_outside() => false,
             Place::Tile(tile) => table.glyph_at(case, self.here).tile == *tile,
             Place::Glyph(glyph) => case.grid.glyph(self.here) == *glyph,
-            Place::Border => case.grid.is_on_border(self.here),
+            Place::Border => case.grid.topology.is_on_border(self.here),
         })
     }
 }

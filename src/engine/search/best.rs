@@ -7,8 +7,9 @@ use super::packing::Ranking;
 use super::space::Space;
 use super::stepper::Successors;
 use crate::engine::reference::State;
-use crate::engine::{Engine, Meter, Shortcut, Solution, Wanted};
+use crate::engine::{Engine, Shortcut, Solution, Wanted};
 use crate::model::Stop;
+use crate::support::Meter;
 
 pub fn search(
     space: &mut Space,

@@ -1,7 +1,7 @@
 //! A queue for costs that never go back: a ring of buckets for the near ones, and a map for the rest.
 
-use crate::engine::Meter;
 use crate::model::Stop;
+use crate::support::Meter;
 use std::collections::BTreeMap;
 
 const RING: usize = 64;
@@ -25,7 +25,7 @@ impl<T> Buckets<T> {
     pub fn push(&mut self, more: i64, entry: T, meter: &mut Meter) -> Result<(), Stop> {
         let cost = self.cost + more;
         if more < RING as i64 {
-            meter.push(&mut self.ring[cost as usize % RING], entry)
+            Ok(meter.push(&mut self.ring[cost as usize % RING], entry)?)
         } else {
             self.push_far(cost, entry, meter)
         }
@@ -33,12 +33,12 @@ impl<T> Buckets<T> {
 
     #[cold]
     fn push_far(&mut self, cost: i64, entry: T, meter: &mut Meter) -> Result<(), Stop> {
-        meter.push(self.far.entry(cost).or_default(), entry)
+        Ok(meter.push(self.far.entry(cost).or_default(), entry)?)
     }
 
     #[inline(always)]
     pub fn defer(&mut self, entry: T, meter: &mut Meter) -> Result<(), Stop> {
-        meter.push(&mut self.deferred, entry)
+        Ok(meter.push(&mut self.deferred, entry)?)
     }
 
     /// The newest of the cheapest entries.

@@ -11,8 +11,9 @@ use super::places::slot;
 use super::space::Space;
 use super::stepper::Successors;
 use crate::engine::reference::State;
-use crate::engine::{Engine, Meter, Shortcut, Solution, Wanted};
+use crate::engine::{Engine, Shortcut, Solution, Wanted};
 use crate::model::{Cell, Question, RuleId, Stop};
+use crate::support::Meter;
 use std::collections::BTreeSet;
 
 /// A pickup taken on the way to a state, at a cost.
@@ -75,8 +76,7 @@ pub fn search(
         drop(each);
         // Which plain cells lie on a play that meets a goal is not known from the places.
         if let Some(places) = space.places.as_mut().filter(|_| !looks_back) {
-            arrivals =
-                crate::engine::Allowance::default().run(|meter| places.spread(space.stepper, &arrivals, meter))?;
+            arrivals = places.spread(space.stepper, &arrivals, meter)?;
         }
         let budget = board.bound.ask.budget.unwrap_or(i64::MAX);
         solution
@@ -88,9 +88,9 @@ pub fn search(
 impl Each {
     fn take(&mut self, taking: Taking, meter: &mut Meter) -> Result<(), Stop> {
         if self.looks_back {
-            meter.push(&mut self.takings, taking)
+            Ok(meter.push(&mut self.takings, taking)?)
         } else {
-            meter.charge(32 * usize::from(self.taken.insert((taking.2, taking.3))))
+            Ok(meter.charge(32 * usize::from(self.taken.insert((taking.2, taking.3))))?)
         }
     }
 

@@ -2,10 +2,10 @@
 
 use super::action::least_cost;
 use super::stepper::Stepper;
-use crate::engine::Meter;
 use crate::engine::board::Board;
 use crate::engine::bound::{Form, OUTSIDE};
 use crate::model::{Cell, Cells, Direction, MoveId, Start, Stop, Verb, WayId};
+use crate::support::Meter;
 
 /// Steps of up to this many rows and columns are near.
 const NEAR: i64 = 3;
@@ -56,8 +56,8 @@ impl Frame {
         offsets.retain(|&(_, rows, columns)| (rows, columns) != (0, 0));
         let margin =
             offsets.iter().map(|&(_, rows, columns)| rows.abs().max(columns.abs()) as usize).fold(1, usize::max);
-        let stride = grid.width + margin;
-        let length = (grid.height + 2 * margin) * stride + 2 * margin;
+        let stride = grid.topology.width + margin;
+        let length = (grid.topology.height + 2 * margin) * stride + 2 * margin;
         if length > i32::MAX as usize {
             return Ok(None);
         }
@@ -67,7 +67,7 @@ impl Frame {
         let step = |(way, rows, columns): (WayId, i64, i64)| {
             let group = (
                 board.bound.ways[way.index()].of,
-                Direction::of(rows, columns).filter(|_| stepper.reads_heading),
+                crate::model::Offset::new(rows, columns).heading().filter(|_| stepper.reads_heading),
                 slides.then_some(way),
             );
             let index =
@@ -90,10 +90,12 @@ impl Frame {
             row_length,
             stride: stride as u32,
             margin: margin as u32,
-            width: grid.width as u32,
+            width: grid.topology.width as u32,
         };
-        for (row, kinds) in frame.classes[margin * stride + margin..].chunks_mut(stride).zip(kinds.chunks(grid.width)) {
-            row[..grid.width].copy_from_slice(kinds);
+        for (row, kinds) in
+            frame.classes[margin * stride + margin..].chunks_mut(stride).zip(kinds.chunks(grid.topology.width))
+        {
+            row[..grid.topology.width].copy_from_slice(kinds);
         }
         for (&cell, class) in stepper.packing.first_flags.keys().zip(board.bound.kinds.len()..) {
             let position = frame.position(cell);

@@ -2,9 +2,9 @@
 
 use super::UNREACHED;
 use super::packing::Ranking;
-use crate::engine::Meter;
 use crate::engine::states::States;
 use crate::model::Stop;
+use crate::support::Meter;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
@@ -89,7 +89,7 @@ impl Frontier {
         (node.cost, node.parent) = (cost, parent);
         if let Some(to_go) = to_go(meter)? {
             node.is_queued = true;
-            meter.room(&mut self.queue, 1)?;
+            meter.reserve(&mut self.queue, 1)?;
             let (priority, progress) = if self.weighs_costs {
                 (cost.saturating_add(to_go), cost.try_into().unwrap_or(u32::MAX))
             } else {
@@ -126,7 +126,7 @@ impl Frontier {
         let own = (ranking.take(rest), if self.weighs_costs { self.nodes[id as usize].cost } else { 0 });
         let (index, is_new) = rests.insert(rest, meter)?;
         if is_new {
-            return meter.push(leaders, own).map(|()| false);
+            return Ok(meter.push(leaders, own).map(|()| false)?);
         }
         let leader = &mut leaders[index as usize];
         let is_outranked = leader.0 >= own.0 && leader.1 <= own.1;

@@ -6,10 +6,10 @@
 use super::frame::{Frame, NearStep};
 use super::packing::Ranking;
 use super::stepper::Stepper;
-use crate::engine::Meter;
 use crate::engine::bound::OUTSIDE;
 use crate::engine::states::States;
-use crate::model::{Direction, Limit, Start, Step, Stop, Travel};
+use crate::model::{Start, Step, Stop, Travel};
+use crate::support::Meter;
 
 /// A rank as a layer stores it; 0 is none.
 pub trait Mark: Copy + Default + Into<u32> {
@@ -109,7 +109,7 @@ impl<M: Mark> Layers<M> {
             || self.transitions.len() >= 1 << 30
             || id >= 1 << 30
         {
-            return Err(meter.stop(Limit::Memory));
+            return Err(Stop::from(crate::support::Limit::Memory));
         }
         let mut rest = inventory.to_vec();
         let rank = self.ranking.map_or(0, |ranking| ranking.take(&mut rest)) as u32 + 1;
@@ -176,7 +176,7 @@ impl<M: Mark> Layers<M> {
             return Ok(Transition::default());
         }
         let step = Step { walker: 0, travel: Travel::Way(near.way), to: frame.cell(to) };
-        let heading = Direction::of(near.offset.0.into(), near.offset.1.into());
+        let heading = crate::model::Offset::new(near.offset.0.into(), near.offset.1.into()).heading();
         Ok(match stepper.step(frame.cell(from), step, heading, self.inventories.get(id), meter)? {
             Some(cost) => Transition { to: self.holding(&stepper.after, frame, meter)?, cost },
             None => Transition::default(),

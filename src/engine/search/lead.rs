@@ -6,9 +6,9 @@
 use super::packing::{Packing, has_flag};
 use super::places::{LARGEST_COST, PlaceIndex, Places};
 use super::stepper::Stepper;
-use crate::engine::Meter;
 use crate::engine::bound::Bound;
 use crate::model::{Cell, Expr, Stop, Term};
+use crate::support::Meter;
 use rustc_hash::FxHashMap;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;

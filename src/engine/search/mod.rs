@@ -20,8 +20,10 @@ mod waves;
 
 use super::board::Board;
 use super::reference::State;
-use super::{Engine, Meter, Shortcut, Solution, UNREACHED, Wanted};
-use crate::model::{Cell, Expr, Factor, Fault, Limit, Problem, Question, Route, RuleId, Stop, Term, Verb};
+use super::{Engine, Shortcut, Solution, UNREACHED, Wanted};
+use crate::model::{Cell, Expr, Factor, Fault, Problem, Question, Route, RuleId, Stop, Term, Verb};
+use crate::support::Limit;
+use crate::support::Meter;
 use packing::{Packing, Ranking, Reading};
 use places::Places;
 use space::Space;

@@ -3,12 +3,12 @@
 //! A count is cut off where no reader could tell it from a larger one. A `once` needs no flag if applying it again
 //! would change nothing, or if no play can come back to its cell.
 
-use crate::engine::Meter;
 use crate::engine::board::Board;
 use crate::engine::bound::{Bound, Form};
 use crate::engine::demand::growing;
 use crate::engine::reference::State;
 use crate::model::{Cell, Clause, Expr, Factor, ItemId, Problem, Slot, Start, Stock, Stop, Term, TileId, Verb, WayId};
+use crate::support::Meter;
 use rustc_hash::FxHashMap;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -205,7 +205,7 @@ impl Packing {
         );
         let factors = || self.factors.iter().map(|&(factor, _)| factor).collect();
         let flags: usize = flagged.values().map(|&(_, flags)| flags).sum();
-        meter.charge(64 * flags).map_err(|stop| stop.with(|exhausted| exhausted.factors = factors()))?;
+        meter.charge(64 * flags).map_err(|limit| Stop::from(limit).with(|exhausted| exhausted.factors = factors()))?;
 
         let on_tiles = bound
             .kinds

@@ -10,8 +10,9 @@ use super::packing::Ranking;
 use super::stepper::{Stepper, Successors};
 use super::{Best, UNREACHED};
 use crate::engine::reference::State;
-use crate::engine::{Engine, Meter, Shortcut, Solution, Wanted};
+use crate::engine::{Engine, Shortcut, Solution, Wanted};
 use crate::model::{Cell, Question, Route, Stop, Verb, WayId};
+use crate::support::Meter;
 
 /// Set in the inventory of an entry that was marked when it was queued.
 const MARKED: u32 = 1 << 31;
@@ -173,7 +174,7 @@ impl<'a, 'b, M: Mark> Paths<'a, 'b, M> {
             meter.visit()?;
             let mut parent = NO_PARENT;
             if let Some(trail) = &mut self.trail {
-                parent = u32::try_from(trail.len()).map_err(|_| meter.stop(crate::model::Limit::Memory))?;
+                parent = u32::try_from(trail.len()).map_err(|_| Stop::from(crate::support::Limit::Memory))?;
                 meter.push(trail, Entry { inventory: id, ..entry })?;
             }
             if let Some(arrival) = self.arrivals.get_mut(position as usize) {
@@ -256,7 +257,7 @@ impl<'a, 'b, M: Mark> Paths<'a, 'b, M> {
             solution.answer = Some(super::total(board, taken)?);
         }
         if wanted == Wanted::Reach {
-            solution.set_arrivals(board.grid().all().map(arrival).collect());
+            solution.set_arrivals(board.grid().topology.all().map(arrival).collect());
         }
         Ok(())
     }

@@ -6,10 +6,10 @@
 use super::action::Passage;
 use super::buckets::Buckets;
 use super::stepper::{ActionId, Stepper};
-use crate::engine::Meter;
 use crate::engine::board::Board;
 use crate::engine::bound::Form;
 use crate::model::{Cell, Clause, Direction, Expr, Step, Stop, Term, Travel, Verb};
+use crate::support::Meter;
 use rustc_hash::FxHashMap;
 
 /// Costs stay below this, so that sums of them cannot overflow. A grid with larger ones is not contracted.
@@ -129,7 +129,9 @@ impl Places {
         }
         let mut halts = meter.filled(false, board.grid().area())?;
         for cell in special {
-            let beside = offsets.iter().filter_map(|&(rows, columns)| board.grid().offset(cell, rows, columns));
+            let beside = offsets.iter().filter_map(|&(rows, columns)| {
+                board.grid().topology.shift(cell, crate::model::Offset::new(rows, columns))
+            });
             beside.chain([cell]).for_each(|cell| halts[cell.index()] = true);
         }
         Self { halts, goal_forms: vec![None; bound.kinds.len()], ..Self::default() }.build(stepper, starts, meter)

@@ -8,9 +8,9 @@ use super::frontier::{Frontier, NO_PARENT};
 use super::lead::Lead;
 use super::space::Space;
 use super::stepper::Successors;
-use crate::engine::Meter;
 use crate::engine::reference::State;
 use crate::model::{Route, Stop};
+use crate::support::Meter;
 
 /// A state's fate is one of these, or else its place on the stack.
 const UNASKED: u32 = u32::MAX;

@@ -3,10 +3,10 @@
 use super::UNREACHED;
 use super::places::{PlaceIndex, Places};
 use super::stepper::{Stepper, Successor, Successors};
-use crate::engine::Meter;
 use crate::engine::demand::{gate, growing};
 use crate::engine::reference::State;
 use crate::model::{Cell, Fault, Route, Step, Stop, Verb, WayId};
+use crate::support::Meter;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 

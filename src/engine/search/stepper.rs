@@ -5,11 +5,11 @@
 
 use super::action::{Action, Passage};
 use super::packing::{Packing, Reading};
-use crate::engine::Meter;
 use crate::engine::board::Board;
 use crate::engine::bound::Form;
 use crate::engine::states::States;
 use crate::model::{Cell, Direction, Expr, Fault, Problem, RuleId, Step, Stop, Term, Travel, WayId};
+use crate::support::Meter;
 
 pub type ActionId = u32;
 
@@ -50,9 +50,9 @@ impl Successors {
 
     #[inline]
     pub fn add(&mut self, successor: Successor, state: &[u64], meter: &mut Meter) -> Result<(), Stop> {
-        meter.room(&mut self.words, state.len())?;
+        meter.reserve(&mut self.words, state.len())?;
         self.words.extend(state.iter().copied());
-        meter.push(&mut self.list, successor)
+        Ok(meter.push(&mut self.list, successor)?)
     }
 
     #[inline]

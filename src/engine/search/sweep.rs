@@ -9,8 +9,9 @@ use super::places::slot;
 use super::stepper::{Stepper, Successors};
 use crate::engine::reference::State;
 use crate::engine::states::States;
-use crate::engine::{Engine, Meter, Solution, Wanted};
+use crate::engine::{Engine, Solution, Wanted};
 use crate::model::{Cell, Clause, Route, Step, Stop, Term, Verb, WayId};
+use crate::support::Meter;
 
 const NONE: u32 = u32::MAX;
 
@@ -74,7 +75,7 @@ pub fn search(stepper: &mut Stepper, starts: &[State], wanted: Wanted, meter: &m
         packing.place(&mut words, 0, cell);
         let (id, true) = arrivals.insert(&words, meter)? else { return Ok(()) };
         meter.push(&mut parents, parent)?;
-        meter.push(stack, id)
+        Ok::<(), Stop>(meter.push(stack, id)?)
     };
     let unpack = |arrivals: &States, id: u32| {
         let (mut inventory, cell) = (arrivals.get(id).to_vec(), packing.position(arrivals.get(id), 0));
@@ -171,7 +172,7 @@ impl Sweep<'_, '_> {
                 take(self.stepper, map.cells[edge.from as usize], edge.step, inventory, meter)?;
                 let Some(steps) = &mut steps else { continue };
                 let way = map.way(here, |edge| edge.gains && is_wanted[edge.to as usize]);
-                meter.room(*steps, way.len())?;
+                meter.reserve(*steps, way.len())?;
                 steps.extend(way.iter().map(|&edge| map.edges[edge].step));
                 here = steps.last().map_or(here, |step| step.to);
                 is_wanted[map.numbers[slot(here)] as usize] = false;

@@ -10,8 +10,9 @@ use super::places::{PlaceIndex, Places};
 use super::stepper::Stepper;
 use crate::engine::demand::growing;
 use crate::engine::reference::State;
-use crate::engine::{Engine, Meter, Solution, Wanted};
+use crate::engine::{Engine, Solution, Wanted};
 use crate::model::{Clause, Question, Route, Stop, Verb};
+use crate::support::Meter;
 
 const MOST_PICKUPS: usize = 24;
 

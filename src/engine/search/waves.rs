@@ -7,9 +7,10 @@ use super::frame::Frame;
 use super::stepper::Stepper;
 use crate::engine::board::Board;
 use crate::engine::bound::{Form, Kind};
-use crate::engine::{Engine, Meter, Shortcut, Solution, Wanted};
-use crate::hardware::simd;
+use crate::engine::{Engine, Shortcut, Solution, Wanted};
 use crate::model::{Cell, Question, Start, Stop, Verb};
+use crate::support::Meter;
+use crate::support::hardware::simd;
 
 /// Waves waiting at once. Every cell costs less than this.
 const RING: usize = 64;
@@ -103,7 +104,7 @@ impl Waves<'_> {
     #[inline(always)]
     fn queue(&mut self, position: u32, byte: u8, meter: &mut Meter) -> Result<(), Stop> {
         let wave = (self.cost as usize + usize::from(byte & !SPECIAL) - 1) % RING;
-        meter.push(&mut self.ring[wave], position | u32::from(byte & SPECIAL) << 24)
+        Ok(meter.push(&mut self.ring[wave], position | u32::from(byte & SPECIAL) << 24)?)
     }
 
     /// Says whether the goal was met, at `self.cost`.

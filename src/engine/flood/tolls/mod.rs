@@ -11,8 +11,9 @@ mod hope;
 use super::Level;
 use super::rooms::{Room, Rooms};
 use crate::engine::states::States;
-use crate::engine::{Engine, Meter, Solution, Wanted};
+use crate::engine::{Engine, Solution, Wanted};
 use crate::model::{Cell, Factor, Fault, Question, Stop};
+use crate::support::Meter;
 use hope::Hope;
 
 /// The best beginning, and the tolls to pay from it in order.
@@ -94,8 +95,13 @@ pub fn search(
     }
     solution.answer = search.answer();
     if let Some(union) = search.union.as_ref().filter(|_| wanted == Wanted::Reach) {
-        solution.reached =
-            level.case.grid.all().map(|cell| rooms.of(cell).is_some_and(|room| union[room as usize])).collect();
+        solution.reached = level
+            .case
+            .grid
+            .topology
+            .all()
+            .map(|cell| rooms.of(cell).is_some_and(|room| union[room as usize]))
+            .collect();
     }
     Ok(Some((solution, search.best.map(|(_, choice)| choice).filter(|_| !each_alone))))
 }

@@ -1,0 +1,49 @@
+//! Compiled rules: the table, with where each rule was written.
+
+use super::chain::{Text, unknown_bundled};
+use super::compile;
+use super::loader::{self, Files, NoFiles};
+use crate::diagnostic::{Code, Diagnostic, Error, Excerpt, Sources, Span};
+use crate::model::{RuleId, Table};
+use crate::syntax::ast;
+use std::path::Path;
+
+#[derive(Clone, Debug)]
+pub struct Rules {
+    pub table: Table,
+    /// By rule id.
+    pub spans: Vec<Span>,
+    pub sources: Sources,
+    pub warnings: Vec<Diagnostic>,
+    pub tests: Vec<ast::Test>,
+    pub test_errors: Vec<Diagnostic>,
+}
+
+impl Rules {
+    /// Compiles rules from text, which diagnostics will call `name`.
+    pub fn compile(name: &str, text: &str) -> Result<Self, Error> {
+        compile(Text { name: name.into(), path: None, bytes: text.into() }, &NoFiles)
+    }
+
+    pub fn load(path: &Path) -> Result<Self, Error> {
+        let unreadable = |error: std::io::Error| Diagnostic::io(Code::Unreadable, &path.display().to_string(), &error);
+        compile(loader::read(path).map_err(unreadable)?, &Files)
+    }
+
+    pub fn bundled(name: &str) -> Result<Self, Error> {
+        compile(Text::bundled(name).ok_or_else(|| unknown_bundled(name))?, &NoFiles)
+    }
+
+    pub fn name(&self) -> &str {
+        &self.table.name
+    }
+
+    pub fn excerpt(&self, rule: RuleId) -> Excerpt {
+        self.sources.excerpt(self.spans[rule.index()])
+    }
+
+    /// A rule as it was written, on one line.
+    pub fn text_of(&self, rule: RuleId) -> String {
+        self.sources.text(self.spans[rule.index()]).split_whitespace().collect::<Vec<_>>().join(" ")
+    }
+}

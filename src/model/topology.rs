@@ -1,0 +1,171 @@
+//! How cells lie: the one part that knows rows, borders and offsets. Others ask it for neighbours.
+
+use super::Cell;
+use std::ops::RangeInclusive;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Topology {
+    pub height: usize,
+    pub width: usize,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Offset {
+    pub rows: i64,
+    pub columns: i64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Direction {
+    North,
+    South,
+    East,
+    West,
+}
+
+impl Offset {
+    pub const fn new(rows: i64, columns: i64) -> Self {
+        Self { rows, columns }
+    }
+
+    /// A part that overflows stays off any grid.
+    pub fn times(self, factor: i64) -> Self {
+        Self::new(self.rows.saturating_mul(factor), self.columns.saturating_mul(factor))
+    }
+
+    pub fn opposite(self) -> Self {
+        self.times(-1)
+    }
+
+    pub fn is_zero(self) -> bool {
+        self == Self::default()
+    }
+
+    /// How far it goes along the axis on which it goes farthest.
+    pub fn span(self) -> u64 {
+        self.rows.unsigned_abs().max(self.columns.unsigned_abs())
+    }
+
+    /// The direction of an offset that goes straight, by any distance.
+    pub fn heading(self) -> Option<Direction> {
+        match (self.rows.signum(), self.columns.signum()) {
+            (-1, 0) => Some(Direction::North),
+            (1, 0) => Some(Direction::South),
+            (0, 1) => Some(Direction::East),
+            (0, -1) => Some(Direction::West),
+            _ => None,
+        }
+    }
+
+    /// Every offset of at most `reach` along each axis, but for zero.
+    pub fn within(reach: i64) -> impl Iterator<Item = Self> {
+        let square =
+            (-reach..=reach).flat_map(move |rows| (-reach..=reach).map(move |columns| Self::new(rows, columns)));
+        square.filter(|offset| !offset.is_zero())
+    }
+
+    /// The dot product: above 0 if the two lead the same way.
+    pub fn dot(self, other: Self) -> i128 {
+        i128::from(self.rows) * i128::from(other.rows) + i128::from(self.columns) * i128::from(other.columns)
+    }
+}
+
+impl Direction {
+    pub const ALL: [Self; 4] = [Self::North, Self::South, Self::East, Self::West];
+
+    pub fn offset(self) -> Offset {
+        match self {
+            Self::North => Offset::new(-1, 0),
+            Self::South => Offset::new(1, 0),
+            Self::East => Offset::new(0, 1),
+            Self::West => Offset::new(0, -1),
+        }
+    }
+
+    /// How `{route}` spells it.
+    pub fn letter(self) -> char {
+        ['U', 'D', 'R', 'L'][self as usize]
+    }
+
+    pub fn name(self) -> &'static str {
+        ["north", "south", "east", "west"][self as usize]
+    }
+}
+
+impl Topology {
+    pub fn area(self) -> usize {
+        self.height * self.width
+    }
+
+    /// Every cell, in reading order.
+    pub fn all(self) -> impl Iterator<Item = Cell> {
+        (0..self.area() as u32).map(Cell)
+    }
+
+    /// Row and column, from 0.
+    #[inline]
+    pub fn coordinates(self, cell: Cell) -> (usize, usize) {
+        ((cell.0 / self.width as u32) as usize, (cell.0 % self.width as u32) as usize)
+    }
+
+    /// The cell in a row and column, from 0.
+    #[inline]
+    pub fn cell(self, row: i64, column: i64) -> Option<Cell> {
+        let is_on_grid = (row as u64) < self.height as u64 && (column as u64) < self.width as u64;
+        is_on_grid.then(|| Cell::new(row as usize * self.width + column as usize))
+    }
+
+    /// The cell at an offset from another, if that is on the grid.
+    #[inline]
+    pub fn shift(self, cell: Cell, offset: Offset) -> Option<Cell> {
+        let (row, column) = self.coordinates(cell);
+        self.cell((row as i64).saturating_add(offset.rows), (column as i64).saturating_add(offset.columns))
+    }
+
+    pub fn offset_between(self, from: Cell, to: Cell) -> Offset {
+        let (from, to) = (self.coordinates(from), self.coordinates(to));
+        Offset::new(to.0 as i64 - from.0 as i64, to.1 as i64 - from.1 as i64)
+    }
+
+    pub fn heading(self, from: Cell, to: Cell) -> Option<Direction> {
+        self.offset_between(from, to).heading()
+    }
+
+    pub fn neighbours(self, cell: Cell) -> impl Iterator<Item = Cell> {
+        Direction::ALL.into_iter().filter_map(move |direction| self.shift(cell, direction.offset()))
+    }
+
+    /// The cells at most `reach` rows and columns from a cell, itself included, as runs of indices in reading order.
+    pub fn runs_around(self, cell: Cell, reach: i64) -> impl Iterator<Item = RangeInclusive<usize>> {
+        let (row, column) = self.coordinates(cell);
+        let reach = usize::try_from(reach).unwrap_or(usize::MAX);
+        let span =
+            |middle: usize, size: usize| middle.saturating_sub(reach)..=middle.saturating_add(reach).min(size - 1);
+        let (first, last) = span(column, self.width).into_inner();
+        span(row, self.height).map(move |row| row * self.width + first..=row * self.width + last)
+    }
+
+    /// The other cells at most `reach` rows and columns away.
+    pub fn around(self, cell: Cell, reach: i64) -> impl Iterator<Item = Cell> {
+        self.runs_around(cell, reach).flatten().map(Cell::new).filter(move |&other| other != cell)
+    }
+
+    pub fn is_on_border(self, cell: Cell) -> bool {
+        let (row, column) = self.coordinates(cell);
+        row == 0 || column == 0 || row + 1 == self.height || column + 1 == self.width
+    }
+
+    /// The edge cells, in reading order.
+    pub fn border(self) -> impl Iterator<Item = Cell> {
+        let Self { height, width } = self;
+        (0..height).flat_map(move |row| {
+            let stride = if row == 0 || row + 1 == height { 1 } else { (width - 1).max(1) };
+            (0..width).step_by(stride).map(move |column| Cell::new(row * width + column))
+        })
+    }
+
+    /// The headings of the steps straight in to a cell: one for each edge that it lies on.
+    pub fn ways_in(self, cell: Cell) -> impl Iterator<Item = Direction> {
+        Direction::ALL.into_iter().filter(move |heading| self.shift(cell, heading.offset().opposite()).is_none())
+    }
+}

@@ -1,0 +1,15 @@
+//! What the property tests share: random puzzles, and answers found by brute force.
+
+mod engines;
+mod explanations;
+mod graph;
+mod puzzles;
+
+pub use graph::Graph;
+pub use puzzles::Puzzle;
+
+/// The seeds that a property test tries. `GATEWALK_SEEDS=A..B` replaces them, for a longer run or for one failure.
+pub fn seeds(usual: u64) -> std::ops::Range<u64> {
+    let range = |text: String| text.split_once("..").and_then(|(from, to)| Some(from.parse().ok()?..to.parse().ok()?));
+    std::env::var("GATEWALK_SEEDS").ok().and_then(range).unwrap_or(0..usual)
+}

@@ -1,0 +1,343 @@
+//! Random valid rulesets, each with a random grid.
+//!
+//! Wholly random rules nearly always need the general search. So each puzzle is tame, and suits some short cut, but
+//! for a few parts that are wild, and may spoil it.
+
+use crate::compile::Rules;
+use crate::input::CaseParts;
+use crate::model::Case;
+use crate::support::random::Random;
+
+pub struct Puzzle {
+    pub rules: Rules,
+    pub case: Case,
+    /// All that is needed to reproduce it.
+    pub text: String,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Theme {
+    Flood,
+    Tolls,
+    Paths,
+    Collecting,
+    /// Keys that are used up and tiles that go one way, so that a player can get stuck.
+    Traps,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Site {
+    Tile,
+    /// A tile whose glyphs pair with the family `key`.
+    Lettered,
+    Move,
+    Goal,
+}
+
+struct Writer {
+    random: Random,
+    theme: Theme,
+    /// The chance, in percent, that a part is wild.
+    wildness: usize,
+}
+
+impl Puzzle {
+    pub fn random(seed: u64) -> Self {
+        let mut random = Random::new(seed);
+        let theme = random.pick(&[Theme::Flood, Theme::Tolls, Theme::Paths, Theme::Collecting, Theme::Traps]);
+        let mut writer = Writer { wildness: random.pick(&[0, 0, 4, 8, 15, 30, 60]), random, theme };
+        loop {
+            let (source, rows, n) = (writer.rules(), writer.rows(), writer.random.between(0, 3));
+            // Rules that read an item which nothing gives are refused, and so is a grid with no start.
+            let Ok(rules) = Rules::compile("random.rules", &source) else { continue };
+            let Ok(case) = (CaseParts { values: vec![("n".into(), n)], ..CaseParts::of_rows(&rows) }).build(&rules)
+            else {
+                continue;
+            };
+            return Self { rules, case, text: format!("seed {seed}\n{source}\n--set n={n}\n{}\n", rows.join("\n")) };
+        }
+    }
+}
+
+impl Writer {
+    fn is_wild(&mut self) -> bool {
+        self.random.percent(self.wildness)
+    }
+
+    fn one_of(&mut self, choices: &[&str]) -> String {
+        self.random.pick(choices).into()
+    }
+
+    fn item(&mut self, site: Site) -> String {
+        if site == Site::Lettered && self.random.percent(60) { "matching key".into() } else { self.one_of(&["x", "y"]) }
+    }
+
+    fn number(&mut self, site: Site, depth: usize) -> String {
+        match self.random.below(if depth == 0 { 7 } else { 10 }) {
+            0 | 1 => self.random.below(4).to_string(),
+            2 | 3 => self.item(site),
+            4 => self.one_of(&["key", "n", "width"]),
+            5 if site == Site::Move => "next value".into(),
+            5 | 6 => "value".into(),
+            7 => format!("({})", self.wild_condition(site, depth - 1)),
+            8 => format!("({} {})", self.number(site, depth - 1), self.one_of(&["% 2", "% 3", "/ 2", "* 2"])),
+            _ => format!(
+                "({} {} {})",
+                self.number(site, depth - 1),
+                self.one_of(&["+", "+", "*", "-"]),
+                self.number(site, depth - 1)
+            ),
+        }
+    }
+
+    fn wild_condition(&mut self, site: Site, depth: usize) -> String {
+        match self.random.below(if depth == 0 { 6 } else { 10 }) {
+            0 => format!(
+                "at {}",
+                self.one_of(&[
+                    "floor",
+                    "exit",
+                    "border",
+                    "'1'",
+                    "(1, 2)",
+                    "(height, n)",
+                    "(2 / n, 1)",
+                    "outside",
+                    "start"
+                ])
+            ),
+            1 => format!("near {}", self.one_of(&["wall", "coin", "exit"])),
+            2 if site != Site::Goal => format!("heading {}", self.one_of(&["north", "south", "east", "west"])),
+            2 | 3 => self.tame_condition(site, 0),
+            4 | 5 => format!(
+                "{} {} {}",
+                self.number(site, depth),
+                self.one_of(&["==", "!=", "<", "<=", ">", ">="]),
+                self.number(site, 0)
+            ),
+            6 | 7 => format!("not {}", self.wild_condition(site, 0)),
+            _ => format!(
+                "({} {} {})",
+                self.wild_condition(site, depth - 1),
+                self.one_of(&["and", "or"]),
+                self.wild_condition(site, depth - 1)
+            ),
+        }
+    }
+
+    /// One that more of an item never makes false.
+    fn tame_condition(&mut self, site: Site, depth: usize) -> String {
+        match self.random.below(if depth == 0 { 6 } else { 8 }) {
+            0..=2 => self.item(site),
+            3 => format!(
+                "{} {}",
+                self.one_of(&["x", "y", "key", "x + y"]),
+                self.one_of(&[">= 2", "> 0", ">= n", ">= value"])
+            ),
+            4 => format!("all {}", self.item(site)),
+            5 => self.one_of(&["key", "all key"]),
+            _ => format!(
+                "({} {} {})",
+                self.tame_condition(site, 0),
+                self.one_of(&["and", "or"]),
+                self.tame_condition(site, 0)
+            ),
+        }
+    }
+
+    fn wild_clause(&mut self, site: Site) -> String {
+        let amount = if self.random.percent(25) {
+            format!("({}) ", self.number(site, 1))
+        } else {
+            self.one_of(&["", "", "2 ", "n ", "value "])
+        };
+        let clause = match self.random.below(8) {
+            0 | 1 => format!("needs {}", self.wild_condition(site, 1)),
+            2 => format!("spends {amount}{}", self.item(site)),
+            3 if site == Site::Move => format!("gives {0} if {0} < 3", self.item(site)),
+            3 => format!("gives {amount}{}", self.item(site)),
+            4 => format!("sets {} to {} % 4", self.item(site), self.number(site, 1)),
+            5 => format!("toggles {}", self.item(site)),
+            6 => format!("costs {}", self.one_of(&["0", "2", "value", "100"])),
+            _ => format!("costs {}", self.number(site, 1)),
+        };
+        let once =
+            if site != Site::Move && !clause.starts_with("gives") && self.random.percent(25) { "once " } else { "" };
+        let when = if !clause.contains(" if ") && self.random.percent(25) {
+            format!(" if {}", self.wild_condition(site, 1))
+        } else {
+            String::new()
+        };
+        format!("{once}{clause}{when}")
+    }
+
+    /// The usual clause, with wild ones beside it or in its place.
+    fn clauses(&mut self, site: Site, usual: &str) -> String {
+        let mut clauses: Vec<String> = Some(usual.to_string()).filter(|usual| !usual.is_empty()).into_iter().collect();
+        while clauses.len() < 3 && self.is_wild() {
+            let is_flag = site != Site::Move && self.random.percent(20);
+            clauses.push(if is_flag {
+                self.one_of(&["slides", "slides", "ends", "blocks", "value 2"])
+            } else {
+                self.wild_clause(site)
+            });
+        }
+        self.random.shuffle(&mut clauses);
+        clauses.join(", ")
+    }
+
+    fn tiles(&mut self) -> Vec<String> {
+        let gate = |writer: &mut Self, site: Site| format!("needs {}", writer.tame_condition(site, 1));
+        let (door, bar, digit) = match self.theme {
+            Theme::Tolls => (
+                self.one_of(&["once spends matching key", "needs matching key"]),
+                self.one_of(&["once spends x", "once spends 2 x", "once spends y"]),
+                self.one_of(&["", "gives value y", "once spends value x"]),
+            ),
+            Theme::Traps => (
+                "once spends x".into(),
+                self.one_of(&["once spends x", "needs heading south", "spends y", "sets x to 0"]),
+                self.one_of(&["", "costs value", "needs heading east"]),
+            ),
+            Theme::Paths => (
+                gate(self, Site::Lettered),
+                self.one_of(&["spends x", "toggles y", "blocks", "needs heading east", "slides"]),
+                self.one_of(&["", "costs value", "spends value x"]),
+            ),
+            _ => (
+                gate(self, Site::Lettered),
+                if self.random.percent(25) {
+                    self.one_of(&["needs heading east", "needs not heading north", "ends"])
+                } else {
+                    gate(self, Site::Tile)
+                },
+                self.one_of(&["", "gives value y", "needs x >= value", "costs value"]),
+            ),
+        };
+        let tiles = [
+            ("floor '.'", Site::Tile, ""),
+            ("start '@'", Site::Tile, ""),
+            ("exit 'E'", Site::Tile, ""),
+            ("pad \"pq\"", Site::Tile, ""),
+            ("coin '$'", Site::Tile, "gives x"),
+            ("gem 'é'", Site::Tile, "gives y"),
+            ("key 'a'..'c'", Site::Lettered, "gives matching key"),
+            ("door 'A'..'C'", Site::Lettered, &door),
+            ("bar '%'", Site::Tile, &bar),
+            ("digit '0'..'3'", Site::Tile, &digit),
+        ];
+        tiles.map(|(head, site, usual)| format!("tile {head} {}", self.clauses(site, usual))).into()
+    }
+
+    fn moves(&mut self) -> Vec<String> {
+        let usual = self.one_of(&[
+            "orthogonal",
+            "orthogonal",
+            "orthogonal",
+            "orthogonal or diagonal",
+            "orthogonal or twin pad",
+            "knight or east or west",
+            "south or east",
+        ]);
+        let mut moves = vec![format!("move {usual} {}", self.clauses(Site::Move, ""))];
+        if self.is_wild() {
+            moves.clear();
+        }
+        while moves.len() < 4 && (self.is_wild() || self.theme == Theme::Paths && self.random.percent(25)) {
+            let ways = [
+                "south or east",
+                "north or west",
+                "orthogonal by value",
+                "orthogonal by 2",
+                "east or south by (x + 1)",
+                "within 2",
+                "within value",
+                "within n",
+                "twin pad",
+                "twin digit",
+                "wait",
+                "knight",
+                "(n, -1) or (0, 4)",
+                "diagonal",
+            ];
+            let usual = self.one_of(&["", "", "costs 0", "costs 2", "spends x", "needs y"]);
+            moves.push(format!("move {} {}", self.one_of(&ways), self.clauses(Site::Move, &usual)));
+        }
+        moves
+    }
+
+    fn rules(&mut self) -> String {
+        let mut lines =
+            vec!["ruleset random".to_string(), "tile wall '#' blocks".into(), "input {\nline n\ngrid\n}".into()];
+        lines.extend(self.tiles());
+        lines.extend(self.moves());
+        let place = if self.is_wild() {
+            self.one_of(&["coin", "door", "border", "(1, 1)", "digit", "bar"])
+        } else {
+            "start".into()
+        };
+        lines.push(match self.random.below(10) {
+            0 | 1 => format!("enter from border {}", self.clauses(Site::Move, "")),
+            2 => format!("enter at {place} {}", self.clauses(Site::Move, "")),
+            3 if place != "border" => format!("start at every {place}"),
+            _ => format!("start at {place}"),
+        });
+        if self.random.percent(if self.theme == Theme::Paths { 70 } else { 20 }) {
+            lines.push(self.one_of(&["hold x", "hold n x", "hold 3 x", "hold y"]));
+        }
+        let is_wild = self.is_wild();
+        let goal = match self.theme {
+            _ if is_wild => self.wild_condition(Site::Goal, 1),
+            Theme::Collecting => {
+                self.one_of(&["all key", "all x", "all key and at exit", "all x and all y", "at exit", "x >= 2", ""])
+            }
+            Theme::Traps => self.one_of(&["at exit", "at exit and x", "all y and at exit"]),
+            Theme::Paths => self.one_of(&["at exit", "at (height, width)", "at exit and y", "at border"]),
+            _ => self.one_of(&["", "", "at exit", "at exit and x", "all y", "key >= 2"]),
+        };
+        lines.extend((!goal.is_empty()).then(|| format!("goal {goal}")));
+        let weighs_costs = matches!(self.theme, Theme::Paths | Theme::Collecting) || self.is_wild();
+        let question = match weighs_costs && self.random.percent(60) {
+            true => "least cost".into(),
+            false => self.one_of(&[
+                "most x",
+                "most y",
+                "most key",
+                "reachable x",
+                "reachable y",
+                "reachable key",
+                "solvable",
+            ]),
+        };
+        if weighs_costs && self.random.percent(if question == "least cost" { 15 } else { 60 }) {
+            lines.push(format!("budget {} + n", self.random.between(-1, 16)));
+        }
+        lines.join("\n") + "\nanswer " + &question
+    }
+
+    fn rows(&mut self) -> Vec<String> {
+        let (height, width) = match self.random.below(12) {
+            0 => (1, self.random.between(1, 12)),
+            1 => (self.random.between(1, 12), 1),
+            2 | 3 => (self.random.between(5, 10), self.random.between(5, 10)),
+            _ => (self.random.between(2, 5), self.random.between(2, 6)),
+        };
+        let walls = self.random.pick(&[0, 15, 30, 40]);
+        let mut cells: Vec<char> =
+            (0..height * width).map(|_| if self.random.percent(walls) { '#' } else { '.' }).collect();
+        let kinds: Vec<char> = self
+            .one_of(&["$éabcABC%%0123ppq@E", "$$é%%%", "abcaABCA$", "$$$éE#", "pppq12%$", "0123"])
+            .chars()
+            .collect();
+        let specials: Vec<char> = (0..self.random.below(11)).map(|_| self.random.pick(&kinds)).collect();
+        for glyph in specials.into_iter().chain(['E', '@']) {
+            let cell = self.random.below(cells.len());
+            cells[cell] = glyph;
+        }
+        if self.random.percent(15) {
+            let cell = self.random.below(cells.len());
+            cells[cell] = '@';
+        }
+        cells.chunks(width as usize).map(String::from_iter).collect()
+    }
+}
