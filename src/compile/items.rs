@@ -8,7 +8,7 @@ use crate::model::{Item, ItemId, Question, Slot, Stock, Term, TileId};
 use crate::syntax::ast::{self, Action, Name, Spanned, Statement};
 
 /// Stands in for an item that could not be resolved.
-const UNRESOLVED: Stock = Stock::One(Slot { item: ItemId(u32::MAX), place: 0 });
+const UNRESOLVED: Stock = Stock::One(Slot { item: ItemId(u32::MAX), ordinal: 0 });
 
 impl<'a> Lowering<'a> {
     pub fn declare_items(&mut self, statements: &[&'a Spanned<Statement>]) {
@@ -96,7 +96,7 @@ impl<'a> Lowering<'a> {
         let Some(item) = self.item_named(&written.name) else { return UNRESOLVED };
         let name = &written.name.node;
         match (written.matching, self.table.items[item.index()].is_family, context) {
-            (false, false, _) => return Stock::One(Slot { item, place: 0 }),
+            (false, false, _) => return Stock::One(Slot { item, ordinal: 0 }),
             (false, true, _) => return Stock::Family(item),
             (true, true, Context::Tile(tile)) => {
                 self.check_list_length(item, tile);

@@ -55,7 +55,8 @@ impl<'a> Lowering<'a> {
         self.check_except(&except, &all);
 
         let (mut ids, mut blamed) = (Vec::new(), None);
-        for (place, &(symbol, written)) in all.iter().enumerate().filter(|(_, (symbol, _))| !left_out.contains(symbol))
+        for (ordinal, &(symbol, written)) in
+            all.iter().enumerate().filter(|(_, (symbol, _))| !left_out.contains(symbol))
         {
             if let Some(taken) = glyphs.find(symbol) {
                 if blamed.replace(written) != Some(written) {
@@ -63,8 +64,8 @@ impl<'a> Lowering<'a> {
                 }
                 continue;
             }
-            let value = fixed_value.or(symbol.to_digit(10).map(i64::from)).unwrap_or(place as i64);
-            let glyph = glyphs.add(Glyph { symbol, tile: id, place: place as u32, value });
+            let value = fixed_value.or(symbol.to_digit(10).map(i64::from)).unwrap_or(ordinal as i64);
+            let glyph = glyphs.add(Glyph { symbol, tile: id, ordinal: ordinal as u32, value });
             listed.resize(glyphs.id_count(), written);
             listed[glyph.index()] = written;
             ids.push(glyph);

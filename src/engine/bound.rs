@@ -119,7 +119,7 @@ impl Kind {
 
     /// A term as it reads with this kind as here.
     pub fn settle(&self, table: &Table, term: &Term) -> Expr {
-        let place = self.glyph.map_or(0, |glyph| glyph.place);
+        let place = self.glyph.map_or(0, |glyph| glyph.ordinal);
         Expr::Number(match *term {
             Term::Held(stock) => return Expr::Term(Term::Held(stock.at(place))),
             Term::All(stock) => return Expr::Term(Term::All(stock.at(place))),
@@ -195,7 +195,8 @@ impl<'a> Bound<'a> {
                 slides: false,
             };
             let mut settle = |term: &Term| input(term).unwrap_or_else(|| kind.settle(table, term));
-            let tile = glyph.filter(|_| kind.is_present()).map(|glyph| (&table.tiles[glyph.tile.index()], glyph.place));
+            let tile =
+                glyph.filter(|_| kind.is_present()).map(|glyph| (&table.tiles[glyph.tile.index()], glyph.ordinal));
             let can_be_here =
                 if index == OUTSIDE { table.start.is_outside() } else { tile.is_some_and(|(tile, _)| !tile.blocks) };
             let goal =

@@ -15,7 +15,7 @@ impl Inquiry<'_> {
         rounds.iter().flatten().for_each(|&cell| is_reached[self.case.grid.glyph(cell).index()] = true);
         let mut keys: BTreeSet<Slot> = table.held(self.case).ok()?.into_keys().collect();
         for (id, glyph) in table.glyphs.iter().filter(|(id, _)| is_reached[id.index()]) {
-            keys.extend(table.tile_of(id).pickups().map(|(_, stock)| stock.slot(glyph.place)));
+            keys.extend(table.tile_of(id).pickups().map(|(_, stock)| stock.slot(glyph.ordinal)));
         }
         let is_key = |slot: &Slot| {
             roles.iter().any(|role| matches!(role, Role::Door(stock) | Role::Key(stock) if stock.item() == slot.item))
@@ -31,7 +31,7 @@ impl Inquiry<'_> {
             let mut case = self.case.clone();
             case.hold(slot, 0);
             case.holding.retain(|&(item, glyph)| {
-                item != slot.item || table.items[item.index()].is_family && table.glyphs[glyph].place != slot.place
+                item != slot.item || table.items[item.index()].is_family && table.glyphs[glyph].ordinal != slot.ordinal
             });
             let without = self.solve(&case, Ask { without: Some(slot), ..self.ask }, Wanted::Answer)?;
             without.engine.is_flood().then_some((slot, without.answer < answer))

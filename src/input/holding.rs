@@ -141,7 +141,7 @@ fn bad_held_glyph(table: &Table, item: ItemId, symbol: char, none: Option<&str>)
         .any(|clause| clause.verb.target() == Some(matching) || clause.reads(|term| *term == Term::Held(matching)));
     let partner = held_glyphs(table, item)
         .map(|glyph| &table.glyphs[glyph])
-        .find(|other| is_its_gate && other.place == table.glyphs[id].place);
+        .find(|other| is_its_gate && other.ordinal == table.glyphs[id].ordinal);
     Diagnostic::new(Code::BadHeldGlyph, format!("{} is a {}, not a {name}", describe(symbol), quote(&tile.name)))
         .advise(partner.map_or(general, |partner| {
             let meant_none = none.is_some_and(|none| look_alike(symbol, none.chars()).is_some());

@@ -32,7 +32,7 @@ pub fn plain_item(table: &Table, name: &str) -> Result<Slot, Diagnostic> {
             format!("{} is a family, so it cannot be held by name", quote(name)),
         )
         .advise("list the glyphs that are held, as in `holding \"ab\"`")),
-        Some(item) => Ok(Slot { item: ItemId::new(item), place: 0 }),
+        Some(item) => Ok(Slot { item: ItemId::new(item), ordinal: 0 }),
         None => Err(unknown(table, "item", name, table.items.iter().map(|item| item.name.as_str()))),
     }
 }

@@ -6,8 +6,8 @@ use super::{GlyphId, TileId};
 pub struct Glyph {
     pub symbol: char,
     pub tile: TileId,
-    /// Its place in the tile's list, which picks the `matching` member of a family.
-    pub place: u32,
+    /// Its position in the tile's list, which picks the `matching` member of a family.
+    pub ordinal: u32,
     pub value: i64,
 }
 

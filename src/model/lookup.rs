@@ -78,7 +78,7 @@ impl Table {
                     _ => Some(glyph.value),
                 };
                 let amount = clause.expr.eval(&read).map_err(|problem| problem.at(clause.rule, Cell::OUTSIDE))?;
-                hold(stock.slot(glyph.place), amount, clause.rule)?;
+                hold(stock.slot(glyph.ordinal), amount, clause.rule)?;
             }
         }
         Ok(())

@@ -7,7 +7,7 @@ impl Table {
     /// A glyph whose pickup gives this count.
     pub fn giver(&self, slot: Slot) -> Option<GlyphId> {
         let gives = |&(id, glyph): &(GlyphId, &crate::model::Glyph)| {
-            self.tile_of(id).pickups().any(|(_, stock)| stock.slot(glyph.place) == slot)
+            self.tile_of(id).pickups().any(|(_, stock)| stock.slot(glyph.ordinal) == slot)
         };
         self.glyphs.iter().find(gives).map(|(id, _)| id)
     }
@@ -17,7 +17,7 @@ impl Table {
         let item = &self.items[stock.item().index()];
         let Stock::One(slot) = stock else { return item.name.clone() };
         let changes = |&(id, glyph): &(GlyphId, &crate::model::Glyph)| {
-            glyph.place == slot.place
+            glyph.ordinal == slot.ordinal
                 && self
                     .tile_of(id)
                     .clauses

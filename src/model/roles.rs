@@ -73,7 +73,7 @@ impl Table {
         for (id, glyph) in self.glyphs.iter() {
             let tile = &self.tiles[glyph.tile.index()];
             let is_here = |place: &Place| *place == Place::Tile(glyph.tile) || *place == Place::Glyph(id);
-            roles[id.index()] = match self.role_by_clauses(tile, glyph.place, &is_wanted) {
+            roles[id.index()] = match self.role_by_clauses(tile, glyph.ordinal, &is_wanted) {
                 _ if tile.blocks => Role::Wall,
                 _ if start.is_some_and(is_here) => Role::Start,
                 _ if goals.iter().copied().any(is_here) => Role::Goal,

@@ -50,11 +50,11 @@ pub struct Item {
     pub is_family: bool,
 }
 
-/// One count: a plain item, at place 0, or one member of a family.
+/// One count: a plain item, at ordinal 0, or one member of a family.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Slot {
     pub item: ItemId,
-    pub place: u32,
+    pub ordinal: u32,
 }
 
 /// An item as a rule names it.
@@ -183,14 +183,14 @@ impl Stock {
         }
     }
 
-    /// What this means in the clause of a glyph at `place`.
-    pub fn at(self, place: u32) -> Self {
-        if let Self::Matching(item) = self { Self::One(Slot { item, place }) } else { self }
+    /// What this means in the clause of a glyph at `ordinal`.
+    pub fn at(self, ordinal: u32) -> Self {
+        if let Self::Matching(item) = self { Self::One(Slot { item, ordinal }) } else { self }
     }
 
-    /// The one count that an effect on this changes, in the clause of a glyph at `place`.
-    pub fn slot(self, place: u32) -> Slot {
-        if let Self::One(slot) = self { slot } else { Slot { item: self.item(), place } }
+    /// The one count that an effect on this changes, in the clause of a glyph at `ordinal`.
+    pub fn slot(self, ordinal: u32) -> Slot {
+        if let Self::One(slot) = self { slot } else { Slot { item: self.item(), ordinal } }
     }
 
     pub fn covers(self, slot: Slot) -> bool {
@@ -225,13 +225,13 @@ impl Verb {
         }
     }
 
-    pub fn at(self, place: u32) -> Self {
+    pub fn at(self, ordinal: u32) -> Self {
         match self {
             Self::Needs | Self::Costs => self,
-            Self::Gives(stock) => Self::Gives(stock.at(place)),
-            Self::Spends(stock) => Self::Spends(stock.at(place)),
-            Self::Sets(stock) => Self::Sets(stock.at(place)),
-            Self::Toggles(stock) => Self::Toggles(stock.at(place)),
+            Self::Gives(stock) => Self::Gives(stock.at(ordinal)),
+            Self::Spends(stock) => Self::Spends(stock.at(ordinal)),
+            Self::Sets(stock) => Self::Sets(stock.at(ordinal)),
+            Self::Toggles(stock) => Self::Toggles(stock.at(ordinal)),
         }
     }
 
@@ -285,7 +285,7 @@ impl Tile {
 impl Start {
     pub fn place(self) -> Option<PlaceId> {
         match self {
-            Self::At(place) | Self::AtEvery(place) | Self::EnterAt(place) => Some(place),
+            Self::At(ordinal) | Self::AtEvery(ordinal) | Self::EnterAt(ordinal) => Some(ordinal),
             Self::FromBorder => None,
         }
     }

@@ -155,9 +155,9 @@ impl<'a> Scene<'a> {
             Role::Goal => Colour::Goal,
             Role::Prize(_) => Colour::Prize,
             Role::Other => Colour::Other,
-            Role::Twin => Colour::Pair(self.table.glyphs[glyph].place as usize),
+            Role::Twin => Colour::Pair(self.table.glyphs[glyph].ordinal as usize),
             Role::Key(stock) | Role::Door(stock) => Colour::Pair(
-                5 * stock.item().index() + if let Stock::One(slot) = stock { slot.place as usize } else { 0 },
+                5 * stock.item().index() + if let Stock::One(slot) = stock { slot.ordinal as usize } else { 0 },
             ),
         }
     }

@@ -14,7 +14,10 @@ struct Writer<'a> {
 
 impl Writer<'_> {
     fn stock(&self, stock: Stock) -> String {
-        self.table.name_stock(stock.at(self.glyph.map_or(0, |glyph| glyph.place))).replace(" `", "[").replace('`', "]")
+        self.table
+            .name_stock(stock.at(self.glyph.map_or(0, |glyph| glyph.ordinal)))
+            .replace(" `", "[")
+            .replace('`', "]")
     }
 
     fn place(&self, place: PlaceId) -> String {

@@ -204,11 +204,11 @@ impl Draft<'_> {
     /// A glyph of a tile. Keys and doors keep to the case's letters, and other lists lean towards their start.
     fn glyph_of(&mut self, tile: TileId, turn: usize) -> Option<GlyphId> {
         let (glyphs, tile) = (&self.glyphs[tile.index()], &self.table.tiles[tile.index()]);
-        let places = glyphs.last().map(|&glyph| self.table.glyphs[glyph].place as usize + 1)?;
+        let places = glyphs.last().map(|&glyph| self.table.glyphs[glyph].ordinal as usize + 1)?;
         Some(match self.role(glyphs[0]) {
             _ if is_matching(tile) => {
                 let place = self.letters[turn % self.letters.len()] % places;
-                glyphs[glyphs.partition_point(|&glyph| (self.table.glyphs[glyph].place as usize) < place)]
+                glyphs[glyphs.partition_point(|&glyph| (self.table.glyphs[glyph].ordinal as usize) < place)]
             }
             Role::Twin => glyphs[self.letters[turn / 2 % self.letters.len()] % glyphs.len()],
             Role::Key(_) => glyphs[turn % glyphs.len()],

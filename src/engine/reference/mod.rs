@@ -38,7 +38,7 @@ impl<'a> Game<'a> {
         let mut reads_all = false;
         table.for_each_term(&mut |term| reads_all |= matches!(term, Term::All(_)));
         for cell in case.grid.topology.all().take_while(|_| reads_all) {
-            let place = table.glyph_at(case, cell).place;
+            let place = table.glyph_at(case, cell).ordinal;
             game.pickups.extend(
                 table.tile_at(case, cell).pickups().map(|(clause, stock)| (cell, clause.rule, stock.slot(place))),
             );

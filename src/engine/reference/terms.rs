@@ -36,7 +36,7 @@ impl View<'_> {
 
     /// The place of the glyph that `matching` goes by.
     pub fn place(&self) -> u32 {
-        if self.here.is_outside() { 0 } else { self.game.table.glyph_at(self.game.case, self.here).place }
+        if self.here.is_outside() { 0 } else { self.game.table.glyph_at(self.game.case, self.here).ordinal }
     }
 
     pub fn count(&self, slot: Slot) -> i64 {

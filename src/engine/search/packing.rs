@@ -291,7 +291,7 @@ impl Packing {
         expr.substitute(&mut |term| match *term {
             Term::Held(stock) => {
                 let members = stock.slot(0)..=Slot {
-                    place: if let Stock::One(slot) = stock { slot.place } else { u32::MAX },
+                    ordinal: if let Stock::One(slot) = stock { slot.ordinal } else { u32::MAX },
                     item: stock.item(),
                 };
                 let fields: Box<[Field]> = self.fields.range(members.clone()).map(|(_, &field)| field).collect();
