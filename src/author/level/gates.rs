@@ -1,14 +1,12 @@
-//! Diagnoses levels that are well formed: warnings from a look at the grid, and errors from a search of it.
+//! Warnings from a look at a level's gates and goal.
 
+use super::starts::{blocked_start, several_starts};
 use crate::compile::Rules;
-use crate::diagnostic::words::{count, glyph_list, quote};
+use crate::diagnostic::words::{count, glyph_list};
 use crate::diagnostic::{Code, Diagnostic};
-use crate::engine::{self, Ask, Board, Wanted};
-use crate::explain::{self, Depth, Verdict};
+use crate::engine::{Ask, Board};
 use crate::input::{at_cell, cell_excerpt};
-use crate::model::{Case, Cell, Clause, Estimate, Place, Slot, Start, Stock, Stop, Term, Verb};
-use crate::report::{self, Teller};
-use crate::support::Allowance;
+use crate::model::{Case, Cell, Clause, Estimate, Place, Slot, Stock, Term, Verb};
 use std::collections::BTreeSet;
 
 pub fn warnings(rules: &Rules, case: &Case) -> Vec<Diagnostic> {
@@ -103,79 +101,4 @@ fn no_goal_cell(rules: &Rules, board: &Board) -> Option<Diagnostic> {
             .in_case(case.number)
             .advise(help),
     )
-}
-
-fn blocked_start(rules: &Rules, case: &Case) -> Option<Diagnostic> {
-    let start = rules.table.blocked_start(case)?;
-    let warning = Diagnostic::new(
-        Code::BlockedStart,
-        format!("case {} starts on {}, which blocks", case.number, rules.table.name_cell(case, start)),
-    );
-    Some(
-        at_cell(warning, rules, case, start)
-            .label(rules.excerpt(rules.table.start_rule), "where a play begins")
-            .advise("clear the cell, or start elsewhere"),
-    )
-}
-
-/// The cells of a `start at` that names one glyph, if there are several.
-fn extra_starts(rules: &Rules, case: &Case) -> Option<Vec<Cell>> {
-    let table = &rules.table;
-    let Start::At(place) = table.start else { return None };
-    let is_marker = match table.places[place.index()].0 {
-        Place::Tile(tile) => table.tiles[tile.index()].glyphs.len() == 1,
-        ref place => matches!(place, Place::Glyph(_)),
-    };
-    is_marker.then(|| table.cells_at(place, case).ok()).flatten().filter(|cells| cells.len() > 1)
-}
-
-fn several_starts(rules: &Rules, case: &Case) -> Option<Diagnostic> {
-    let cells = extra_starts(rules, case)?;
-    let warning = Diagnostic::new(
-        Code::SeveralStarts,
-        format!("case {} has {} start cells, so a play may begin on any of them", case.number, cells.len()),
-    );
-    let warning =
-        at_cell(warning, rules, case, cells[1]).label(cell_excerpt(&rules.table, case, cells[0]), "the first");
-    Some(warning.advise(format!(
-        "keep one; for a walker on each, change {} to `start at every …`",
-        quote(rules.text_of(rules.table.start_rule))
-    )))
-}
-
-/// Searches a level, and reports that it cannot be won, that a player can get stuck, or that this is unknown.
-pub fn dead_end(rules: &Rules, case: &Case, allowance: &Allowance) -> Option<Diagnostic> {
-    let meter = &mut allowance.meter(case.spent);
-    let (table, teller) = (&rules.table, Teller { rules, case });
-    let mut search = || -> Result<Option<Diagnostic>, Stop> {
-        let own = Ask::of(table, case)?;
-        let ask = Ask { budget: own.budget, costs: own.budget.is_some(), ..Ask::SOLVABLE };
-        if engine::solve(table, case, ask, Wanted::Answer, meter)?.answer.is_none() {
-            let findings = explain::explain(table, case, Depth { advice: true, ..Depth::PICTURE }, meter)?;
-            let (error, cause) = (
-                Diagnostic::new(Code::Unsolvable, format!("case {} cannot be won", case.number)),
-                findings.causes.first(),
-            );
-            let error = at_cell(error, rules, case, cause.map_or(Cell(0), |cause| cause.links[0].cell));
-            let help = findings.remedy.map(|remedy| format!("what would help: {}", teller.remedy(&remedy)));
-            return Ok(Some(
-                error
-                    .advise(cause.map_or(format!("no play that counts meets {}", teller.goal()), |cause| {
-                        teller.cause(cause).join("\n")
-                    }))
-                    .advise_if(help),
-            ));
-        }
-        Ok(match explain::softlock(table, case, Some(Some(1)), meter)? {
-            Some(Verdict::Found(route, play)) => {
-                let error = Diagnostic::new(Code::Softlock, format!("a player can get stuck in case {}", case.number));
-                let error =
-                    at_cell(error, rules, case, report::last_cell(&route)).advise(teller.fatal_step(&route, &play));
-                Some(error.advise("the goal can no longer be met after it; `gatewalk explain` draws the play"))
-            }
-            Some(Verdict::Unknown(stop)) => Some(report::softlock_unknown(rules, case, &stop, allowance)),
-            Some(Verdict::Clear) | None => None,
-        })
-    };
-    search().unwrap_or_else(|stop| Some(report::stop(rules, case, &stop, allowance)))
 }
