@@ -13,9 +13,18 @@
 //! ```
 //!
 //! Start from [`Ruleset`]. Every [`Error`] implements [`miette::Diagnostic`], so it prints with the lines at fault.
+//!
+//! The default `cli` feature builds the `gatewalk` command, and turns on miette's graphical reports. With
+//! `default-features = false` the library needs no terminal, leaves the choice of a miette handler to your program, and
+//! builds for `wasm32-unknown-unknown`.
+
+// The lower layers hold some things that only the command uses. The default build finds what nothing uses.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
 mod api;
+#[cfg(feature = "cli")]
 mod author;
+#[cfg(feature = "cli")]
 mod cli;
 mod compile;
 mod diagnostic;
@@ -38,10 +47,12 @@ pub use model::Case;
 pub use report::{Explanation, Softlock, Stand, Unreached};
 
 /// The `gatewalk` binary's allocator. It is not part of the library's interface.
+#[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use support::hardware::HugePages;
 
 /// The whole of the `gatewalk` binary. It is not part of the library's interface.
+#[cfg(feature = "cli")]
 #[doc(hidden)]
 pub fn command_line() -> std::process::ExitCode {
     cli::main()

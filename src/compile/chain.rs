@@ -103,7 +103,7 @@ fn decode(text: &Text, sources: &mut Sources) -> Result<(), Diagnostic> {
     let whole = tidy(
         String::from_utf8_lossy(&bytes).trim_end_matches(|symbol: char| symbol == '\u{1a}' || symbol.is_whitespace()),
     );
-    sources.0.push(Source { name: text.name.clone(), text: whole });
+    sources.0.push(Source { name: text.name.clone(), path: text.path.clone(), text: whole });
     let Err(error) = std::str::from_utf8(&bytes) else { return Ok(()) };
     let start = tidy(&String::from_utf8_lossy(&bytes[..error.valid_up_to()])).len();
     let span = Span { source: sources.0.len() - 1, start, end: start + char::REPLACEMENT_CHARACTER.len_utf8() };

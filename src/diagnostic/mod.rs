@@ -12,7 +12,7 @@ pub use excerpt::{Excerpt, Mark, characters};
 pub use source::{Source, Sources, Span};
 
 use excerpt::Excerpts;
-use miette::{GraphicalReportHandler, GraphicalTheme, LabeledSpan, Severity};
+use miette::{LabeledSpan, Severity};
 use std::fmt;
 
 /// One error or warning, with its place and advice. Print it through [`miette`] to see the lines around it.
@@ -166,7 +166,10 @@ impl Diagnostic {
     }
 
     /// The report for a terminal.
+    #[cfg(feature = "cli")]
     pub(crate) fn render(&self, colour: bool) -> String {
+        use miette::{GraphicalReportHandler, GraphicalTheme};
+
         let mut theme = if colour { GraphicalTheme::unicode() } else { GraphicalTheme::unicode_nocolor() };
         if colour {
             theme.styles = miette::ThemeStyles::ansi();

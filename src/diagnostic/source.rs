@@ -1,10 +1,13 @@
 //! The text of rules files, kept so that a diagnostic can show a rule.
 
 use super::Excerpt;
+use std::path::PathBuf;
 
 #[derive(Clone, Debug)]
 pub struct Source {
     pub name: String,
+    /// Where it is, if it is a file.
+    pub path: Option<PathBuf>,
     /// With every line end made a line feed.
     pub text: String,
 }
@@ -28,7 +31,7 @@ impl Sources {
 
     /// The line on which a span starts, with the span marked.
     pub fn excerpt(&self, span: Span) -> Excerpt {
-        let Source { name, text } = &self.0[span.source];
+        let Source { name, text, .. } = &self.0[span.source];
         let start = text[..span.start].rfind('\n').map_or(0, |end| end + 1);
         let end = text[start..].find('\n').map_or(text.len(), |length| start + length);
         let (skip, length) =
