@@ -22,10 +22,13 @@ impl Ruleset {
     /// ```
     pub fn explain(&self, case: &Case, limits: Limits) -> Result<Explanation, Error> {
         self.check_owns(case)?;
-        let (allowance, teller) = (limits.allowance(), Teller { rules: &self.rules, case });
+        let allowance = limits.allowance();
+        let teller = Teller { rules: &self.rules, case };
         let findings = explain::explain(&self.rules.table, case, Depth::FULL, &mut allowance.meter(case.spent))
             .map_err(|fault| crate::input::fault(&self.rules, case, &fault))?;
-        findings.answer.as_ref().map_err(|stop| report::stop(&self.rules, case, stop, &allowance))?;
+        if let Err(stop) = &findings.answer {
+            return Err(report::stop(&self.rules, case, stop, &allowance).into());
+        }
         Ok(Explanation { text: teller.account(&findings, Style::default()), ..Explanation::of(teller, &findings) })
     }
 }

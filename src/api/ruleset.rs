@@ -74,18 +74,16 @@ impl Ruleset {
         name: &str,
         input: R,
     ) -> impl Iterator<Item = Result<Case, Error>> + use<'a, R> {
-        let mut reader = Some(Reader::new(
-            &self.rules,
-            Lines::new(input),
-            name,
-            ReadOptions { live: true, ..ReadOptions::default() },
-        ));
+        let options = ReadOptions { live: true, ..ReadOptions::default() };
+        let mut unfinished = Some(Reader::new(&self.rules, Lines::new(input), name, options));
         std::iter::from_fn(move || {
+            let reader = unfinished.as_mut()?;
             let mut case = Case::default();
-            if reader.as_mut()?.next(&mut case) == Next::Case && !reader.as_ref()?.has_errors() {
+            if reader.next(&mut case) == Next::Case && !reader.has_errors() {
                 return Some(Ok(case));
             }
-            Error::check(reader.take()?.finish()).err().map(Err)
+            let problems = unfinished.take()?.finish();
+            Error::check(problems).err().map(Err)
         })
     }
 }

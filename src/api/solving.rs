@@ -48,7 +48,7 @@ pub struct Outcome {
 }
 
 impl Outcome {
-    /// `None` when no play counts. For `answer solvable` it is otherwise 1.
+    /// `None` when no route reaches the goal. For `answer solvable` it is otherwise 1.
     pub fn answer(&self) -> Option<i64> {
         self.answer
     }
@@ -80,14 +80,15 @@ impl Ruleset {
     /// ```
     pub fn solve_within(&self, case: &Case, limits: Limits) -> Result<Outcome, Error> {
         self.check_owns(case)?;
-        let (allowance, mut text) = (limits.allowance(), String::new());
-        let solution = Solver::new(&self.rules.table, Engine::Auto)
+        let table = &self.rules.table;
+        let allowance = limits.allowance();
+        let solution = Solver::new(table, Engine::Auto)
             .solve(case, &mut allowance.meter(case.spent))
             .map_err(|stop| report::stop(&self.rules, case, &stop, &allowance))?;
-        query::write_answer(&mut text, &self.rules.table, case, solution.answer, || {
-            query::letters(case, solution.route.as_ref())
-        })
-        .map_err(|fault| crate::input::fault(&self.rules, case, &fault))?;
+        let mut text = String::new();
+        let letters = || query::letters(case, solution.route.as_ref());
+        query::write_answer(&mut text, table, case, solution.answer, letters)
+            .map_err(|fault| crate::input::fault(&self.rules, case, &fault))?;
         Ok(Outcome { answer: solution.answer, text })
     }
 

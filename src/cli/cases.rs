@@ -1,7 +1,7 @@
 //! Picks the cases that `explain`, `show` and `play` are about.
 
 use super::console::Console;
-use super::files::Input;
+use super::files::{Input, STANDARD_STREAM};
 use super::options::Options;
 use super::{Failure, Status};
 use crate::compile::Rules;
@@ -21,37 +21,56 @@ pub struct Selection {
     pub case: Option<NonZeroU64>,
 }
 
+/// The cases that a command takes when there is no `--case`.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum ByDefault {
+    First,
+    All,
+}
+
 impl Selection {
-    /// Gives `visit` the case asked for; if none was, at most `most` from the first on. Like `run`, it stops at a bad one.
+    pub fn path(&self) -> &Path {
+        self.file.as_deref().unwrap_or(Path::new(STANDARD_STREAM))
+    }
+
+    /// Gives `visit` each case that is selected. Like `run`, it stops at a bad one.
     pub fn for_each(
         &self,
         rules: &Rules,
         options: &Options,
         console: &Console,
-        most: u64,
-        mut visit: impl FnMut(&Case) -> Result<Status, Failure>,
+        by_default: ByDefault,
+        mut visit: impl FnMut(&Case) -> Result<(), Failure>,
     ) -> Result<Status, Failure> {
         let reading = options.reading(rules)?;
         console.diagnose_all(&rules.warnings);
-        let mut reader = Input::open(self.file.as_deref().unwrap_or(Path::new("-")))?.reader(rules, &reading);
-        let (first, last) = self.case.map_or((1, most), |number| (number.get(), number.get()));
-        let (mut case, mut status, mut seen) = (Case::default(), Status::Done, 0);
+        let mut reader = Input::open(self.path())?.reader(rules, &reading);
+        let only = match (self.case, by_default) {
+            (Some(number), _) => Some(number.get()),
+            (None, ByDefault::First) => Some(1),
+            (None, ByDefault::All) => None,
+        };
+        let mut case = Case::default();
+        let mut seen = 0;
         while reader.next(&mut case) == Next::Case && !reader.has_errors() {
             seen += 1;
-            if (first..=last).contains(&seen) {
-                status = status.max(visit(&case)?);
+            if only.is_none_or(|number| number == seen) {
+                visit(&case)?;
                 console.flush();
             }
         }
-        match console.diagnose_all(&reader.finish()) {
-            Status::Done if seen < first && (self.case.is_some() || most == 1) => {
-                Err(Failure::Usage(format!("there is no case {first}: the input has {}", count(seen, "case"))))
+        console.diagnose_all(&reader.finish());
+        if let Some(number) = only
+            && console.status() != Status::Failed
+        {
+            if seen < number {
+                let message = format!("there is no case {number}: the input has {}", count(seen, "case"));
+                return Err(Failure::Usage(message));
             }
-            Status::Done if seen > last && self.case.is_none() => {
+            if seen > 1 && self.case.is_none() {
                 console.note(&format!("this was case 1 of {seen}; `--case N` picks another"));
-                Ok(status)
             }
-            read => Ok(status.max(read)),
         }
+        Ok(console.status())
     }
 }

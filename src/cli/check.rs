@@ -1,7 +1,7 @@
 //! `gatewalk check`: diagnostics, and no answers.
 
 use super::console::Console;
-use super::files::Input;
+use super::files::{self, Input};
 use super::options::Options;
 use super::{Failure, Status, progress};
 use crate::author::{level, trial};
@@ -10,7 +10,6 @@ use crate::diagnostic::words::{closest, count};
 use crate::diagnostic::{Code, Diagnostic, in_report_order};
 use crate::input::{Next, ReadOptions};
 use crate::model::Case;
-use crate::support::Allowance;
 use crate::support::limits::MAX_REPORTED;
 use miette::Severity;
 use std::io::{self, IsTerminal};
@@ -41,86 +40,106 @@ pub struct Arguments {
     deny_warnings: bool,
 }
 
+/// A warning's code, with or without the part before `::`.
 fn warning_code(text: &str) -> Result<Code, String> {
-    let named = |code: &&Code| code.name() == text || code.name().split("::").nth(1) == Some(text);
-    match Code::ALL.iter().find(named) {
-        Some(&code) if code.severity() == Severity::Warning => Ok(code),
-        Some(_) => Err("that is an error, and only a warning can be silenced".into()),
-        None => {
-            let warnings = Code::ALL.iter().filter(|code| code.severity() == Severity::Warning).map(|code| code.name());
-            Err(closest(text, warnings.clone()).map_or_else(
-                || format!("the warnings are {}", warnings.collect::<Vec<_>>().join(", ")),
-                |code| format!("did you mean `{code}`?"),
-            ))
-        }
+    let is_warning = |code: &Code| code.severity() == Severity::Warning;
+    let is_named = |code: &Code| code.name() == text || code.name().split("::").nth(1) == Some(text);
+    if let Some(code) = Code::ALL.iter().copied().find(is_named) {
+        return if is_warning(&code) {
+            Ok(code)
+        } else {
+            Err("that is an error; only a warning can be silenced".into())
+        };
     }
+    let warnings: Vec<&str> = Code::ALL.iter().copied().filter(is_warning).map(Code::name).collect();
+    match closest(text, warnings.iter().copied()) {
+        Some(code) => Err(format!("did you mean `{code}`?")),
+        None => Err(format!("the warnings are {}", warnings.join(", "))),
+    }
+}
+
+struct Checker<'a> {
+    arguments: &'a Arguments,
+    rules: &'a Rules,
+    console: &'a Console,
+    cases: u64,
+    has_reported: bool,
+    /// Kept apart from the console's status, since `--allow` can hide the warning.
+    has_unknown: bool,
 }
 
 pub fn run(arguments: &Arguments, options: &Options, console: &Console) -> Result<Status, Failure> {
-    let (rules, allowance) = (options.ruleset()?, options.allowance());
-    let mut is_clean = true;
-    let mut report = |mut found: Vec<Diagnostic>| {
-        let has_unknown = found.iter().any(|diagnostic| diagnostic.kind() == Code::Unknown);
-        found.retain(|diagnostic| arguments.shows(diagnostic));
-        found.iter_mut().filter(|_| arguments.deny_warnings).for_each(Diagnostic::deny);
-        is_clean &= found.is_empty();
-        console.diagnose_all(&found).max(if has_unknown { Status::Unknown } else { Status::Done })
-    };
-    let bad_tests = rules
-        .tests
-        .iter()
-        .filter(|_| rules.test_errors.is_empty())
-        .filter_map(|test| trial::case_of(&rules, test).err());
-    let bad_tests: Vec<Diagnostic> = bad_tests.flat_map(|error| error.diagnostics().to_vec()).collect();
-    let mut status = report(in_report_order([&rules.warnings[..], &rules.test_errors, &bad_tests].concat()));
-    let mut cases = 0;
+    let rules = &options.ruleset()?;
+    let mut checker = Checker { arguments, rules, console, cases: 0, has_reported: false, has_unknown: false };
+    checker.report(problems_in_rules(rules));
     for path in &arguments.files {
-        let reading = ReadOptions { strict: arguments.strict, ..options.reading(&rules)? };
-        let check = |input: Input| {
-            progress::during(
-                console,
-                &allowance,
-                || Some("checking".into()),
-                || arguments.check(&rules, input, &reading, &allowance, &mut cases),
-            )
+        let reading = ReadOptions { strict: arguments.strict, ..options.reading(rules)? };
+        let problems = match Input::open(path) {
+            Ok(input) => progress::during(console, options, "checking", || checker.problems_in(input, &reading)),
+            Err(error) => vec![error],
         };
-        status = status.max(report(Input::open(path).map_or_else(|error| vec![error], check)));
+        checker.report(problems);
     }
-    if arguments.files.is_empty() && (arguments.strict || arguments.softlocks) {
-        console.note("only the rules were checked; name a file, or `-` for standard input");
-    } else if is_clean && io::stderr().is_terminal() {
-        let inputs = if arguments.files.is_empty() { String::new() } else { format!(" and {}", count(cases, "case")) };
+    let has_inputs = !arguments.files.is_empty();
+    if !has_inputs && (arguments.strict || arguments.softlocks || is_input_waiting()) {
+        console.note("only the rules were checked; name a file, or `-` to read standard input");
+    } else if !checker.has_reported && io::stderr().is_terminal() {
+        let inputs = if has_inputs { format!(" and {}", count(checker.cases, "case")) } else { String::new() };
         console.note(&format!("checked the rules of `{}`{inputs}: no problems", rules.name()));
     }
-    Ok(status)
+    Ok(console.status().max(if checker.has_unknown { Status::Unknown } else { Status::Done }))
 }
 
-impl Arguments {
+/// Whether standard input is a pipe or a file, as opposed to a terminal or /dev/null.
+fn is_input_waiting() -> bool {
+    let Ok(metadata) = files::standard_input().and_then(|file| file.metadata()) else { return false };
+    #[cfg(unix)]
+    return !std::os::unix::fs::FileTypeExt::is_char_device(&metadata.file_type());
+    #[cfg(not(unix))]
+    return metadata.is_file();
+}
+
+fn problems_in_rules(rules: &Rules) -> Vec<Diagnostic> {
+    let mut problems = [&rules.warnings[..], &rules.test_errors].concat();
+    if rules.test_errors.is_empty() {
+        for error in rules.tests.iter().filter_map(|test| trial::case_of(rules, test).err()) {
+            problems.extend_from_slice(error.diagnostics());
+        }
+    }
+    in_report_order(problems)
+}
+
+impl Checker<'_> {
     fn shows(&self, diagnostic: &Diagnostic) -> bool {
-        diagnostic.is_error() || !self.allow.contains(&diagnostic.kind())
+        diagnostic.is_error() || !self.arguments.allow.contains(&diagnostic.kind())
     }
 
-    fn check(
-        &self,
-        rules: &Rules,
-        input: Input,
-        reading: &ReadOptions,
-        allowance: &Allowance,
-        cases: &mut u64,
-    ) -> Vec<Diagnostic> {
-        let (mut reader, mut case) = (input.reader(rules, reading), Case::default());
-        let (mut suspect, mut broken) = (Vec::new(), Vec::new());
+    fn report(&mut self, mut problems: Vec<Diagnostic>) {
+        self.has_unknown |= problems.iter().any(|problem| problem.kind() == Code::Unknown);
+        problems.retain(|problem| self.shows(problem));
+        if self.arguments.deny_warnings {
+            problems.iter_mut().for_each(Diagnostic::deny);
+        }
+        self.has_reported |= !problems.is_empty();
+        self.console.diagnose_all(&problems);
+    }
+
+    fn problems_in(&mut self, input: Input, reading: &ReadOptions) -> Vec<Diagnostic> {
+        let mut reader = input.reader(self.rules, reading);
+        let mut case = Case::default();
+        let mut warnings = Vec::new();
+        let mut dead_ends: Vec<Diagnostic> = Vec::new();
         loop {
             match reader.next(&mut case) {
-                Next::End => return in_report_order([reader.finish(), suspect, broken].concat()),
+                Next::End => return in_report_order([reader.finish(), warnings, dead_ends].concat()),
                 Next::BadCase => continue,
-                Next::Case => *cases += 1,
+                Next::Case => self.cases += 1,
             }
-            if suspect.len() <= MAX_REPORTED {
-                suspect.extend(level::warnings(rules, &case).into_iter().filter(|warning| self.shows(warning)));
+            if warnings.len() <= MAX_REPORTED {
+                warnings.extend(level::warnings(self.rules, &case).into_iter().filter(|warning| self.shows(warning)));
             }
-            if self.softlocks && broken.iter().filter(|found: &&Diagnostic| found.is_error()).count() <= MAX_REPORTED {
-                broken.extend(level::dead_end(rules, &case, allowance));
+            if self.arguments.softlocks && dead_ends.iter().filter(|found| found.is_error()).count() <= MAX_REPORTED {
+                dead_ends.extend(level::dead_end(self.rules, &case, &reading.allowance));
             }
         }
     }

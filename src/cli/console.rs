@@ -1,48 +1,67 @@
-//! Standard output and standard error: colour, JSON, and ending quietly when a pipe closes.
+//! Standard output and standard error: colour, JSON, the progress line, and what happens when a pipe closes.
 
 use super::options::{Format, Options};
 use super::{Failure, Status};
 use crate::diagnostic::words::clean_lines;
 use crate::diagnostic::{Code, Diagnostic};
-use crate::report::json;
+use crate::report::{Style, json};
+use anstream::AutoStream;
 use clap::ColorChoice;
+use indicatif::{ProgressBar, ProgressStyle};
 use std::io::{self, IsTerminal, Write};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-const BUFFERED: usize = 32 << 10;
+const BUFFER_BYTES: usize = 32 << 10;
+
+/// What a command does once nobody reads its output, as under `| head`.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum OnClosedPipe {
+    /// The output was the point, so it ends with the status that it has so far.
+    Stop,
+    /// The exit code is a verdict, so it works on until it has one.
+    Finish,
+}
 
 pub struct Console {
     pub is_json: bool,
     pub is_terminal: bool,
-    pub colours_output: bool,
+    /// How to draw on standard output.
+    pub style: Style,
+    /// Present if standard error is a terminal.
+    pub progress: Option<ProgressBar>,
     colours_errors: bool,
-    screen: Mutex<Screen>,
+    on_closed_pipe: OnClosedPipe,
+    state: Mutex<State>,
 }
 
 #[derive(Default)]
-struct Screen {
+struct State {
+    /// Standard output that is not yet written.
     pending: Vec<u8>,
-    shows_progress: bool,
+    is_pipe_closed: bool,
+    /// The worst that has been diagnosed.
+    status: Status,
 }
 
 impl Console {
-    pub fn new(options: &Options) -> Self {
-        let colours = |is_terminal: bool| match options.color {
+    pub fn new(options: &Options, on_closed_pipe: OnClosedPipe) -> Self {
+        let colours = |detected| match options.color {
             ColorChoice::Always => true,
             ColorChoice::Never => false,
-            ColorChoice::Auto => {
-                is_terminal
-                    && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
-                    && std::env::var_os("TERM").is_none_or(|term| term != "dumb")
-            }
+            ColorChoice::Auto => detected != anstream::ColorChoice::Never,
         };
-        let is_terminal = io::stdout().is_terminal();
+        let progress_line = || {
+            let style = ProgressStyle::with_template("{msg}").expect("the template is valid");
+            ProgressBar::no_length().with_style(style)
+        };
         Self {
             is_json: options.format == Format::Json,
-            is_terminal,
-            colours_output: colours(is_terminal),
-            colours_errors: colours(io::stderr().is_terminal()),
-            screen: Mutex::default(),
+            is_terminal: io::stdout().is_terminal(),
+            style: Style { colour: colours(AutoStream::choice(&io::stdout())), whole: false },
+            progress: io::stderr().is_terminal().then(progress_line),
+            colours_errors: colours(AutoStream::choice(&io::stderr())),
+            on_closed_pipe,
+            state: Mutex::default(),
         }
     }
 
@@ -51,20 +70,17 @@ impl Console {
         if self.is_json { Err(Failure::Usage(format!("`{command}` has no JSON output"))) } else { Ok(()) }
     }
 
-    fn screen(&self) -> MutexGuard<'_, Screen> {
-        self.screen.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     pub fn print(&self, text: &str) {
-        let mut screen = self.screen();
-        screen.pending.extend_from_slice(text.as_bytes());
-        if self.is_terminal || screen.pending.len() >= BUFFERED {
-            screen.flush();
+        let mut state = self.state();
+        state.pending.extend_from_slice(text.as_bytes());
+        if self.is_terminal || state.pending.len() >= BUFFER_BYTES {
+            drop(state);
+            self.flush();
         }
     }
 
-    /// Prints text that the user wrote. A file gets it as it is, and a terminal gets nothing that could command it.
-    pub fn print_theirs(&self, text: &str) {
+    /// Prints text that the user wrote. A file gets it as it is, and a terminal gets no control characters.
+    pub fn print_untrusted(&self, text: &str) {
         if self.is_terminal {
             self.print(&text.split('\t').map(clean_lines).collect::<Vec<_>>().join("\t"))
         } else {
@@ -73,80 +89,99 @@ impl Console {
     }
 
     pub fn record(&self, record: &impl serde::Serialize) {
-        let mut text = String::new();
-        json::write(&mut text, record);
-        self.print(&text);
+        self.print(&json_line(record));
     }
 
+    /// Writes what has been printed. If nobody reads it, this may end the process; see [`OnClosedPipe`].
     pub fn flush(&self) {
-        self.screen().flush();
+        let mut state = self.state();
+        self.write_pending(&mut state);
+        if state.is_pipe_closed && self.on_closed_pipe == OnClosedPipe::Stop {
+            std::process::exit(state.status.exit_code().into())
+        }
+    }
+
+    /// Writes what has been printed, for a command that already knows its status.
+    pub fn finish(&self) {
+        self.write_pending(&mut self.state());
+    }
+
+    /// Ends the process with the status so far, without waiting for other threads.
+    pub fn exit(&self) -> ! {
+        let mut state = self.state();
+        self.write_pending(&mut state);
+        self.progress.iter().for_each(ProgressBar::finish_and_clear);
+        std::process::exit(state.status.exit_code().into())
     }
 
     /// A line on standard error.
     pub fn note(&self, text: &str) {
-        self.write_error(&(clean_lines(text) + "\n"));
-    }
-
-    fn write_error(&self, text: &str) {
-        let mut screen = self.screen();
-        screen.flush();
-        screen.clear_progress();
-        // There is nowhere left to report a failure of standard error.
-        let _ = io::stderr().write_all(text.as_bytes());
+        self.write_error(&mut self.state(), &clean_lines(text));
     }
 
     pub fn diagnose(&self, diagnostic: &Diagnostic) {
+        let mut state = self.state();
+        if diagnostic.is_error() {
+            state.status = Status::Failed;
+        } else if diagnostic.kind() == Code::Unknown {
+            state.status = state.status.max(Status::Unknown);
+        }
         if self.is_json {
-            self.record(&json::diagnostic(diagnostic))
+            state.pending.extend_from_slice(json_line(&json::diagnostic(diagnostic)).as_bytes());
+            self.write_pending(&mut state);
         } else {
-            self.write_error(&(diagnostic.render(self.colours_errors) + "\n"))
+            self.write_error(&mut state, &diagnostic.render(self.colours_errors));
         }
     }
 
-    /// Says whether any was an error.
-    pub fn diagnose_all(&self, diagnostics: &[Diagnostic]) -> Status {
+    pub fn diagnose_all(&self, diagnostics: &[Diagnostic]) {
         diagnostics.iter().for_each(|diagnostic| self.diagnose(diagnostic));
-        if diagnostics.iter().any(Diagnostic::is_error) { Status::Failed } else { Status::Done }
     }
 
-    /// Shows a line on the terminal until anything else is written; with none, takes it away.
-    pub fn show_progress(&self, line: Option<&str>) {
-        let mut screen = self.screen();
-        screen.clear_progress();
-        screen.shows_progress = line.is_some_and(|line| io::stderr().write_all(line.as_bytes()).is_ok());
+    /// The worst that has been diagnosed so far.
+    pub fn status(&self) -> Status {
+        self.state().status
     }
 
-    /// Ends the process without waiting for other threads.
-    pub fn exit(&self, status: Status) -> ! {
-        let mut screen = self.screen();
-        screen.flush();
-        screen.clear_progress();
-        std::process::exit(status.code().into())
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
-}
 
-impl Screen {
-    fn clear_progress(&mut self) {
-        if std::mem::take(&mut self.shows_progress) {
-            let _ = io::stderr().write_all(b"\r\x1b[K");
+    /// Writes with the progress line out of the way.
+    fn write(&self, mut stream: impl Write, bytes: &[u8]) -> io::Result<()> {
+        let mut write = || stream.write_all(bytes).and_then(|()| stream.flush());
+        match &self.progress {
+            Some(progress) => progress.suspend(write),
+            None => write(),
         }
     }
 
-    fn flush(&mut self) {
-        if self.pending.is_empty() {
+    fn write_error(&self, state: &mut State, text: &str) {
+        self.write_pending(state);
+        // There is nowhere left to report a failure of standard error.
+        let _ = self.write(io::stderr(), format!("{text}\n").as_bytes());
+    }
+
+    fn write_pending(&self, state: &mut State) {
+        if state.pending.is_empty() {
             return;
         }
-        self.clear_progress();
-        let mut output = io::stdout().lock();
-        match output.write_all(&self.pending).and_then(|()| output.flush()) {
-            Ok(()) => self.pending.clear(),
-            // Whoever was reading has all that they wanted.
-            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => std::process::exit(0),
+        let written = self.write(io::stdout(), &state.pending);
+        state.pending.clear();
+        match written {
+            Ok(()) => {}
+            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => state.is_pipe_closed = true,
             Err(error) => {
-                let _ = io::stderr()
-                    .write_all(Diagnostic::io(Code::Unwritable, "standard output", &error).render(false).as_bytes());
-                std::process::exit(Status::Failed.code().into())
+                let diagnostic = Diagnostic::io(Code::Unwritable, "standard output", &error);
+                self.write_error(state, diagnostic.render(self.colours_errors).trim_end());
+                std::process::exit(Status::Failed.exit_code().into())
             }
         }
     }
+}
+
+fn json_line(record: &impl serde::Serialize) -> String {
+    let mut line = String::new();
+    json::write(&mut line, record);
+    line
 }

@@ -1,12 +1,11 @@
 //! `gatewalk explain`: the picture and the account of each case.
 
-use super::cases::Selection;
+use super::cases::{ByDefault, Selection};
 use super::console::Console;
 use super::options::Options;
 use super::{Failure, Status, progress};
 use crate::explain::{self, Depth, Findings, Verdict};
-use crate::report::Explanation;
-use crate::report::{self, Style, Teller, json};
+use crate::report::{self, Explanation, Style, Teller, json};
 
 /// Say how a case is solved, why anything is out of reach, and whether a player can get stuck
 #[derive(clap::Args)]
@@ -23,49 +22,44 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments, options: &Options, console: &Console) -> Result<Status, Failure> {
-    let (rules, mut is_first) = (options.ruleset()?, true);
-    arguments.selection.for_each(&rules, options, console, u64::MAX, |case| {
+    let rules = options.ruleset()?;
+    let style = Style { whole: arguments.whole, ..console.style };
+    let mut separator = "";
+    arguments.selection.for_each(&rules, options, console, ByDefault::All, |case| {
         let teller = Teller { rules: &rules, case };
-        inquire(teller, Depth::FULL, options, console, |findings| {
+        explain_case(teller, Depth::FULL, options, console, |findings| {
             if console.is_json {
-                console.record(&json::explanation(
-                    case.number,
-                    &Explanation::of(teller, findings),
-                    findings.answer.is_ok(),
-                ));
+                let explanation = Explanation::of(teller, findings);
+                console.record(&json::explanation(case.number, &explanation, findings.answer.is_ok()));
             } else {
-                console.print(if std::mem::take(&mut is_first) { "" } else { "\n" });
-                console
-                    .print(&teller.account(findings, Style { colour: console.colours_output, whole: arguments.whole }));
+                console.print(&format!("{separator}{}", teller.account(findings, style)));
+                separator = "\n";
             }
             Ok(())
         })
     })
 }
 
-/// Explains a case, has `present` show that, and then reports any search that ran out.
-pub fn inquire(
+/// Explains a case, has `present` show the findings, and then reports any search that ran out.
+pub fn explain_case(
     teller: Teller,
     depth: Depth,
     options: &Options,
     console: &Console,
     present: impl FnOnce(&Findings) -> Result<(), Failure>,
-) -> Result<Status, Failure> {
-    let (Teller { rules, case }, allowance) = (teller, options.allowance());
+) -> Result<(), Failure> {
+    let Teller { rules, case } = teller;
+    let allowance = options.allowance();
     let depth = Depth { engine: options.engine(), ..depth };
-    let findings = progress::during(
-        console,
-        &allowance,
-        || Some(format!("explaining case {}", case.number)),
-        || explain::explain(&rules.table, case, depth, &mut allowance.meter(case.spent)),
-    );
-    let findings = findings.map_err(|fault| crate::input::fault(rules, case, &fault))?;
+    let meter = &mut allowance.meter(case.spent);
+    let activity = format!("explaining case {}", case.number);
+    let findings = progress::during(console, options, &activity, || explain::explain(&rules.table, case, depth, meter))
+        .map_err(|fault| crate::input::fault(rules, case, &fault))?;
     present(&findings)?;
-    let unknown = match (&findings.answer, &findings.softlock) {
-        (Err(stop), _) => report::stop(rules, case, stop, &allowance),
-        (_, Some(Verdict::Unknown(stop))) => report::softlock_unknown(rules, case, stop, &allowance),
-        _ => return Ok(Status::Done),
-    };
-    console.diagnose(&unknown);
-    Ok(Status::Unknown)
+    if let Err(stop) = &findings.answer {
+        console.diagnose(&report::stop(rules, case, stop, allowance));
+    } else if let Some(Verdict::Unknown(stop)) = &findings.softlock {
+        console.diagnose(&report::softlock_unknown(rules, case, stop, allowance));
+    }
+    Ok(())
 }

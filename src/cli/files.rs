@@ -4,9 +4,13 @@ use crate::compile::Rules;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::input::{Lines, ReadOptions, Reader};
 use crate::support::encoding::Decoder;
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
+use walkdir::{DirEntry, WalkDir};
+
+/// The file name that means standard input or output.
+pub const STANDARD_STREAM: &str = "-";
 
 pub struct Input {
     pub name: String,
@@ -17,19 +21,33 @@ pub struct Input {
 
 pub type FileReader<'r> = Reader<'r, Box<dyn Read + Send>>;
 
-/// The files named, or standard input if there are none.
-pub fn or_standard_input(files: &[PathBuf]) -> Vec<&Path> {
-    if files.is_empty() { vec![Path::new("-")] } else { files.iter().map(PathBuf::as_path).collect() }
+pub fn has_extension(path: &Path, wanted: &str) -> bool {
+    path.extension().is_some_and(|extension| extension == wanted)
 }
 
-/// The files in a folder, in order of name.
-pub fn in_folder(folder: &Path) -> Result<Vec<PathBuf>, Diagnostic> {
-    let paths =
-        fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>());
-    let mut paths = paths.map_err(|error| Diagnostic::io(Code::Unreadable, &folder.display().to_string(), &error))?;
-    paths.retain(|path| path.is_file());
-    paths.sort();
-    Ok(paths)
+/// The files with this extension that a walk meets, in order of name. It follows links, and enters no hidden folder.
+pub fn find(walk: WalkDir, extension: &str) -> Result<Vec<PathBuf>, Diagnostic> {
+    let is_hidden_folder = |entry: &DirEntry| {
+        entry.depth() > 0 && entry.file_type().is_dir() && entry.file_name().as_encoded_bytes().starts_with(b".")
+    };
+    let mut found = Vec::new();
+    for entry in walk.follow_links(true).sort_by_file_name().into_iter().filter_entry(|entry| !is_hidden_folder(entry))
+    {
+        match entry {
+            Ok(entry) if entry.file_type().is_file() && has_extension(entry.path(), extension) => {
+                found.push(entry.into_path());
+            }
+            Ok(_) => {}
+            Err(error) => {
+                // A link back to a folder above it, or to nothing, hides no file.
+                let (Some(path), Some(cause)) = (error.path(), error.io_error()) else { continue };
+                if error.depth() == 0 || path.exists() || !path.is_symlink() {
+                    return Err(Diagnostic::io(Code::Unreadable, &path.display().to_string(), cause));
+                }
+            }
+        }
+    }
+    Ok(found)
 }
 
 /// A whole text file, in any encoding that an input may have.
@@ -40,40 +58,31 @@ pub fn read_text(path: &Path) -> Result<String, Diagnostic> {
     Ok(String::from_utf8_lossy(&bytes).trim_end_matches('\u{1a}').into())
 }
 
-pub fn write(path: &Path, text: &str) -> Result<(), Diagnostic> {
-    fs::write(path, text).map_err(|error| Diagnostic::io(Code::Unwritable, &path.display().to_string(), &error))
-}
-
-#[cfg(unix)]
-fn standard_input() -> Option<File> {
-    std::os::fd::AsFd::as_fd(&io::stdin()).try_clone_to_owned().ok().map(File::from)
-}
-
-#[cfg(not(unix))]
-fn standard_input() -> Option<File> {
-    None
+/// Standard input as a file, which can be asked what it is and has no buffer of its own.
+pub fn standard_input() -> io::Result<File> {
+    same_file::Handle::stdin()?.as_file().try_clone()
 }
 
 impl Input {
     pub fn open(path: &Path) -> Result<Self, Diagnostic> {
-        let is_standard = path == Path::new("-");
+        let is_standard = path == Path::new(STANDARD_STREAM);
         let name = if is_standard { "<stdin>".into() } else { path.display().to_string() };
         let unreadable = |error: io::Error| Diagnostic::io(Code::Unreadable, &name, &error);
-        let Some(file) = (if is_standard { standard_input() } else { Some(File::open(path).map_err(unreadable)?) })
-        else {
+        if is_standard && !cfg!(unix) {
+            // Elsewhere a console is not read as a file is.
             return Ok(Self { name, source: Box::new(io::stdin()), is_live: true });
-        };
-        let kind = file.metadata().map_err(unreadable)?.file_type();
-        if kind.is_dir() {
-            return Err(
-                unreadable(io::Error::other("it is a directory")).advise("name the files in it, as in `levels/*.txt`")
-            );
         }
-        if !is_standard && path.extension().is_some_and(|extension| extension == "rules") {
+        let file = if is_standard { standard_input() } else { File::open(path) }.map_err(unreadable)?;
+        let metadata = file.metadata().map_err(unreadable)?;
+        if metadata.is_dir() {
+            let error = unreadable(io::Error::other("it is a directory"));
+            return Err(error.advise("name the files in it, as in `levels/*.txt`"));
+        }
+        if has_extension(path, "rules") {
             let error = unreadable(io::Error::other("it is a rules file, and not an input"));
             return Err(error.advise(format!("rules go after `--rules`, as in `--rules {name}`")));
         }
-        Ok(Self { name, source: Box::new(file), is_live: !kind.is_file() })
+        Ok(Self { name, source: Box::new(file), is_live: !metadata.is_file() })
     }
 
     pub fn reader<'r>(self, rules: &'r Rules, options: &ReadOptions) -> FileReader<'r> {

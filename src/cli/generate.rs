@@ -12,8 +12,10 @@ use std::num::NonZeroUsize;
 use std::ops::RangeInclusive;
 
 /// Cells in a case and in a file. All is held until the last case is made, so that a failure leaves no half file.
-const MOST_CASE_CELLS: u64 = 100_000_000;
-const MOST_FILE_CELLS: u64 = 1_000_000_000;
+const MAX_CASE_CELLS: u64 = 100_000_000;
+const MAX_FILE_CELLS: u64 = 1_000_000_000;
+/// However small a case is, it takes about as much memory as this many cells.
+const MIN_CASE_CELLS: u64 = 256;
 
 /// Write random input in the ruleset's own layout
 #[derive(clap::Args)]
@@ -24,18 +26,18 @@ Examples:
   gatewalk gen -r vault --weight wall=10")]
 pub struct Arguments {
     #[command(flatten)]
-    wishes: Wishes,
+    flags: RecipeFlags,
 }
 
 /// The flags that `gen` and `stress` share.
 #[derive(clap::Args, Default)]
-pub struct Wishes {
+pub struct RecipeFlags {
     /// The same seed gives the same bytes [default: a new one, printed on standard error]
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
     /// Cases in a file
     #[arg(long, value_name = "N")]
-    pub cases: Option<u64>,
+    cases: Option<u64>,
     /// The height and width of every grid, such as 10x20
     #[arg(long, value_name = "HxW", value_parser = size, conflicts_with = "max_size")]
     size: Option<(usize, usize)>,
@@ -48,9 +50,9 @@ pub struct Wishes {
     /// Give a tile N of every 100 cells; may be repeated
     #[arg(long, value_name = "TILE=N", value_parser = assignment::<u32>)]
     weight: Vec<(String, u32)>,
-    /// Keep only cases in which some play counts
+    /// Keep only cases that can be solved
     #[arg(long)]
-    pub solvable: bool,
+    solvable: bool,
     /// Keep only solvable cases in which no player can get stuck
     #[arg(long)]
     no_softlock: bool,
@@ -62,13 +64,15 @@ pub struct Wishes {
     tries: Option<NonZeroUsize>,
 }
 
-fn size(text: &str) -> Result<(usize, usize), String> {
+fn size(text: &str) -> Result<(usize, usize), &'static str> {
     let (height, width) = text.split_once(['x', 'X', '×']).unwrap_or((text, text));
-    let side = |text: &str| text.trim().parse::<NonZeroUsize>().ok().map(usize::from);
-    side(height).zip(side(width)).ok_or("expected a height and a width, such as 10x20".into())
+    match (height.trim().parse(), width.trim().parse()) {
+        (Ok(height @ 1..), Ok(width @ 1..)) => Ok((height, width)),
+        _ => Err("expected a height and a width, such as 10x20"),
+    }
 }
 
-impl Wishes {
+impl RecipeFlags {
     pub fn recipe(&self, rules: &Rules, options: &Options) -> Result<Recipe, Failure> {
         Ok(Recipe {
             size: self.size,
@@ -87,24 +91,30 @@ impl Wishes {
 
     /// The numbers of cases that a file may have.
     pub fn case_counts(&self, rules: &Rules, generator: &Generator) -> Result<RangeInclusive<u64>, Failure> {
-        let (allowed, area) = (generator.case_counts(), generator.largest_area() as u64);
-        let message = match self.cases.unwrap_or(*allowed.start()) {
-            cases if allowed == (1..=1) && cases != 1 => format!(
-                "an input of {} holds one case\n\n  tip: run it once for each, with another `--seed`",
-                quote(rules.name())
-            ),
-            0 => "`--cases` must be at least 1".into(),
-            cases if !allowed.contains(&cases) => {
-                format!("an input of {} holds from {} to {} cases", quote(rules.name()), allowed.start(), allowed.end())
-            }
-            cases if area > MOST_CASE_CELLS || area.max(256).saturating_mul(cases) > MOST_FILE_CELLS => format!(
-                "that is too much: at most {MOST_CASE_CELLS} cells are made for a case, and {MOST_FILE_CELLS} for a file"
-            ),
-            cases => return Ok(if self.cases.is_some() { cases..=cases } else { allowed }),
-        };
-        Err(Failure::Usage(message))
+        let allowed = generator.case_counts();
+        let cases = self.cases.unwrap_or(*allowed.start());
+        let name = quote(rules.name());
+        if allowed == (1..=1) && cases != 1 {
+            let tip = "run it once for each, with another `--seed`";
+            return Err(Failure::with_tip(format!("an input of {name} holds one case"), tip));
+        }
+        if cases == 0 {
+            return Err(Failure::Usage("`--cases` must be at least 1".into()));
+        }
+        if !allowed.contains(&cases) {
+            let (fewest, most) = allowed.into_inner();
+            return Err(Failure::Usage(format!("an input of {name} holds from {fewest} to {most} cases")));
+        }
+        let area = generator.largest_area() as u64;
+        if area > MAX_CASE_CELLS || area.max(MIN_CASE_CELLS).saturating_mul(cases) > MAX_FILE_CELLS {
+            return Err(Failure::Usage(format!(
+                "that is too much: at most {MAX_CASE_CELLS} cells are made for a case, and {MAX_FILE_CELLS} for a file"
+            )));
+        }
+        Ok(if self.cases.is_some() { cases..=cases } else { allowed })
     }
 
+    /// Seeded by `--seed`, or else by a new seed, which it prints.
     pub fn random(&self, console: &Console) -> Random {
         Random::new(self.seed.unwrap_or_else(|| {
             let seed = RandomState::new().hash_one(0) % 1_000_000_000;
@@ -114,14 +124,15 @@ impl Wishes {
     }
 }
 
-pub fn run(Arguments { wishes }: &Arguments, options: &Options, console: &Console) -> Result<Status, Failure> {
+pub fn run(Arguments { flags }: &Arguments, options: &Options, console: &Console) -> Result<Status, Failure> {
     console.refuse_json("gen")?;
     let rules = options.ruleset()?;
-    let generator = Generator::new(&rules, wishes.recipe(&rules, options)?).map_err(Failure::usage)?;
-    let (count, mut random) = (*wishes.case_counts(&rules, &generator)?.start(), wishes.random(console));
+    let generator = Generator::new(&rules, flags.recipe(&rules, options)?).map_err(Failure::usage)?;
+    let count = *flags.case_counts(&rules, &generator)?.start();
+    let mut random = flags.random(console);
     console.diagnose_all(&rules.warnings);
-    let make = || (1..=count).map(|number| generator.case(number, &mut random)).collect::<Result<Vec<_>, _>>();
-    let cases = progress::during(console, &options.allowance(), || Some("generating".into()), make)?;
-    console.print_theirs(&generator.text(&cases));
+    let generate = || (1..=count).map(|number| generator.case(number, &mut random)).collect::<Result<Vec<_>, _>>();
+    let cases = progress::during(console, options, "generating", generate)?;
+    console.print_untrusted(&generator.text(&cases));
     Ok(Status::Done)
 }

@@ -8,24 +8,28 @@ mod explain;
 mod files;
 mod generate;
 mod options;
-mod ordered;
+mod output;
 mod play;
+mod pool;
 mod program;
 mod progress;
 mod rules;
 mod run;
 mod show;
+mod signals;
+mod status;
 mod stress;
 mod terminal;
 mod test;
 
 use crate::diagnostic::words::clean;
-use crate::diagnostic::{Diagnostic, Error};
 use clap::error::{ContextKind, ContextValue, ErrorKind};
-use clap::{CommandFactory, Parser, Subcommand};
-use console::Console;
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+use console::{Console, OnClosedPipe};
 use options::Options;
+use status::{Failure, Status};
 use std::io::{self, IsTerminal};
+use std::path::Path;
 use std::process::ExitCode;
 
 /// Solve, check and explain grid puzzles from a short rules file.
@@ -63,62 +67,34 @@ enum Command {
     Completions(completions::Arguments),
 }
 
-/// How a command ended. A later one outweighs an earlier.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-enum Status {
-    #[default]
-    Done,
-    Unknown,
-    Failed,
-    Usage,
+/// The id of `--set`. It is not one of clap's global flags, whose values after a subcommand replace those before it.
+const SET: &str = "set";
+
+fn interface() -> clap::Command {
+    let command = Arguments::command();
+    let set = command.get_arguments().find(|flag| flag.get_id() == SET).expect("`Options` declares it").clone();
+    command.mut_subcommands(|subcommand| subcommand.arg(&set))
 }
 
-impl Status {
-    fn code(self) -> u8 {
-        match self {
-            Self::Done => 0,
-            Self::Failed => 1,
-            Self::Usage => 2,
-            Self::Unknown => 3,
-        }
+fn parse() -> Result<Arguments, clap::Error> {
+    let matches = interface().try_get_matches()?;
+    let mut arguments = Arguments::from_arg_matches(&matches)?;
+    if let Some((_, after_subcommand)) = matches.subcommand() {
+        arguments.options.set.extend(after_subcommand.get_many(SET).unwrap_or_default().cloned());
     }
-}
-
-/// What ends a command early.
-enum Failure {
-    Error(Error),
-    Usage(String),
-}
-
-impl From<Error> for Failure {
-    fn from(error: Error) -> Self {
-        Self::Error(error)
-    }
-}
-
-impl From<Diagnostic> for Failure {
-    fn from(diagnostic: Diagnostic) -> Self {
-        Self::Error(diagnostic.into())
-    }
-}
-
-impl Failure {
-    /// A mistake in the arguments that shows only once the rules are known.
-    fn usage(diagnostic: Diagnostic) -> Self {
-        Self::Usage(
-            diagnostic
-                .help()
-                .map_or(diagnostic.message().into(), |help| format!("{}\n\n  tip: {help}", diagnostic.message())),
-        )
-    }
+    Ok(arguments)
 }
 
 pub fn main() -> ExitCode {
-    let Arguments { command, options } = Arguments::try_parse().unwrap_or_else(|error| refuse(error));
-    let console = Console::new(&options);
+    let Arguments { command, options } = parse().unwrap_or_else(|error| refuse(error));
+    let on_closed_pipe = match command {
+        Some(Command::Check(_) | Command::Test(_) | Command::Stress(_)) => OnClosedPipe::Finish,
+        _ => OnClosedPipe::Stop,
+    };
+    let console = Console::new(&options, on_closed_pipe);
     let result = match command {
         None if io::stdin().is_terminal() => {
-            console.print(&Arguments::command().render_help().to_string());
+            console.print(&interface().render_help().to_string());
             Ok(Status::Done)
         }
         None => run::run(&run::Arguments::default(), &options, &console),
@@ -130,7 +106,7 @@ pub fn main() -> ExitCode {
         Some(Command::Gen(arguments)) => generate::run(&arguments, &options, &console),
         Some(Command::Stress(arguments)) => stress::run(&arguments, &options, &console),
         Some(Command::Play(arguments)) => play::run(&arguments, &options, &console),
-        Some(Command::Completions(arguments)) => completions::run(&arguments, Arguments::command(), &console),
+        Some(Command::Completions(arguments)) => completions::run(&arguments, interface(), &console),
         Some(Command::Rules(arguments)) => rules::run(&arguments, &options, &console),
     };
     let status = result.unwrap_or_else(|failure| match failure {
@@ -143,34 +119,31 @@ pub fn main() -> ExitCode {
             Status::Usage
         }
     });
-    console.flush();
-    status.code().into()
+    console.finish();
+    status.exit_code().into()
 }
 
 /// Ends with clap's help or usage error, with the user's own words made safe to show.
 fn refuse(mut error: clap::Error) -> ! {
-    let words = error.context().filter_map(|(kind, value)| {
-        if let ContextValue::String(word) = value { Some((kind, word.clone())) } else { None }
-    });
-    for (kind, word) in words.collect::<Vec<_>>() {
-        if clean(&word) != word {
+    let context: Vec<_> = error.context().map(|(kind, value)| (kind, value.clone())).collect();
+    for (kind, value) in context {
+        let ContextValue::String(word) = value else { continue };
+        let safe_word = clean(&word);
+        if safe_word != word {
+            // A suggestion may repeat the word.
             error.remove(ContextKind::Suggested);
         }
-        if error.kind() == ErrorKind::InvalidSubcommand
-            && kind == ContextKind::InvalidSubcommand
-            && std::path::Path::new(&word).is_file()
-        {
-            error.insert(
-                ContextKind::Suggested,
-                ContextValue::StyledStrs(vec![format!("to solve this file: gatewalk run {}", clean(&word)).into()]),
-            );
+        let is_command = error.kind() == ErrorKind::InvalidSubcommand && kind == ContextKind::InvalidSubcommand;
+        if is_command && Path::new(&word).is_file() {
+            let tip = format!("to solve this file: gatewalk run {safe_word}");
+            error.insert(ContextKind::Suggested, ContextValue::StyledStrs(vec![tip.into()]));
         }
-        error.insert(kind, ContextValue::String(clean(&word)));
+        error.insert(kind, ContextValue::String(safe_word));
     }
     error.exit()
 }
 
 #[test]
 fn arguments_are_consistent() {
-    Arguments::command().debug_assert();
+    interface().debug_assert();
 }

@@ -1,18 +1,19 @@
 //! The options that all commands share.
 
 use super::Failure;
-use crate::compile::Rules;
-use crate::compile::{self, bundled};
+use crate::compile::{self, Rules, bundled};
 use crate::diagnostic::words::{closest, quote};
 use crate::diagnostic::{Code, Diagnostic, Error};
-use crate::input::ReadOptions;
-use crate::input::{check_values, input_named};
+use crate::input::{ReadOptions, check_values, input_named};
 use crate::query::Engine;
 use crate::support::Allowance;
 use clap::{ColorChoice, ValueEnum};
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 use std::time::Duration;
+
+const DEFAULT_RULESET: &str = "heist";
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Common options")]
@@ -20,25 +21,25 @@ pub struct Options {
     /// A bundled ruleset, or a .rules file [default: heist]
     #[arg(short, long, global = true, value_name = "NAME_OR_PATH")]
     pub rules: Option<PathBuf>,
-    /// The input is one bare grid, whatever the rules' input block says
+    /// Read the input as one plain grid, whatever the rules' input block says
     #[arg(long, global = true)]
     pub bare: bool,
     /// Give an input name a value; may be repeated
-    #[arg(long, global = true, value_name = "NAME=N", value_parser = assignment::<i64>)]
+    #[arg(long, value_name = "NAME=N", value_parser = assignment::<i64>)]
     pub set: Vec<(String, i64)>,
     /// Plain text, or JSON Lines on standard output
     #[arg(long, global = true, value_enum, default_value_t = Format::Text)]
     pub format: Format,
-    /// The reference engine takes no short cuts
+    /// How to solve; the reference engine is slow, and takes no short cuts
     #[arg(long, global = true, value_enum, default_value_t = EngineChoice::Auto)]
     pub engine: EngineChoice,
     /// Cases to solve at once [default: one for each core]
     #[arg(long, global = true, value_name = "N")]
     pub threads: Option<NonZeroUsize>,
-    /// Memory for searches, all threads together, such as 200M
+    /// Memory for all threads together, such as 200M
     #[arg(long, global = true, value_name = "SIZE", default_value = "2G", value_parser = size)]
     pub max_memory: usize,
-    /// Time for the search of each case [default: none]
+    /// Time for each case [default: none]
     #[arg(long, global = true, value_name = "SECONDS", value_parser = seconds)]
     pub timeout: Option<Duration>,
     /// When to use colour; auto follows the terminal and NO_COLOR
@@ -47,6 +48,8 @@ pub struct Options {
     /// Say on standard error which engine solved each case, and why
     #[arg(short, long, global = true)]
     pub verbose: bool,
+    #[arg(skip)]
+    allowance: OnceLock<Allowance>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -61,64 +64,66 @@ pub enum EngineChoice {
     Reference,
 }
 
-pub fn assignment<N: std::str::FromStr>(text: &str) -> Result<(String, N), String> {
-    let parts = text.split_once('=').and_then(|(name, value)| Some((name.trim().into(), value.trim().parse().ok()?)));
-    parts.ok_or("expected a name and a whole number, as in `k=3`".into())
+pub fn assignment<N: std::str::FromStr>(text: &str) -> Result<(String, N), &'static str> {
+    const EXPECTED: &str = "expected a name and a whole number, as in `k=3`";
+    let (name, value) = text.split_once('=').ok_or(EXPECTED)?;
+    let value = value.trim().parse().map_err(|_| EXPECTED)?;
+    Ok((name.trim().into(), value))
 }
 
-fn size(text: &str) -> Result<usize, String> {
-    let (number, unit) = text.split_at(text.find(|symbol: char| symbol.is_alphabetic()).unwrap_or(text.len()));
-    let unit = unit.to_ascii_uppercase();
-    let power = ["", "K", "M", "G", "T"]
-        .iter()
-        .position(|prefix| ["", "B", "IB"].iter().any(|suffix| unit == format!("{prefix}{suffix}")));
-    let bytes =
-        number.trim().parse::<f64>().ok().zip(power).map(|(number, power)| number * 1024_f64.powi(power as i32));
-    bytes
-        .filter(|&bytes| bytes >= 1024.0)
-        .map(|bytes| bytes as usize)
-        .ok_or("expected a size of at least 1K, such as 200M or 4G".into())
+fn size(text: &str) -> Result<usize, &'static str> {
+    match parse_size::Config::new().with_binary().parse_size(text.trim_start_matches('+')) {
+        Ok(bytes @ 1024..) => Ok(bytes.try_into().unwrap_or(usize::MAX)),
+        Err(parse_size::Error::PosOverflow) => Ok(usize::MAX),
+        _ => Err("expected a size of at least 1K, such as 200M or 4G"),
+    }
 }
 
-pub fn seconds(text: &str) -> Result<Duration, String> {
-    let time = text
-        .strip_suffix('s')
-        .unwrap_or(text)
-        .parse()
-        .ok()
-        .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-    time.filter(|time| !time.is_zero()).ok_or("expected a number of seconds above 0, such as 2 or 0.5".into())
+pub fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let number = text.strip_suffix('s').unwrap_or(text);
+    match number.parse().map(Duration::try_from_secs_f64) {
+        Ok(Ok(time)) if !time.is_zero() => Ok(time),
+        _ => Err("expected a number of seconds above 0, such as 2 or 0.5"),
+    }
 }
 
 /// Finds rules by a bundled name or a path. A word that could be either is refused.
 pub fn find_rules(wanted: &Path) -> Result<Rules, Error> {
-    let word = wanted.to_str().filter(|word| !word.contains(['/', '\\', '.']));
-    match (word, wanted.is_file()) {
-        (Some(name), true) if bundled::source(name).is_some() => {
-            let error = Diagnostic::new(
-                Code::AmbiguousRuleset,
-                format!("{} is both a bundled ruleset and a file here", quote(name)),
-            );
-            Err(error
-                .advise(format!("write `./{name}` for the file, or `bundled:{name}` for the bundled ruleset"))
-                .into())
-        }
-        (Some(name), _) if name.starts_with("bundled:") => Rules::bundled(&name["bundled:".len()..]),
-        (Some(name), false) if bundled::source(name).is_some() => Rules::bundled(name),
-        (Some(name), false) if !wanted.exists() => {
-            let file =
-                wanted.with_extension("rules").is_file().then(|| format!("for the file here, write `{name}.rules`"));
-            Err(compile::unknown_bundled(name).advise_if(file).into())
-        }
-        _ if !wanted.exists() => {
-            let stem = wanted.file_stem().and_then(|stem| closest(stem.to_str()?, bundled::names()));
-            let missing = Rules::load(wanted).map_err(|error| error.diagnostics()[0].clone());
-            Ok(missing.map_err(|error| {
-                error.advise_if(stem.map(|name| format!("for the bundled ruleset, write just `{name}`")))
-            })?)
-        }
-        _ => Rules::load(wanted),
+    let Some(name) = wanted.to_str().filter(|word| !word.contains(['/', '\\', '.'])) else {
+        return load_rules(wanted);
+    };
+    if let Some(name) = name.strip_prefix("bundled:") {
+        return Rules::bundled(name);
     }
+    if bundled::source(name).is_some() {
+        if wanted.is_file() {
+            let message = format!("{} is both a bundled ruleset and a file here", quote(name));
+            let help = format!("write `./{name}` for the file, or `bundled:{name}` for the bundled ruleset");
+            return Err(Diagnostic::new(Code::AmbiguousRuleset, message).advise(help).into());
+        }
+        return Rules::bundled(name);
+    }
+    if wanted.exists() {
+        return Rules::load(wanted);
+    }
+    let mut error = compile::unknown_bundled(name);
+    if wanted.with_extension("rules").is_file() {
+        error = error.advise(format!("for the file here, write `{name}.rules`"));
+    }
+    Err(error.into())
+}
+
+/// Loads a file. If it is missing, a bundled ruleset of much the same name may have been meant.
+fn load_rules(path: &Path) -> Result<Rules, Error> {
+    Rules::load(path).map_err(|error| {
+        let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+        match closest(&stem, bundled::names()) {
+            Some(name) if !path.exists() => {
+                error.diagnostics()[0].clone().advise(format!("for the bundled ruleset, write just `{name}`")).into()
+            }
+            _ => error,
+        }
+    })
 }
 
 impl Options {
@@ -126,8 +131,9 @@ impl Options {
         self.rules.as_deref().map_or_else(|| Rules::bundled(DEFAULT_RULESET), find_rules)
     }
 
-    pub fn allowance(&self) -> Allowance {
-        Allowance::new(self.max_memory, self.timeout)
+    /// The command's one allowance, which reading, solving and explaining share.
+    pub fn allowance(&self) -> &Allowance {
+        self.allowance.get_or_init(|| Allowance::new(self.max_memory, self.timeout))
     }
 
     pub fn engine(&self) -> Engine {
@@ -138,14 +144,25 @@ impl Options {
     }
 
     pub fn reading(&self, rules: &Rules) -> Result<ReadOptions, Failure> {
-        let values = self.set.iter().map(|(name, value)| Ok((input_named(&rules.table, name)?, *value)));
-        let values: Vec<_> = values.collect::<Result<_, _>>().map_err(Failure::usage)?;
+        let mut values = Vec::new();
+        for (name, value) in &self.set {
+            values.push((input_named(&rules.table, name).map_err(Failure::usage)?, *value));
+        }
         if self.bare {
             check_values(&rules.table, &values, |name| format!("give each a value, as in `--set {name}=3`"))
                 .map_err(Failure::usage)?;
         }
-        Ok(ReadOptions { bare: self.bare, values, allowance: self.allowance(), ..ReadOptions::default() })
+        Ok(ReadOptions { bare: self.bare, values, allowance: self.allowance().clone(), ..ReadOptions::default() })
     }
 }
 
-const DEFAULT_RULESET: &str = "heist";
+#[test]
+fn sizes_count_in_powers_of_1024() {
+    for spelling in ["2048", "2048B", "2k", "2KB", "2 KiB", "2.K", "+2K", " 2kib", ".001953125M"] {
+        assert_eq!(size(spelling), Ok(2048), "{spelling}");
+    }
+    assert_eq!(["1K", "1.5G", "99999999999T"].map(size), [Ok(1024), Ok(3 << 29), Ok(usize::MAX)]);
+    for mistake in ["", "1023", "G", "-2G", "2X"] {
+        assert!(size(mistake).is_err(), "{mistake}");
+    }
+}

@@ -1,22 +1,22 @@
 //! `gatewalk play`: a level in the terminal.
 
-use super::cases::Selection;
+use super::cases::{ByDefault, Selection};
 use super::console::Console;
-use super::generate::Wishes;
+use super::generate::RecipeFlags;
 use super::options::Options;
-use super::terminal::Terminal;
+use super::terminal::{Press, Terminal};
 use super::{Failure, Status};
 use crate::author::generate::{Generator, Recipe};
 use crate::author::play::{Key, Session};
+use crate::compile::Rules;
 use crate::diagnostic::{Code, Diagnostic};
-use crate::model::{Direction, Fault};
-use crate::report::{Style, Teller};
-use crate::support::Allowance;
-use crossterm::event::{KeyCode, KeyModifiers};
+use crate::model::{Case, Direction, Fault};
+use crate::report::Teller;
+use crossterm::event::KeyCode;
 use std::io::{self, IsTerminal};
 use std::time::Duration;
 
-/// For a hint, unless there is a `--timeout`.
+/// How long a hint is searched for, unless there is a `--timeout`.
 const HINT_TIME: Duration = Duration::from_secs(1);
 
 /// Play a level in the terminal; with no input, a random one
@@ -38,52 +38,64 @@ pub fn run(Arguments { selection }: &Arguments, options: &Options, console: &Con
     if !console.is_terminal {
         return Err(no_terminal());
     }
-    let (rules, mut chosen) = (options.ruleset()?, None);
-    if selection.file.is_none() && io::stdin().is_terminal() {
-        let recipe = Recipe { solvable: true, ..Wishes::default().recipe(&rules, options)? };
-        chosen = Some(
-            Generator::new(&rules, recipe).map_err(Failure::usage)?.case(1, &mut Wishes::default().random(console))?,
-        );
-    } else {
-        selection.for_each(&rules, options, console, 1, |case| Ok((chosen = Some(case.clone()), Status::Done).1))?;
-    }
-    let Some(case) = &chosen else { return Ok(Status::Failed) };
-    let fault = |fault: Fault| Failure::from(crate::input::fault(&rules, case, &fault));
-    let lost = |error: io::Error| Failure::from(Diagnostic::io(Code::Unwritable, "the terminal", &error));
-    let allowance = Allowance::new(options.max_memory, options.timeout.or(Some(HINT_TIME)));
-    let mut session = Session::new(Teller { rules: &rules, case }, allowance).map_err(fault)?;
-    let terminal = Terminal::open().map_err(|_| no_terminal())?;
+    let rules = options.ruleset()?;
+    let Some(case) = &level(selection, &rules, options, console)? else { return Ok(Status::Failed) };
+    let fault = |fault: Fault| crate::input::fault(&rules, case, &fault);
+    let lost = |error: io::Error| Diagnostic::io(Code::Unwritable, "the terminal", &error);
+    let mut allowance = options.allowance().clone();
+    allowance.timeout.get_or_insert(HINT_TIME);
+    let mut session = Session::new(Teller { rules: &rules, case }, allowance.clone()).map_err(fault)?;
+    let terminal = Terminal::open(move || allowance.cancel()).map_err(|_| no_terminal())?;
     loop {
-        terminal
-            .draw(
-                &session
-                    .view(terminal.size(), Style { colour: console.colours_output, whole: false })
-                    .map_err(fault)?,
-            )
-            .map_err(lost)?;
-        let Some(pressed) = terminal.wait().map_err(lost)? else { continue };
-        let key = match pressed.code {
-            KeyCode::Char('c' | 'd' | '\\') if pressed.modifiers.contains(KeyModifiers::CONTROL) => break,
-            KeyCode::Char('q') => break,
-            KeyCode::Up | KeyCode::Char('w') => Key::Arrow(Direction::North),
-            KeyCode::Down | KeyCode::Char('s') => Key::Arrow(Direction::South),
-            KeyCode::Right | KeyCode::Char('d') => Key::Arrow(Direction::East),
-            KeyCode::Left | KeyCode::Char('a') => Key::Arrow(Direction::West),
-            KeyCode::Enter | KeyCode::Char(' ') => Key::Confirm,
-            KeyCode::Tab => Key::Next,
-            KeyCode::Esc => Key::Cancel,
-            KeyCode::Backspace | KeyCode::Char('u' | 'z') => Key::Undo,
-            KeyCode::Char('r') => Key::Restart,
-            KeyCode::Char('?' | 'h') => Key::Hint,
-            _ => continue,
-        };
-        session.press(key).map_err(fault)?;
+        let view = session.view(terminal.size(), console.style).map_err(fault)?;
+        terminal.draw(&view).map_err(lost)?;
+        match terminal.wait().map_err(lost)? {
+            Press::Interrupt | Press::Key(KeyCode::Char('q')) => break,
+            Press::Key(code) => {
+                if let Some(key) = meaning(code) {
+                    session.press(key).map_err(fault)?;
+                }
+            }
+            Press::Resize => {}
+        }
     }
     drop(terminal);
-    console.print_theirs(&(session.standing().map_err(fault)? + "\n"));
+    console.print_untrusted(&(session.standing().map_err(fault)? + "\n"));
     Ok(Status::Done)
 }
 
+/// The case to play. `None` if it is bad, which has then been reported.
+fn level(selection: &Selection, rules: &Rules, options: &Options, console: &Console) -> Result<Option<Case>, Failure> {
+    if selection.file.is_none() && io::stdin().is_terminal() {
+        let flags = RecipeFlags::default();
+        let recipe = Recipe { solvable: true, ..flags.recipe(rules, options)? };
+        let generator = Generator::new(rules, recipe).map_err(Failure::usage)?;
+        return Ok(Some(generator.case(1, &mut flags.random(console))?));
+    }
+    let mut chosen = None;
+    selection.for_each(rules, options, console, ByDefault::First, |case| {
+        chosen = Some(case.clone());
+        Ok(())
+    })?;
+    Ok(chosen)
+}
+
+fn meaning(code: KeyCode) -> Option<Key> {
+    Some(match code {
+        KeyCode::Up | KeyCode::Char('w') => Key::Arrow(Direction::North),
+        KeyCode::Down | KeyCode::Char('s') => Key::Arrow(Direction::South),
+        KeyCode::Right | KeyCode::Char('d') => Key::Arrow(Direction::East),
+        KeyCode::Left | KeyCode::Char('a') => Key::Arrow(Direction::West),
+        KeyCode::Enter | KeyCode::Char(' ') => Key::Confirm,
+        KeyCode::Tab => Key::Next,
+        KeyCode::Esc => Key::Cancel,
+        KeyCode::Backspace | KeyCode::Char('u' | 'z') => Key::Undo,
+        KeyCode::Char('r') => Key::Restart,
+        KeyCode::Char('?' | 'h') => Key::Hint,
+        _ => return None,
+    })
+}
+
 fn no_terminal() -> Failure {
-    Failure::Usage("`play` needs a terminal\n\n  tip: `gatewalk explain` prints a best play anywhere".into())
+    Failure::with_tip("`play` needs a terminal", "`gatewalk explain` prints a best route anywhere")
 }

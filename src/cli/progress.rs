@@ -1,48 +1,52 @@
 //! Shows on a terminal that long work is going on.
 
 use super::console::Console;
-use crate::support::Allowance;
-use std::io::{self, IsTerminal};
+use super::options::Options;
+use indicatif::{HumanBytes, HumanCount};
 use std::sync::mpsc::{self, RecvTimeoutError};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
+/// Work that is over sooner shows nothing.
 const QUIET: Duration = Duration::from_secs(1);
 const TICK: Duration = Duration::from_millis(250);
 
-/// Runs `work`. `doing` says what it is busy with, or `None` while it only waits for input.
-pub fn during<T>(
+pub fn during<T>(console: &Console, options: &Options, activity: &str, work: impl FnOnce() -> T) -> T {
+    following(console, options, || Some(activity.into()), work)
+}
+
+/// Runs `work`. `activity` says what it is busy with, or `None` while it only waits for input.
+pub fn following<T>(
     console: &Console,
-    allowance: &Allowance,
-    doing: impl Fn() -> Option<String> + Sync,
+    options: &Options,
+    activity: impl Fn() -> Option<String> + Send,
     work: impl FnOnce() -> T,
 ) -> T {
-    if !io::stderr().is_terminal() {
-        return work();
-    }
-    let (done, is_done) = mpsc::channel::<()>();
-    let doing = &doing;
+    let Some(bar) = &console.progress else { return work() };
+    let allowance = options.allowance();
     std::thread::scope(|scope| {
+        // Dropping the sender ends the thread.
+        let (_sender, finished) = mpsc::channel::<()>();
         scope.spawn(move || {
-            let mut began = Instant::now();
-            while is_done.recv_timeout(TICK) == Err(RecvTimeoutError::Timeout) {
-                let (states, bytes) = (allowance.states_in_use(), allowance.bytes_in_use());
-                let searching =
-                    if states > 0 { format!(", {states} states, {} MiB", bytes >> 20) } else { String::new() };
-                match doing() {
-                    Some(doing) if began.elapsed() >= QUIET => {
-                        console.show_progress(Some(&format!("{doing}: {} s{searching}", began.elapsed().as_secs())))
+            bar.reset();
+            while finished.recv_timeout(TICK) == Err(RecvTimeoutError::Timeout) {
+                match activity() {
+                    Some(activity) if bar.elapsed() >= QUIET => {
+                        let mut line = format!("{activity}: {} s", bar.elapsed().as_secs());
+                        if let states @ 1.. = allowance.states_in_use() {
+                            let bytes = HumanBytes(allowance.bytes_in_use() as u64);
+                            line += &format!(", {} states, {bytes}", HumanCount(states));
+                        }
+                        bar.set_message(line);
                     }
                     Some(_) => {}
                     None => {
-                        began = Instant::now();
-                        console.show_progress(None);
+                        bar.set_message("");
+                        bar.reset_elapsed();
                     }
                 }
             }
-            console.show_progress(None);
+            bar.finish_with_message("");
         });
-        let result = work();
-        drop(done);
-        result
+        work()
     })
 }

@@ -52,17 +52,12 @@ pub fn run(arguments: &Arguments, options: &Options, console: &Console) -> Resul
         return Ok(Status::Done);
     }
     let rules = arguments.name.as_deref().map_or_else(|| options.ruleset(), find_rules)?;
-    let (source, table) =
-        (format!("{}\n", rules.sources.0[0].text), arguments.table.then(|| report::rule_table(&rules.table)));
+    let source = &format!("{}\n", rules.sources.0[0].text);
+    let table = if arguments.table { Some(report::rule_table(&rules.table)) } else { None };
     if console.is_json {
-        console.record(&Record {
-            name: rules.name(),
-            summary: summary(&source),
-            source: &source,
-            table: table.as_deref(),
-        });
+        console.record(&Record { name: rules.name(), summary: summary(source), source, table: table.as_deref() });
     } else {
-        console.print_theirs(&table.unwrap_or(source));
+        console.print_untrusted(table.as_ref().unwrap_or(source));
     }
     Ok(Status::Done)
 }

@@ -1,10 +1,22 @@
 //! Takes over the terminal for `play`, and gives it back however that ends: by return, panic or signal.
 
-use crossterm::event::{self, Event, KeyEvent, KeyEventKind};
+use super::signals;
+use crossterm::event::{self, Event, KeyCode, KeyEventKind, KeyModifiers};
 use crossterm::{cursor, execute, terminal};
 use std::io::{self, Write};
+use std::sync::mpsc::{self, Receiver};
+use std::{panic, thread};
 
-pub struct Terminal(());
+pub struct Terminal {
+    presses: Receiver<io::Result<Press>>,
+}
+
+pub enum Press {
+    Key(KeyCode),
+    /// Ctrl-C or its like, which in raw mode is a key and not a signal.
+    Interrupt,
+    Resize,
+}
 
 fn restore() {
     // If the terminal is gone there is nothing to restore.
@@ -12,41 +24,55 @@ fn restore() {
     let _ = terminal::disable_raw_mode();
 }
 
-/// Has a thread wait for a signal, since the main one may be deep in a search, or reading a terminal that is gone.
-#[cfg(unix)]
-fn restore_on_signal() -> io::Result<()> {
-    use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
-    let mut signals = signal_hook::iterator::Signals::new([SIGHUP, SIGINT, SIGQUIT, SIGTERM])?;
-    let wait = move || {
-        for signal in &mut signals {
-            let _no_more_drawing = io::stdout().lock();
-            restore();
-            let _ = signal_hook::low_level::emulate_default_handler(signal);
+fn read_press() -> io::Result<Press> {
+    loop {
+        match event::read()? {
+            Event::Key(key) if key.kind != KeyEventKind::Release => {
+                let has_control = key.modifiers.contains(KeyModifiers::CONTROL);
+                let is_interrupt = has_control && matches!(key.code, KeyCode::Char('c' | 'd' | '\\'));
+                return Ok(if is_interrupt { Press::Interrupt } else { Press::Key(key.code) });
+            }
+            Event::Resize(..) => return Ok(Press::Resize),
+            _ => {}
         }
-    };
-    std::thread::Builder::new().spawn(wait).map(drop)
+    }
 }
 
 impl Terminal {
-    pub fn open() -> io::Result<Self> {
-        #[cfg(unix)]
-        restore_on_signal()?;
+    /// Keys are read on a thread of their own, which calls `on_interrupt` even while this one is deep in a search.
+    pub fn open(on_interrupt: impl Fn() + Send + 'static) -> io::Result<Self> {
+        signals::before_dying(|| {
+            // The lock is never released, so nothing is drawn after this.
+            std::mem::forget(io::stdout().lock());
+            restore();
+        })?;
         terminal::enable_raw_mode()?;
-        let (opened, report_panic) = (Self(()), std::panic::take_hook());
-        std::panic::set_hook(Box::new(move |panic| {
+        let (sender, presses) = mpsc::channel();
+        let opened = Self { presses };
+        let report_panic = panic::take_hook();
+        panic::set_hook(Box::new(move |panic| {
             restore();
             report_panic(panic);
         }));
         execute!(io::stdout(), terminal::EnterAlternateScreen, terminal::DisableLineWrap, cursor::Hide)?;
+        thread::Builder::new().spawn(move || {
+            loop {
+                let press = read_press();
+                let is_last = matches!(press, Ok(Press::Interrupt) | Err(_));
+                if sender.send(press).is_err() || is_last {
+                    return on_interrupt();
+                }
+            }
+        })?;
         Ok(opened)
     }
 
     /// Rows and columns.
     pub fn size(&self) -> (usize, usize) {
-        terminal::size()
-            .ok()
-            .filter(|&(columns, rows)| columns > 0 && rows > 0)
-            .map_or((24, 80), |(columns, rows)| (rows.into(), columns.into()))
+        match terminal::size() {
+            Ok((columns @ 1.., rows @ 1..)) => (rows.into(), columns.into()),
+            _ => (24, 80),
+        }
     }
 
     pub fn draw(&self, screen: &str) -> io::Result<()> {
@@ -56,15 +82,8 @@ impl Terminal {
         output.flush()
     }
 
-    /// The next key, or `None` if the terminal changed size.
-    pub fn wait(&self) -> io::Result<Option<KeyEvent>> {
-        loop {
-            match event::read()? {
-                Event::Key(key) if key.kind != KeyEventKind::Release => return Ok(Some(key)),
-                Event::Resize(..) => return Ok(None),
-                _ => {}
-            }
-        }
+    pub fn wait(&self) -> io::Result<Press> {
+        self.presses.recv().map_err(io::Error::other)?
     }
 }
 

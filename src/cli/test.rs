@@ -1,10 +1,10 @@
 //! `gatewalk test`: the tests written in the rules, and inputs with their expected outputs.
 
 use super::console::Console;
-use super::files::{self, Input};
+use super::files::{self, Input, has_extension};
 use super::options::Options;
 use super::{Failure, Status, progress};
-use crate::author::judge::Judge;
+use crate::author::judge::{Difference, Judge};
 use crate::author::trial;
 use crate::compile::Rules;
 use crate::diagnostic::words::{clean, count, quote};
@@ -12,9 +12,9 @@ use crate::diagnostic::{Code, Diagnostic, Error};
 use crate::input::{Next, cell_excerpt};
 use crate::model::{Case, Cell};
 use crate::query::Solver;
-use crate::report::{self, Style};
-use crate::support::Allowance;
+use crate::report;
 use std::path::{Path, PathBuf};
+use walkdir::WalkDir;
 
 /// Run the tests in a ruleset, and inputs against their expected outputs
 #[derive(clap::Args)]
@@ -23,7 +23,7 @@ Examples:
   gatewalk test -r my.rules
   gatewalk test -r my.rules data/      also run each data/NAME.in against NAME.out or NAME.ans")]
 pub struct Arguments {
-    /// Folders of inputs and outputs. Without --rules, a lone .rules file in the first is the ruleset
+    /// Folders of inputs and outputs, searched to any depth. Without --rules, a lone .rules file in the first is the ruleset
     #[arg(value_name = "FOLDER")]
     folders: Vec<PathBuf>,
 }
@@ -35,8 +35,8 @@ struct Record<'a> {
     status: &'static str,
 }
 
-fn has_extension(path: &Path, wanted: &str) -> bool {
-    path.extension().is_some_and(|extension| extension == wanted)
+fn rules_files(folder: &Path) -> Result<Vec<PathBuf>, Diagnostic> {
+    files::find(WalkDir::new(folder).max_depth(1), "rules")
 }
 
 impl Arguments {
@@ -44,126 +44,140 @@ impl Arguments {
         if let Some(file) = self.folders.iter().find(|path| path.is_file()) {
             let tip =
                 if has_extension(file, "rules") { "rules go after `--rules`" } else { "name the folder that it is in" };
-            return Err(Failure::Usage(format!("{} is not a folder\n\n  tip: {tip}", quote(file.display()))));
+            return Err(Failure::with_tip(format!("{} is not a folder", quote(file.display())), tip));
         }
-        let mut beside = self
-            .folders
-            .first()
-            .filter(|_| options.rules.is_none())
-            .map_or(Ok(Vec::new()), |folder| files::in_folder(folder))?;
-        beside.retain(|path| has_extension(path, "rules"));
-        Ok(if let [only] = &beside[..] { Rules::load(only) } else { options.ruleset() }?)
+        if options.rules.is_none()
+            && let Some(folder) = self.folders.first()
+            && let [only] = &rules_files(folder)?[..]
+        {
+            return Ok(Rules::load(only)?);
+        }
+        Ok(options.ruleset()?)
     }
 }
 
+struct Suite<'a> {
+    rules: &'a Rules,
+    options: &'a Options,
+    console: &'a Console,
+    /// Of each test so far.
+    statuses: Vec<Status>,
+}
+
 pub fn run(arguments: &Arguments, options: &Options, console: &Console) -> Result<Status, Failure> {
-    let (rules, allowance) = (arguments.ruleset(options)?, options.allowance());
-    if console.diagnose_all(&[&rules.warnings[..], &rules.test_errors].concat()) == Status::Failed {
+    let rules = &arguments.ruleset(options)?;
+    console.diagnose_all(&rules.warnings);
+    console.diagnose_all(&rules.test_errors);
+    if console.status() == Status::Failed {
         return Ok(Status::Failed);
     }
-    let mut statuses = Vec::new();
-    let mut conclude = |name: &str, result: Result<(), Error>, account: &str| {
-        let (status, word, shown) = match &result {
+    let mut suite = Suite { rules, options, console, statuses: Vec::new() };
+    suite.run_test_blocks();
+    for folder in &arguments.folders {
+        suite.run_folder(folder)?;
+    }
+    let Some(&status) = suite.statuses.iter().max() else {
+        let message = format!("there is nothing to run: {} has no tests", quote(rules.name()));
+        let help = "add a `test \"TITLE\" { … }` block, or name a folder of NAME.in and NAME.out files";
+        return Err(Diagnostic::new(Code::NothingToTest, message).advise(help).into());
+    };
+    if !console.is_json {
+        let passed = suite.statuses.iter().filter(|&&status| status == Status::Done).count();
+        console.print(&format!("{}: {passed} of {} passed\n", rules.name(), count(suite.statuses.len(), "test")));
+    }
+    Ok(status.max(console.status()))
+}
+
+impl Suite<'_> {
+    fn run_test_blocks(&mut self) {
+        let Self { rules, options, console, .. } = *self;
+        for test in &rules.tests {
+            let run = || trial::run(rules, test, options.allowance(), options.engine(), console.style);
+            match progress::during(console, options, "testing", run) {
+                Ok(None) => self.report(&test.title.node, Ok(())),
+                Err(error) => self.report(&test.title.node, Err(error)),
+                Ok(Some(miss)) => {
+                    self.report(&test.title.node, Err(miss.diagnostic.into()));
+                    if !console.is_json {
+                        console.print(&(miss.account + "\n"));
+                    }
+                }
+            }
+        }
+    }
+
+    fn run_folder(&mut self, folder: &Path) -> Result<(), Failure> {
+        let tests_before = self.statuses.len();
+        for input in files::find(WalkDir::new(folder), "in")? {
+            let name = input.display().to_string();
+            let outputs = ["out", "ans"].map(|extension| input.with_extension(extension));
+            let Some(output) = outputs.iter().find(|path| path.is_file()) else {
+                self.console.note(&format!("skipped {name}: it has no .out or .ans beside it"));
+                continue;
+            };
+            let reading = self.options.reading(self.rules)?;
+            let compare = || self.compare(Input::open(&input)?.reader(self.rules, &reading), output);
+            let result = progress::during(self.console, self.options, "testing", compare);
+            self.report(&name, result);
+        }
+        // A folder may have been named for its rules alone.
+        if self.statuses.len() == tests_before && rules_files(folder)?.is_empty() {
+            let error =
+                Diagnostic::new(Code::NothingToTest, format!("there is nothing to run in {}", folder.display()));
+            self.console.diagnose(&error.advise("a test is a file NAME.in, with NAME.out or NAME.ans beside it"));
+        }
+        Ok(())
+    }
+
+    fn report(&mut self, name: &str, result: Result<(), Error>) {
+        let (status, in_json, in_text) = match &result {
             Ok(()) => (Status::Done, "passed", "ok"),
             Err(error) if error.is_unknown() => (Status::Unknown, "unknown", "UNKNOWN"),
             Err(_) => (Status::Failed, "failed", "FAILED"),
         };
-        if console.is_json {
-            console.record(&Record { name, status: word })
+        self.statuses.push(status);
+        if self.console.is_json {
+            self.console.record(&Record { name, status: in_json });
         } else {
-            console.print(&format!("{shown:7} {}\n", clean(name)))
+            self.console.print(&format!("{in_text:7} {}\n", clean(name)));
         }
-        console.flush();
+        self.console.flush();
         if let Err(error) = result {
-            console.diagnose_all(error.diagnostics());
-        }
-        console.print(if console.is_json { "" } else { account });
-        statuses.push(status);
-    };
-    let style = Style { colour: console.colours_output, whole: false };
-    let doing = || Some("testing".into());
-    for test in &rules.tests {
-        match progress::during(console, &allowance, doing, || {
-            trial::run(&rules, test, &allowance, options.engine(), style)
-        }) {
-            Ok(Some(miss)) => conclude(&test.title.node, Err(miss.diagnostic.into()), &(miss.account + "\n")),
-            result => conclude(&test.title.node, result.map(drop), ""),
+            self.console.diagnose_all(error.diagnostics());
         }
     }
-    for folder in &arguments.folders {
-        for input in files::in_folder(folder)?.into_iter().filter(|path| has_extension(path, "in")) {
-            let name = input.display().to_string();
-            let Some(output) =
-                ["out", "ans"].map(|extension| input.with_extension(extension)).into_iter().find(|path| path.is_file())
-            else {
-                console.note(&format!("skipped {name}: it has no .out or .ans beside it"));
-                continue;
-            };
-            let result = match Input::open(&input) {
-                Ok(input) => {
-                    let reader = input.reader(&rules, &options.reading(&rules)?);
-                    progress::during(console, &allowance, doing, || {
-                        compare(&rules, reader, &output, options, &allowance)
-                    })
-                }
-                Err(error) => Err(error.into()),
-            };
-            conclude(&name, result, "");
+
+    /// Fails at the first case whose output differs.
+    fn compare(&self, mut reader: files::FileReader, output: &Path) -> Result<(), Error> {
+        let rules = self.rules;
+        let allowance = self.options.allowance();
+        let name = output.display().to_string();
+        let expected = files::read_text(output)?;
+        let mut judge = Judge::new(&expected);
+        let mut solver = Solver::new(&rules.table, self.options.engine());
+        let mut case = Case::default();
+        while reader.next(&mut case) == Next::Case && !reader.has_errors() {
+            let solved = solver.solve(&case, &mut allowance.meter(case.spent));
+            let solution = solved.map_err(|stop| report::stop(rules, &case, &stop, allowance))?;
+            let judged = judge.case(&rules.table, &case, &solution);
+            if let Some(difference) = judged.map_err(|fault| crate::input::fault(rules, &case, &fault))? {
+                return Err(wrong_output(rules, &case, &name, &difference).into());
+            }
         }
+        Error::check(reader.finish())?;
+        let Some(surplus) = judge.surplus() else { return Ok(()) };
+        let message = format!("{name} goes on after the last case, with {}", quote(surplus));
+        Err(Diagnostic::new(Code::TestFailed, message).in_file(&name).into())
     }
-    let Some(&status) = statuses.iter().max() else {
-        let error = Diagnostic::new(
-            Code::NothingToTest,
-            format!("there is nothing to run: {} has no tests", quote(rules.name())),
-        );
-        return Err(error
-            .advise("add a `test \"TITLE\" { … }` block, or name a folder of NAME.in and NAME.out files")
-            .into());
-    };
-    if !console.is_json {
-        let passed = statuses.iter().filter(|&&status| status == Status::Done).count();
-        console.print(&format!("{}: {passed} of {} passed\n", rules.name(), count(statuses.len(), "test")));
-    }
-    Ok(status)
 }
 
-/// Fails at the first case whose output differs.
-fn compare(
-    rules: &Rules,
-    mut reader: files::FileReader,
-    output: &Path,
-    options: &Options,
-    allowance: &Allowance,
-) -> Result<(), Error> {
-    let (table, name, expected) = (&rules.table, output.display().to_string(), files::read_text(output)?);
-    let (mut judge, mut case) = (Judge::new(&expected), Case::default());
-    let mut solver = Solver::new(table, options.engine());
-    while reader.next(&mut case) == Next::Case && !reader.has_errors() {
-        let solution = solver
-            .solve(&case, &mut allowance.meter(case.spent))
-            .map_err(|stop| report::stop(rules, &case, &stop, allowance))?;
-        if let Some(difference) =
-            judge.case(table, &case, &solution).map_err(|fault| crate::input::fault(rules, &case, &fault))?
-        {
-            let line = |text: &str| if text.is_empty() { "nothing".into() } else { quote(text.replace('\n', " ")) };
-            let message = format!(
-                "case {} differs: {name} has {}, but the answer is {}",
-                case.number,
-                line(&difference.theirs),
-                line(&difference.ours)
-            );
-            let error = Diagnostic::new(Code::TestFailed, message)
-                .label(cell_excerpt(table, &case, Cell(0)), format!("case {}", case.number));
-            return Err(error
-                .in_case(case.number)
-                .advise(format!("`gatewalk explain --case {}` on this input says why", case.number))
-                .into());
-        }
-    }
-    Error::check(reader.finish())?;
-    judge.surplus().map_or(Ok(()), |line| {
-        Err(Diagnostic::new(Code::TestFailed, format!("{name} goes on after the last case, with {}", quote(line)))
-            .in_file(&name)
-            .into())
-    })
+fn wrong_output(rules: &Rules, case: &Case, file: &str, difference: &Difference) -> Diagnostic {
+    let on_one_line = |text: &str| if text.is_empty() { "nothing".into() } else { quote(text.replace('\n', " ")) };
+    let number = case.number;
+    let theirs = on_one_line(&difference.theirs);
+    let ours = on_one_line(&difference.ours);
+    Diagnostic::new(Code::TestFailed, format!("case {number} differs: {file} has {theirs}, but the answer is {ours}"))
+        .label(cell_excerpt(&rules.table, case, Cell(0)), format!("case {number}"))
+        .in_case(number)
+        .advise(format!("`gatewalk explain --case {number}` on this input says why"))
 }

@@ -9,8 +9,9 @@ use std::time::Duration;
 #[test]
 fn an_answer_is_not_held_back_while_a_pipe_waits() {
     let mut child = Command::new(BINARY).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-    let (mut input, output, (sender, answers)) =
-        (child.stdin.take().unwrap(), child.stdout.take().unwrap(), mpsc::channel());
+    let mut input = child.stdin.take().unwrap();
+    let output = child.stdout.take().unwrap();
+    let (sender, answers) = mpsc::channel();
     std::thread::spawn(move || BufReader::new(output).lines().try_for_each(|line| sender.send(line.unwrap())));
     for (text, answer) in [("3\n1 2\n$$\n0\n", "2"), ("1 1\n$\n0\n", "1"), ("1 1\n*\n0\n", "0")] {
         input.write_all(text.as_bytes()).unwrap();
@@ -23,15 +24,15 @@ fn an_answer_is_not_held_back_while_a_pipe_waits() {
 
 fn counting_cases(cases: usize) -> (String, String) {
     let case = |number: usize| format!("1 40\n{:.<40}\n0\n", "$".repeat(number % 41));
-    (
-        format!("{cases}\n{}", (0..cases).map(case).collect::<String>()),
-        (0..cases).map(|number| format!("{}\n", number % 41)).collect(),
-    )
+    let input = format!("{cases}\n{}", (0..cases).map(case).collect::<String>());
+    let answers = (0..cases).map(|number| format!("{}\n", number % 41)).collect();
+    (input, answers)
 }
 
 #[test]
 fn answers_keep_their_order_on_any_number_of_threads() {
-    let (desk, (input, expected)) = (Desk::new(), counting_cases(20_000));
+    let desk = Desk::new();
+    let (input, expected) = counting_cases(20_000);
     desk.write("many.in", input);
     for script in
         ["gatewalk run --threads 1 many.in", "gatewalk run --threads 7 many.in", "cat many.in | gatewalk --threads 3"]
@@ -43,7 +44,8 @@ fn answers_keep_their_order_on_any_number_of_threads() {
 
 #[test]
 fn answers_stop_at_the_first_bad_case() {
-    let (desk, (input, expected)) = (Desk::new(), counting_cases(5000));
+    let desk = Desk::new();
+    let (input, expected) = counting_cases(5000);
     let mut lines: Vec<String> = input.lines().map(String::from).collect();
     lines[2 + 3 * 3000].replace_range(..1, "?");
     let run = desk.write("many.in", lines.join("\n")).sh("gatewalk run --threads 4 many.in");
@@ -119,13 +121,30 @@ fn every_command_has_help_with_an_example_and_is_completed() {
     let desk = Desk::new();
     let completions = desk.ok("gatewalk completions bash");
     for command in ["run", "check", "rules", "explain", "show", "test", "gen", "stress", "play", "completions"] {
-        assert!(
-            desk.ok(&format!("gatewalk {command} --help"))
-                .split("Examples:")
-                .nth(1)
-                .unwrap()
-                .contains(&format!("gatewalk {command}"))
-        );
-        assert!(completions.contains(command));
+        let help = desk.ok(&format!("gatewalk {command} --help"));
+        let (flags, examples) = help.split_once("Examples:").unwrap();
+        assert!(flags.contains("--set <NAME=N>") && examples.contains(&format!("gatewalk {command}")), "{help}");
+        assert!(completions.contains(&format!("gatewalk,{command})")), "{command}");
     }
+}
+
+#[test]
+fn a_failing_rule_ends_the_answers_at_its_case() {
+    let desk = Desk::new();
+    desk.write("my.rules", "ruleset my extends heist\nprint \"is {6 / k}\"\ninput {\ncases counted\nline k\ngrid\n}");
+    desk.write("my.in", "3\n2\n$\n\n0\n$\n\n3\n$\n");
+    let run = desk.sh("gatewalk run -r my.rules my.in");
+    assert_eq!((run.code, run.out.as_str()), (1, "is 3\n"), "{}", run.err);
+}
+
+#[test]
+fn json_answers_name_their_file_only_if_there_are_several() {
+    let desk = Desk::new();
+    desk.write("a.in", "$\n").write("b.in", "$$\n");
+    let files = |names: &str| -> Vec<_> {
+        let records = desk.sh(&format!("gatewalk run --bare --format json {names}")).records();
+        records.iter().map(|record| record["file"].as_str().map(String::from)).collect()
+    };
+    assert_eq!(files("a.in"), [None]);
+    assert_eq!(files("a.in b.in"), [Some("a.in".into()), Some("b.in".into())]);
 }

@@ -1,6 +1,8 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::sync::mpsc;
+use std::time::Duration;
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_gatewalk");
 
@@ -15,6 +17,13 @@ pub fn files(folder: &str, extension: &str) -> Vec<PathBuf> {
     assert!(!paths.is_empty());
     paths.sort();
     paths
+}
+
+/// Turns a hang into a failure.
+pub fn within_patience<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
+    let (sender, result) = mpsc::channel();
+    std::thread::spawn(move || sender.send(work()));
+    result.recv_timeout(Duration::from_secs(60)).expect("it should end")
 }
 
 /// An empty folder from which `examples` and `tests` can be seen.
@@ -45,7 +54,7 @@ impl Desk {
         fs::read_to_string(self.0.path().join(name)).unwrap()
     }
 
-    pub fn sh(&self, script: &str) -> Run {
+    pub fn shell(&self, script: &str) -> Command {
         let path = format!("{}:{}", Path::new(BINARY).parent().unwrap().display(), std::env::var("PATH").unwrap());
         let mut command = Command::new("sh");
         command
@@ -53,8 +62,13 @@ impl Desk {
             .current_dir(self.0.path())
             .env("PATH", path)
             .env_remove("NO_COLOR")
+            .env_remove("CLICOLOR_FORCE")
             .stdin(Stdio::null());
-        let output = command.output().unwrap();
+        command
+    }
+
+    pub fn sh(&self, script: &str) -> Run {
+        let output = self.shell(script).output().unwrap();
         let text = |bytes| String::from_utf8(bytes).unwrap();
         Run { code: output.status.code().unwrap(), out: text(output.stdout), err: text(output.stderr) }
     }

@@ -8,8 +8,10 @@ use std::fs;
 use std::path::Path;
 
 fn replay(page: &Path) {
-    let (desk, text) = (Desk::new(), fs::read_to_string(page).unwrap());
-    let (mut lines, mut actual) = (text.lines(), String::new());
+    let desk = Desk::new();
+    let text = fs::read_to_string(page).unwrap();
+    let mut lines = text.lines();
+    let mut actual = String::new();
     while let Some(line) = lines.next() {
         actual += &format!("{line}\n");
         let Some(info) = line.strip_prefix("```") else { continue };
@@ -52,7 +54,8 @@ fn diagnostics_match_their_snapshots() {
 
 #[test]
 fn every_code_is_documented_with_an_example() {
-    let (source, page) = (include_str!("../../src/diagnostic/code.rs"), include_str!("../../docs/diagnostics.md"));
+    let source = include_str!("../../src/diagnostic/code.rs");
+    let page = include_str!("../../docs/diagnostics.md");
     let codes: Vec<&str> = source.split('"').filter(|part| part.contains("::") && !part.contains(' ')).collect();
     let sections: Vec<(&str, &str)> =
         page.split("\n### ").skip(1).map(|section| section.split_once('\n').unwrap()).collect();
@@ -64,7 +67,8 @@ fn every_code_is_documented_with_an_example() {
 
 #[test]
 fn the_readme_shows_the_heist_and_its_picture_as_they_are() {
-    let (readme, heist) = (include_str!("../../README.md"), include_str!("../../examples/heist/heist.rules"));
+    let readme = include_str!("../../README.md");
+    let heist = include_str!("../../examples/heist/heist.rules");
     assert!(readme.contains(heist.split("\ntest ").next().unwrap()));
     let picture = Desk::new().ok("gatewalk show examples/heist/museum.in --svg -");
     if std::env::var_os("GATEWALK_BLESS").is_some() {
