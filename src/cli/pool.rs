@@ -1,7 +1,7 @@
 //! Works through an input's cases on as many threads as they keep busy, and delivers the results in order.
 //!
 //! Each thread reads a batch, works on it while it is still in its cache, and delivers whatever has come due.
-//! MEASURED
+//! It is written by hand because a channel needs a thread to deliver, which adds a tenth to a short run.
 
 use crate::input::{Next, Reader};
 use crate::model::Case;

@@ -67,7 +67,7 @@ fn ctrl_c_is_heard_during_the_search_for_a_hint() {
     // Every route is of odd length, and each count of steps is a new state, so this search never ends.
     desk.write(
         "my.rules",
-        "ruleset my\ntile floor '.'\nmove orthogonal gives step\nmove within 40 needs step < 0\nstart at (1, 1)\n\
+        "ruleset my\ntile floor '.'\nmove orthogonal gives step\nstart at (1, 1)\n\
          goal at (1, 2) and step % 2 == 0\nanswer least cost",
     );
     desk.write("my.in", format!("{}\n", ".".repeat(40)).repeat(40));
@@ -75,7 +75,7 @@ fn ctrl_c_is_heard_during_the_search_for_a_hint() {
     pty::grantpt(&controller).unwrap();
     pty::unlockpt(&controller).unwrap();
     let terminal = pty::ptsname(&controller, Vec::new()).unwrap().into_string().unwrap();
-    let script = format!("exec gatewalk play -r my.rules my.in --timeout 100 <> {terminal} >&0");
+    let script = format!("ulimit -t 90; exec gatewalk play -r my.rules my.in --timeout 100 <> {terminal} >&0");
     let mut play = desk.shell(&script).spawn().unwrap();
     let mut screen = File::from(controller);
     let status = within_patience(move || {
