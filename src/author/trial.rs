@@ -30,7 +30,7 @@ pub fn case_of(rules: &Rules, test: &Test) -> Result<Case, Error> {
     let (mut rows, mut values) = (Vec::new(), Vec::new());
     for part in &test.parts {
         match &part.node {
-            TestPart::Row => rows.push(part.span),
+            TestPart::Row(cells) => rows.push(*cells),
             TestPart::Set(name, value) => values.push((input_named(table, &name.node).map_err(at(name.span))?, *value)),
             _ => {}
         }

@@ -2,7 +2,7 @@
 
 use super::expressions::Context;
 use super::lower::Lowering;
-use crate::diagnostic::{Code, Span};
+use crate::diagnostic::{Code, Finding, Span};
 use crate::model::{Clause, Expr, Verb};
 use crate::syntax::ast::{self, Action};
 
@@ -29,10 +29,7 @@ impl Lowering<'_> {
                 Action::Slides => tile.slides = true,
                 Action::Value(_) => {
                     if let Some(first) = value.replace(clause.span) {
-                        self.report(|this| {
-                            this.error(Code::Repeated, "a tile has only one `value`", clause.span, "stated again here")
-                                .label(this.sources.excerpt(first), "first stated here")
-                        });
+                        self.report(Finding::repeated("a tile has only one `value`", first, clause.span));
                     }
                 }
                 _ => {}
@@ -46,8 +43,7 @@ impl Lowering<'_> {
     }
 
     fn clause(&mut self, clause: &ast::Clause, context: Context) -> Option<Clause> {
-        let on_tile = matches!(context, Context::Tile(_));
-        self.check_placing(clause, on_tile);
+        self.check_placing(clause, context);
         let (verb, expr) = match &clause.action {
             Action::Needs(condition) => (Verb::Needs, self.expr(condition, context)),
             Action::Costs(cost) => (Verb::Costs, self.expr(cost, context)),
@@ -62,32 +58,30 @@ impl Lowering<'_> {
             Action::Value(_) | Action::Blocks | Action::Ends | Action::Slides => return None,
         };
         let when = clause.when.as_ref().map_or(Expr::TRUE, |when| self.expr(when, context));
-        let once = clause.once || on_tile && matches!(verb, Verb::Gives(_));
+        let is_pickup = matches!((context, verb), (Context::Tile(_), Verb::Gives(_)));
+        let once = clause.once || is_pickup;
         Some(Clause { verb, expr, once, when, rule: self.rule(clause.span) })
     }
 
-    fn check_placing(&mut self, clause: &ast::Clause, on_tile: bool) {
-        let (message, label, help) = match property(&clause.action) {
-            Some(word) if !on_tile => {
-                (format!("`{word}` is for tiles alone"), "not a clause of a move", "put it on a `tile`")
+    fn check_placing(&mut self, clause: &ast::Clause, context: Context) {
+        let on_tile = matches!(context, Context::Tile(_));
+        let misplaced = |message: &str, label: &str| Finding::new(Code::Misplaced, message).label(clause.span, label);
+        self.report(match property(&clause.action) {
+            Some(word) if !on_tile => misplaced(&format!("`{word}` is for tiles alone"), "not a clause of a move")
+                .advise("put it on a `tile`"),
+            Some(word) if clause.once || clause.when.is_some() => {
+                let help = match clause.action {
+                    Action::Blocks => "for a tile that is shut only at times, write `needs not CONDITION`",
+                    _ => "remove them, or use two tiles",
+                };
+                misplaced(&format!("`{word}` takes neither `once` nor `if`"), "holds always or never").advise(help)
             }
-            Some(word) if clause.once || clause.when.is_some() => (
-                format!("`{word}` takes neither `once` nor `if`"),
-                "holds always or never",
-                if word == "blocks" {
-                    "for a tile that is shut only at times, write `needs not CONDITION`"
-                } else {
-                    "remove them, or use two tiles"
-                },
-            ),
-            None if clause.once && !on_tile => (
-                "`once` is for a tile's clauses alone".into(),
-                "counts for each cell, and a move has none",
-                "to allow a move once, write `hold token` and give the move `spends token`",
-            ),
+            None if clause.once && !on_tile => {
+                misplaced("`once` is for a tile's clauses alone", "counts for each cell, and a move has none")
+                    .advise("to allow a move once, write `hold token` and give the move `spends token`")
+            }
             _ => return,
-        };
-        self.refuse(Code::Misplaced, message, clause.span, label, help);
+        });
     }
 
     pub fn amount(&mut self, counted: &ast::Counted, context: Context) -> Expr {

@@ -1,17 +1,17 @@
 //! Declares items, and resolves their names. An item exists because some rule gives, sets, toggles or holds it.
 
 use super::expressions::Context;
-use super::lower::{Lowering, Meaning};
-use crate::diagnostic::words::{closest, count, list, quote};
-use crate::diagnostic::{Code, Diagnostic};
+use super::lower::{Declaration, Lowering, Meaning};
+use crate::diagnostic::words::{count, did_you_mean, list, quote};
+use crate::diagnostic::{Code, Finding};
 use crate::model::{Item, ItemId, Question, Slot, Stock, Term, TileId};
-use crate::syntax::ast::{self, Action, Name, Spanned, Statement};
+use crate::syntax::ast::{self, Action, Line, Name, Statement};
 
 /// Stands in for an item that could not be resolved.
 const UNRESOLVED: Stock = Stock::One(Slot { item: ItemId(u32::MAX), ordinal: 0 });
 
 impl<'a> Lowering<'a> {
-    pub fn declare_items(&mut self, statements: &[&'a Spanned<Statement>]) {
+    pub fn declare_items(&mut self, statements: &[&'a Line<Statement>]) {
         for statement in statements {
             if let Statement::Hold(held) = &statement.node {
                 self.declare_item(&held.item);
@@ -26,102 +26,96 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    fn declare_item(&mut self, ast::Item { matching, name, span }: &'a ast::Item) {
-        match self.names.get(name.node.as_str()).copied() {
+    fn declare_item(&mut self, written: &'a ast::Item) {
+        let name = &written.name.node;
+        let item = match self.meaning(&written.name) {
             None => {
-                self.names.insert(&name.node, (Meaning::Item(ItemId::new(self.table.items.len())), Some(*span)));
-                self.table.items.push(Item { name: name.node.clone(), is_family: *matching });
+                self.table.items.push(Item { name: name.clone(), is_family: written.matching });
+                ItemId::new(self.table.items.len() - 1)
             }
             // A family wins, so that the error falls on the bare name.
-            Some((Meaning::Item(item), _)) if *matching && !self.table.items[item.index()].is_family => {
-                self.names.insert(&name.node, (Meaning::Item(item), Some(*span)));
+            Some(Meaning::Item(item)) if written.matching && !self.table.items[item.index()].is_family => {
                 self.table.items[item.index()].is_family = true;
+                item
             }
-            Some(_) => {}
-        }
+            Some(_) => return,
+        };
+        self.names.insert(name, Declaration { meaning: Meaning::Item(item), span: Some(written.span) });
     }
 
-    /// Adds a label for where a name was declared.
-    fn with_declaration(&self, error: Diagnostic, name: &str, label: &str) -> Diagnostic {
-        self.names[name].1.into_iter().fold(error, |error, span| error.label(self.sources.excerpt(span), label))
+    pub fn meaning(&self, name: &Name) -> Option<Meaning> {
+        self.names.get(name.node.as_str()).map(|declared| declared.meaning)
+    }
+
+    /// Reports `error` with a second label, on where `name` was declared.
+    fn report_with_declaration(&mut self, error: Finding, name: &Name, label: &str) {
+        self.report(match self.names[name.node.as_str()].span {
+            Some(span) => error.label(span, label),
+            None => error,
+        });
     }
 
     pub fn item_named(&mut self, name: &Name) -> Option<ItemId> {
-        match self.names.get(name.node.as_str()) {
-            Some(&(Meaning::Item(item), _)) => return Some(item),
-            Some((Meaning::Input(_), _)) => self.report(|this| {
+        match self.meaning(name) {
+            Some(Meaning::Item(item)) => return Some(item),
+            Some(Meaning::Input(_)) => {
                 let message = format!("{} is an input name, so it cannot also be an item", quote(&name.node));
-                let error = this.error(Code::NameClash, message, name.span, "used as an item here");
-                let help = format!(
-                    "give the item another name; to begin with that many, write {}",
-                    quote(format!("hold {} ITEM", name.node))
-                );
-                this.with_declaration(error, &name.node, "read from the input here").advise(help)
-            }),
+                let hold = quote(format!("hold {} ITEM", name.node));
+                let error = Finding::new(Code::NameClash, message)
+                    .label(name.span, "used as an item here")
+                    .advise(format!("give the item another name; to begin with that many, write {hold}"));
+                self.report_with_declaration(error, name, "read from the input here");
+            }
             None => self.unknown_name(name, "item"),
         }
         None
     }
 
-    pub fn unknown_name(&mut self, Spanned { node: name, span }: &Name, wanted: &str) {
-        self.report(|this| {
-            let items = || this.table.items.iter().map(|item| item.name.as_str());
-            let known = items().chain(this.table.inputs.iter().map(String::as_str)).chain(["value", "answer"]);
-            let error = |label: &str| {
-                this.error(Code::UnknownName, format!("no {wanted} is named {}", quote(name)), *span, label)
-            };
-            if let Some(tile) = this.tile_names.get(name.as_str()) {
-                let declared = this.sources.excerpt(this.spans[this.table.tiles[tile.index()].rule.index()]);
-                let help = format!(
-                    "to test for standing on it, write `at {name}`; to collect it, add `gives {name}` to the tile"
-                );
-                return error("this names a tile").label(declared, "a tile is not an item").advise(help);
-            }
-            error("not declared").advise(match closest(name, known) {
-                Some(known) => format!("did you mean {}?", quote(known)),
-                None if wanted == "input" => format!("read it in the `input` block with `line {name}`"),
-                None if items().next().is_none() => {
-                    "an item exists once a rule gives, sets, toggles or holds it".into()
-                }
-                None => format!(
-                    "an item exists once a rule gives, sets, toggles or holds it; here that is {}",
-                    list(items().map(quote), "and")
-                ),
-            })
-        });
+    pub fn unknown_name(&mut self, written: &Name, wanted: &str) {
+        const ORIGIN: &str = "an item exists once a rule gives, sets, toggles or holds it";
+        let name = written.node.as_str();
+        let Some(error) = self.unknown(wanted, name) else { return };
+        if let Some(tile) = self.tile_names.get(name) {
+            let declared = self.span(self.table.tiles[tile.index()].rule);
+            let help =
+                format!("to test for standing on it, write `at {name}`; to collect it, add `gives {name}` to the tile");
+            let error = error.label(written.span, "this names a tile").label(declared, "a tile is not an item");
+            return self.report(error.advise(help));
+        }
+        let items = self.table.items.iter().map(|item| item.name.as_str());
+        let inputs = self.table.inputs.iter().map(String::as_str);
+        let help = match did_you_mean(name, items.clone().chain(inputs).chain(["value", "answer"])) {
+            Some(suggestion) => suggestion,
+            None if wanted == "input" => format!("read it in the `input` block with `line {name}`"),
+            None if self.table.items.is_empty() => ORIGIN.into(),
+            None => format!("{ORIGIN}; here that is {}", list(items.map(quote), "and")),
+        };
+        self.report(error.label(written.span, "not declared").advise(help));
     }
 
     /// An item that a rule reads.
     pub fn stock(&mut self, written: &ast::Item, context: Context) -> Stock {
         let Some(item) = self.item_named(&written.name) else { return UNRESOLVED };
+        let is_family = self.table.items[item.index()].is_family;
+        if !written.matching {
+            return if is_family { Stock::Family(item) } else { Stock::One(Slot { item, ordinal: 0 }) };
+        }
         let name = &written.name.node;
-        match (written.matching, self.table.items[item.index()].is_family, context) {
-            (false, false, _) => return Stock::One(Slot { item, ordinal: 0 }),
-            (false, true, _) => return Stock::Family(item),
-            (true, true, Context::Tile(tile)) => {
-                self.check_list_length(item, tile);
-                return Stock::Matching(item);
-            }
-            (true, false, Context::Tile(_)) => self.report(|this| {
-                let error = this.error(
-                    Code::FamilyMisuse,
-                    format!("{} is a plain item, not a family", quote(name)),
-                    written.span,
-                    "needs a family",
-                );
-                this.with_declaration(error, name, "plain, since this has no `matching`")
-                    .advise("write `matching` in both places, or in neither")
-            }),
-            (true, ..) => {
-                let help = format!("it picks a member by the tile's glyph; a bare {} reads the total", quote(name));
-                self.refuse(
-                    Code::Misplaced,
-                    "`matching` stands only in a tile's clause",
-                    written.span,
-                    "there is no glyph to match here",
-                    help,
-                );
-            }
+        let Context::Tile(tile) = context else {
+            let message = "`matching` stands only in a tile's clause";
+            let help = format!("it picks a member by the tile's glyph; a bare {} reads the total", quote(name));
+            self.refuse(Code::Misplaced, message, written.span, "there is no glyph to match here", &help);
+            return UNRESOLVED;
+        };
+        if is_family {
+            self.check_list_length(item, tile);
+            return Stock::Matching(item);
+        }
+        if !self.doubts.may_declare(name) {
+            let error = Finding::new(Code::FamilyMisuse, format!("{} is a plain item, not a family", quote(name)))
+                .label(written.span, "needs a family")
+                .advise("write `matching` in both places, or in neither");
+            self.report_with_declaration(error, &written.name, "plain, since this has no `matching`");
         }
         UNRESOLVED
     }
@@ -130,57 +124,50 @@ impl<'a> Lowering<'a> {
     pub fn target(&mut self, written: &ast::Item, context: Context, verb: &str) -> Stock {
         let stock = self.stock(written, context);
         let Stock::Family(_) = stock else { return stock };
-        self.report(|this| {
-            let name = &written.name.node;
-            let message = format!("{} is a family, so `{verb}` must say which member", quote(name));
-            let help = match context {
-                Context::Tile(_) => {
-                    format!("write {}, or give this item another name", quote(format!("matching {name}")))
-                }
-                _ => "only a tile can pick a member; give this item another name".into(),
-            };
-            let error = this.error(Code::FamilyMisuse, message, written.span, "the whole family");
-            this.with_declaration(error, name, "made a family here").advise(help)
-        });
+        let name = &written.name.node;
+        let message = format!("{} is a family, so `{verb}` must say which member", quote(name));
+        let help = match context {
+            Context::Tile(_) => format!("write {}, or give this item another name", quote(format!("matching {name}"))),
+            _ => "only a tile can pick a member; give this item another name".into(),
+        };
+        let error = Finding::new(Code::FamilyMisuse, message).label(written.span, "the whole family").advise(help);
+        self.report_with_declaration(error, &written.name, "made a family here");
         UNRESOLVED
     }
 
     fn check_list_length(&mut self, family: ItemId, tile: TileId) {
-        let first = *self.matched_by.entry(family).or_insert(tile);
-        let ((length, span), (first_length, first_span)) = (self.lists[tile.index()], self.lists[first.index()]);
-        if length != first_length && length.min(first_length) > 0 {
-            self.report(|this| {
-                let message = format!(
-                    "the tiles that match {} have lists of different lengths",
-                    quote(&this.table.items[family.index()].name)
-                );
-                this.error(Code::FamilyLength, message, span, count(length, "glyph"))
-                    .label(this.sources.excerpt(first_span), count(first_length, "glyph"))
-                    .advise("glyphs pair up by their place in the list; `except` takes one out and keeps the places")
-            });
+        let first_tile = *self.matched_by.entry(family).or_insert(tile);
+        let first = self.listings[first_tile.index()];
+        let own = self.listings[tile.index()];
+        // An empty list has had its error.
+        if own.length == first.length || own.length == 0 || first.length == 0 {
+            return;
         }
+        let name = quote(&self.table.items[family.index()].name);
+        self.report(
+            Finding::new(Code::FamilyLength, format!("the tiles that match {name} have lists of different lengths"))
+                .label(own.span, count(own.length, "glyph"))
+                .label(first.span, count(first.length, "glyph"))
+                .advise("glyphs pair up by their position in the list; `except` takes one out without moving the rest"),
+        );
     }
 
     /// `answer reachable` judges each pickup on its own, so its amount cannot depend on the play.
     pub fn check_reachable(&mut self) {
         let Question::Reachable(wanted) = self.table.question else { return };
-        let pickups = self.table.tiles.iter().flat_map(|tile| tile.pickups());
+        if wanted == UNRESOLVED {
+            return;
+        }
         let varies = |term: &Term| term.is_inventory() || matches!(term, Term::Heading(_));
+        let pickups = self.table.tiles.iter().flat_map(|tile| tile.pickups());
         let varying = pickups.filter(|(clause, stock)| stock.item() == wanted.item() && clause.expr.reads(varies));
-        for span in varying.map(|(clause, _)| self.spans[clause.rule.index()]).collect::<Vec<_>>() {
-            self.report(|this| {
-                this.error(
-                    Code::Misplaced,
-                    "`answer reachable` needs amounts that read no item and no heading",
-                    span,
-                    "this amount depends on the play",
-                )
-                .label(
-                    this.sources.excerpt(this.spans[this.table.question_rule.index()]),
-                    "judges each pickup on its own",
-                )
-                .advise("use a fixed amount, or ask `answer most`")
-            });
+        for rule in varying.map(|(clause, _)| clause.rule).collect::<Vec<_>>() {
+            self.report(
+                Finding::new(Code::Misplaced, "`answer reachable` needs amounts that read no item and no heading")
+                    .label(self.span(rule), "this amount depends on the play")
+                    .label(self.span(self.table.question_rule), "judges each pickup on its own")
+                    .advise("use a fixed amount, or ask `answer most`"),
+            );
         }
     }
 }

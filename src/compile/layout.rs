@@ -1,43 +1,65 @@
 //! Lowers the `input` block.
 
-use super::lower::{Lowering, Meaning};
+use super::lower::{Declaration, Lowering, Meaning};
 use crate::diagnostic::words::quote;
-use crate::diagnostic::{Code, Span};
+use crate::diagnostic::{Code, Finding, Span};
 use crate::model::{Bounds, Field, Framing, GridStyle, InputId, Layout, Part, Term};
-use crate::syntax::ast::{self, InputPart, Name, Spanned, Statement};
+use crate::syntax::ast::{self, InputPart, Keyword, Line, Name, Statement};
 use rustc_hash::FxHashMap;
 
+/// What `line holding` needs to know of one item's pickups.
+#[derive(Clone, Copy)]
+enum Pickups {
+    Absent,
+    Constant,
+    /// The first that depends on the play.
+    Varying(Span),
+}
+
+/// The input names that reading `name` gives a value.
+fn names_set_by(name: &str) -> Vec<&str> {
+    if name == "size" { vec!["size", "height", "width"] } else { vec![name] }
+}
+
 impl<'a> Lowering<'a> {
-    pub fn declare_inputs(&mut self, statements: &[&'a Spanned<Statement>]) {
-        let blocks = statements
-            .iter()
-            .filter_map(|each| if let Statement::Input(parts) = &each.node { Some(parts) } else { None });
-        let lines = blocks
-            .flatten()
-            .filter_map(|part| if let InputPart::Numbers(fields) = &part.node { Some(fields) } else { None });
-        let mut read: FxHashMap<&str, Span> = FxHashMap::default();
-        for Spanned { node: name, span } in lines.flatten().map(|field| &field.name) {
-            let sets = if name == "size" { vec!["size", "height", "width"] } else { vec![name.as_str()] };
-            if let Some((twice, first)) = sets.into_iter().find_map(|set| Some((set, read.insert(set, *span)?))) {
-                self.report(|this| {
-                    this.error(Code::Repeated, format!("{} is read twice", quote(twice)), *span, "read again here")
-                        .label(this.sources.excerpt(first), "first read here")
-                        .advise("give each number its own name; `size` is both the height and the width")
-                });
+    pub fn declare_inputs(&mut self, statements: &[&'a Line<Statement>]) {
+        let mut read = FxHashMap::default();
+        for part in statements.iter().flat_map(|statement| statement.node.input_parts()) {
+            let InputPart::Numbers(fields) = &part.node else { continue };
+            for field in fields {
+                self.check_read_once(&field.name, &mut read);
+                self.declare_input(&field.name);
             }
-            let inputs = &mut self.table.inputs;
-            let declared = self.names.entry(name).or_insert_with(|| {
-                inputs.push(name.clone());
-                (Meaning::Input(InputId::new(inputs.len() - 1)), None)
-            });
-            declared.1 = Some(*span);
         }
     }
 
-    pub fn layout(&mut self, written: &[Spanned<InputPart>], block: Span) {
+    fn check_read_once(&mut self, name: &'a Name, read: &mut FxHashMap<&'a str, Span>) {
+        for set in names_set_by(&name.node) {
+            if let Some(first) = read.insert(set, name.span) {
+                return self.report(
+                    Finding::new(Code::Repeated, format!("{} is read twice", quote(set)))
+                        .label(name.span, "read again here")
+                        .label(first, "first read here")
+                        .advise("give each number its own name; `size` is both the height and the width"),
+                );
+            }
+        }
+    }
+
+    fn declare_input(&mut self, name: &'a Name) {
+        let meaning = self.meaning(name).unwrap_or_else(|| {
+            self.table.inputs.push(name.node.clone());
+            Meaning::Input(InputId::new(self.table.inputs.len() - 1))
+        });
+        self.names.insert(&name.node, Declaration { meaning, span: Some(name.span) });
+    }
+
+    pub fn layout(&mut self, written: &[Line<InputPart>], block: Span) {
+        let pickups = self.pickups_by_item();
         let mut layout = Layout { framing: Framing::Single, parts: Vec::new() };
         let mut grid: Option<Span> = None;
-        for (index, Spanned { node, span }) in written.iter().enumerate() {
+        let parsed = written.iter().filter(|line| !matches!(line.node, InputPart::Broken(_)));
+        for (index, Line { node, span, .. }) in parsed.enumerate() {
             match node {
                 InputPart::Counted(_) | InputPart::UntilZeros | InputPart::UntilEnd if index > 0 => {
                     let help = "an `input` block has one `cases` line, before the parts of a case";
@@ -47,112 +69,110 @@ impl<'a> Lowering<'a> {
                 InputPart::UntilZeros => layout.framing = Framing::UntilZeros,
                 InputPart::UntilEnd => layout.framing = Framing::UntilEnd,
                 InputPart::Numbers(fields) => {
-                    layout
-                        .parts
-                        .push(Part::Numbers(fields.iter().map(|field| self.field(field)).collect(), self.rule(*span)));
+                    let fields = fields.iter().map(|field| self.field(field)).collect();
+                    layout.parts.push(Part::Numbers(fields, self.rule(*span)));
                 }
-                InputPart::Holding { item, none } => layout.parts.extend(self.holding(item, none, *span)),
+                InputPart::Holding { item: name, none } => {
+                    let Some(item) = self.item_named(name) else { continue };
+                    self.check_holding(name, pickups[item.index()]);
+                    layout.parts.push(Part::Holding { item, none: none.trim().to_owned(), rule: self.rule(*span) });
+                }
                 InputPart::Grid(style) => {
                     layout.parts.push(Part::Grid(*style));
                     if let Some(first) = grid.replace(*span) {
-                        self.report(|this| {
-                            this.error(Code::Repeated, "a case has only one `grid`", *span, "stated again here")
-                                .label(this.sources.excerpt(first), "first stated here")
-                        });
+                        self.report(Finding::repeated("a case has only one `grid`", first, *span));
                     }
                 }
+                InputPart::Close | InputPart::Broken(_) => {}
             }
         }
+        // A part that is missing may be on a broken line, or below where the block was cut short.
+        let is_closed = written.last().is_some_and(|line| matches!(line.node, InputPart::Close));
+        if is_closed && !self.doubts.may_state(Keyword::Input) {
+            self.check_order(&layout, block, written[0].span);
+        }
+        self.table.layout = layout;
+    }
+
+    fn check_order(&mut self, layout: &Layout, block: Span, first_line: Span) {
         for pair in layout.parts.windows(2) {
             if let [Part::Holding { none, rule, .. }, Part::Grid(GridStyle::Packed | GridStyle::Spaced)] = pair
                 && none.is_empty()
             {
                 let message = "with an empty text for none, this line could not be told from the grid's first row";
-                self.refuse(
-                    Code::BadInputBlock,
-                    message,
-                    self.spans[rule.index()],
-                    "may be blank",
-                    "blank lines are skipped, so choose a text such as `or \"-\"`",
-                );
+                let help = "blank lines are skipped, so choose a text such as `or \"-\"`";
+                self.refuse(Code::BadInputBlock, message, self.span(*rule), "may be blank", help);
             }
         }
-        if grid.is_none() {
-            self.refuse(
-                Code::BadInputBlock,
-                "the `input` block has no `grid`",
-                block,
-                "in this block",
-                "add `grid` where the rows come",
-            );
+        if !layout.parts.iter().any(|part| matches!(part, Part::Grid(_))) {
+            let help = "add `grid` where the rows come";
+            self.refuse(Code::BadInputBlock, "the `input` block has no `grid`", block, "in this block", help);
         } else if layout.framing == Framing::UntilZeros && !matches!(layout.parts[0], Part::Numbers(..)) {
             let message = "`cases until zeros` needs a case to start with a `line` of numbers";
-            self.refuse(
-                Code::BadInputBlock,
-                message,
-                written[0].span,
-                "has no line to be zeros",
-                "add `line height, width`, or write `cases until end`",
-            );
+            let help = "add `line height, width`, or write `cases until end`";
+            self.refuse(Code::BadInputBlock, message, first_line, "has no line to be zeros", help);
         }
-        self.table.layout = layout;
     }
 
     fn field(&mut self, ast::Field { name, bounds }: &ast::Field) -> Field {
-        let Meaning::Input(input) = self.names[name.node.as_str()].0 else { unreachable!("inputs are declared first") };
-        let is = |side: &str| name.node == side || name.node == "size";
-        let field =
-            Field { input, sets_height: is("height"), sets_width: is("width"), bounds: self.bounds(bounds.as_ref()) };
-        if let Some(written) = bounds
-            .as_ref()
-            .filter(|written| field.sizes_grid() && written.node.0 <= written.node.1 && written.node.1 < 1)
+        let Some(Meaning::Input(input)) = self.meaning(name) else { unreachable!("inputs are declared first") };
+        let set = names_set_by(&name.node);
+        let field = Field {
+            input,
+            sets_height: set.contains(&"height"),
+            sets_width: set.contains(&"width"),
+            bounds: self.bounds(bounds.as_ref()),
+        };
+        if let Some(range) = bounds
+            && field.sizes_grid()
+            && !range.node.is_empty()
+            && *range.node.end() < 1
         {
-            self.refuse(
-                Code::BadNumber,
-                "no grid has a size in this range",
-                written.span,
-                "below 1",
-                "a grid has at least one row and one column",
-            );
+            let help = "a grid has at least one row and one column";
+            self.refuse(Code::BadNumber, "no grid has a size in this range", range.span, "below 1", help);
         }
         field
     }
 
-    fn bounds(&mut self, written: Option<&Spanned<(i64, i64)>>) -> Option<Bounds> {
-        let &Spanned { node: (least, most), span } = written?;
+    fn bounds(&mut self, written: Option<&ast::Bounds>) -> Option<Bounds> {
+        let written = written?;
+        let (least, most) = written.node.clone().into_inner();
         if least > most {
-            self.refuse(
-                Code::BadNumber,
-                "this range runs backwards",
-                span,
-                "holds no number",
-                format!("write `{most}..{least}`"),
-            );
+            let help = format!("write `{most}..{least}`");
+            self.refuse(Code::BadNumber, "this range runs backwards", written.span, "holds no number", &help);
         }
-        Some(Bounds { least, most, rule: self.rule(span) })
+        Some(Bounds { least, most, rule: self.rule(written.span) })
     }
 
-    fn holding(&mut self, name: &Name, none: &str, span: Span) -> Option<Part> {
-        let item = self.item_named(name)?;
-        let pickups =
-            || self.table.tiles.iter().flat_map(|tile| tile.pickups()).filter(|(_, stock)| stock.item() == item);
+    fn pickups_by_item(&self) -> Vec<Pickups> {
+        // After a mistake, an item may have a pickup that is not in the table.
+        let unseen = if self.is_faithful() { Pickups::Absent } else { Pickups::Constant };
+        let mut by_item = vec![unseen; self.table.items.len()];
         let varies = |term: &Term| !matches!(term, Term::Value | Term::Input(_));
-        let unfit = pickups().find(|(clause, _)| !clause.is_unconditional() || clause.expr.reads(varies));
-        if let Some(pickup) = unfit.map(|(clause, _)| self.spans[clause.rule.index()]) {
-            self.report(|this| {
-                let message = format!(
-                    "`line holding` needs the pickups of {} to be constant and unconditional",
-                    quote(&name.node)
-                );
-                this.error(Code::BadInputBlock, message, name.span, "held before the play begins")
-                    .label(this.sources.excerpt(pickup), "depends on the play")
-                    .advise("read a number with `line NAME` instead, and write `hold NAME ITEM`")
-            });
-        } else if pickups().next().is_none() && !self.has_errors() {
-            let message = format!("no tile gives {}, so there is no glyph to list", quote(&name.node));
-            let help = "read a number with `line NAME` instead, and write `hold NAME ITEM`";
-            self.refuse(Code::BadInputBlock, message, name.span, "has no pickup", help);
+        for (clause, stock) in self.table.tiles.iter().flat_map(|tile| tile.pickups()) {
+            if let Some(known @ (Pickups::Absent | Pickups::Constant)) = by_item.get_mut(stock.item().index()) {
+                let is_constant = clause.is_unconditional() && !clause.expr.reads(varies);
+                *known = if is_constant { Pickups::Constant } else { Pickups::Varying(self.span(clause.rule)) };
+            }
         }
-        Some(Part::Holding { item, none: none.trim().to_owned(), rule: self.rule(span) })
+        by_item
+    }
+
+    fn check_holding(&mut self, name: &Name, pickups: Pickups) {
+        let item = quote(&name.node);
+        let error = match pickups {
+            Pickups::Constant => return,
+            Pickups::Absent => {
+                Finding::new(Code::BadInputBlock, format!("no tile gives {item}, so there is no glyph to list"))
+                    .label(name.span, "has no pickup")
+            }
+            Pickups::Varying(pickup) => {
+                let message = format!("`line holding` needs the pickups of {item} to be constant and unconditional");
+                Finding::new(Code::BadInputBlock, message)
+                    .label(name.span, "held before the play begins")
+                    .label(pickup, "depends on the play")
+            }
+        };
+        self.report(error.advise("read a number with `line NAME` instead, and write `hold NAME ITEM`"));
     }
 }

@@ -1,37 +1,48 @@
-//! Reads rules files from disk for the compiler.
+//! Fetches the bytes of a rules file, from disk or from the bundled rulesets.
 
-use crate::compile::{Loader, Text};
+use super::bundled;
+use crate::diagnostic::words::{did_you_mean, quote};
+use crate::diagnostic::{Code, Diagnostic};
 use crate::support::limits::MAX_RULES_BYTES;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-pub struct Files;
-
-/// Refuses every path, for rules that are not in a file.
-pub struct NoFiles;
-
-pub fn read(path: &Path) -> io::Result<Text> {
-    let mut bytes = Vec::new();
-    File::open(path)?.take(MAX_RULES_BYTES as u64 + 1).read_to_end(&mut bytes)?;
-    Ok(Text {
-        name: path.display().to_string(),
-        path: Some(path.canonicalize().unwrap_or_else(|_| path.into())),
-        bytes,
-    })
+/// A rules file as it was stored.
+pub struct Text {
+    /// What diagnostics call it.
+    pub name: String,
+    /// Where it is, if it is a file. Two paths to one file must be equal.
+    pub path: Option<PathBuf>,
+    /// At least one byte past the limit, if it is too large.
+    pub bytes: Vec<u8>,
 }
 
-impl Loader for Files {
-    fn beside(&self, child: &Text, path: &str) -> io::Result<Text> {
+impl Text {
+    pub fn bundled(name: &str) -> Option<Self> {
+        Some(Self { name: format!("{name} (bundled)"), path: None, bytes: bundled::source(name)?.into() })
+    }
+
+    pub fn read(path: &Path) -> io::Result<Self> {
+        let mut bytes = Vec::new();
+        File::open(path)?.take(MAX_RULES_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+        let resolved = path.canonicalize().unwrap_or_else(|_| path.into());
+        Ok(Self { name: path.display().to_string(), path: Some(resolved), bytes })
+    }
+
+    /// The file that this one names with `extends "path"`.
+    pub fn beside(&self, path: &str) -> io::Result<Self> {
+        let Some(own_path) = &self.path else {
+            return Err(io::Error::other("these rules are not in a file, so nothing is beside them"));
+        };
         let beside = |file: &Path| file.parent().map_or_else(|| PathBuf::from(path), |folder| folder.join(path));
-        let Some(file) = &child.path else { return NoFiles.beside(child, path) };
-        // Its name follows the child's as the user wrote that, and not as the system resolves it.
-        Ok(Text { name: beside(Path::new(&child.name)).display().to_string(), ..read(&beside(file))? })
+        // Its name follows this one's as the user wrote it, and not as the system resolves it.
+        Ok(Self { name: beside(Path::new(&self.name)).display().to_string(), ..Self::read(&beside(own_path))? })
     }
 }
 
-impl Loader for NoFiles {
-    fn beside(&self, _: &Text, _: &str) -> io::Result<Text> {
-        Err(io::Error::other("these rules are not in a file, so nothing is beside them"))
-    }
+pub fn unknown_bundled(name: &str) -> Diagnostic {
+    let help = did_you_mean(name, bundled::names());
+    Diagnostic::new(Code::UnknownRuleset, format!("no bundled ruleset is named {}", quote(name)))
+        .advise(help.as_deref().unwrap_or("`gatewalk rules` lists the bundled rulesets"))
 }

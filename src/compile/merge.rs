@@ -1,100 +1,134 @@
 //! Checks that a file states each thing once, and lays its statements over its parent's.
 
+use super::doubts::Doubts;
 use crate::diagnostic::words::quote;
-use crate::diagnostic::{Code, Diagnostic, Sources, Span};
-use crate::support::limits::MAX_REPORTED;
-use crate::syntax::ast::{Spanned, Statement};
-use rustc_hash::FxHashMap;
+use crate::diagnostic::{Code, Finding, Span};
+use crate::syntax::ast::{File, Keyword, Line, Statement};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// What a statement settles. A child's statement replaces all its parent's on the same subject.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Subject<'a> {
     Tile(&'a str),
     Hold(&'a str),
-    Moves,
-    Keyword(&'static str),
+    Other(Keyword),
 }
 
-const START: Subject = Subject::Keyword("`start` or `enter`");
-const ANSWER: Subject = Subject::Keyword("`answer`");
-const PRINT: Subject = Subject::Keyword("`print`");
-const RULESET: Subject = Subject::Keyword("`ruleset`");
-
-fn subject(statement: &Statement) -> Subject<'_> {
-    match statement {
-        Statement::Ruleset { .. } => RULESET,
-        Statement::Tile(tile) => Subject::Tile(&tile.name.node),
-        Statement::Move { .. } => Subject::Moves,
-        Statement::Start { .. } | Statement::Enter { .. } => START,
-        Statement::Hold(held) => Subject::Hold(&held.item.name.node),
-        Statement::Goal(_) => Subject::Keyword("`goal`"),
-        Statement::Budget(_) => Subject::Keyword("`budget`"),
-        Statement::Answer(_) => ANSWER,
-        Statement::Print { .. } => PRINT,
-        Statement::Input(_) => Subject::Keyword("`input`"),
-    }
+/// A statement that every ruleset has, under any of `keywords`.
+struct Required {
+    keywords: &'static [Keyword],
+    message: &'static str,
+    label: &'static str,
+    help: &'static str,
 }
 
+const REQUIRED: [Required; 3] = [
+    Required {
+        keywords: &[Keyword::Start, Keyword::Enter],
+        message: "the rules do not say where a play begins",
+        label: "has no `start` or `enter`",
+        help: "add `start at TILE`, `start at (1, 1)` or `enter from border`",
+    },
+    Required {
+        keywords: &[Keyword::Answer],
+        message: "the rules ask no question",
+        label: "has no `answer`",
+        help: "add `answer least cost`, `answer solvable`, `answer most ITEM` or `answer reachable ITEM`",
+    },
+    Required {
+        keywords: &[Keyword::Tile],
+        message: "the rules have no tiles",
+        label: "has no `tile`",
+        help: "add one for each kind of cell, such as `tile floor '.'`",
+    },
+];
+
+/// The statements in force in `file`, or `None` if they are too far from a ruleset to be checked further.
 pub fn extend<'a>(
-    mut merged: Vec<&'a Spanned<Statement>>,
-    own: &'a [Spanned<Statement>],
+    inherited: Vec<&'a Line<Statement>>,
+    file: &'a File,
     source: usize,
-    sources: &Sources,
-) -> Result<Vec<&'a Spanned<Statement>>, Vec<Diagnostic>> {
+    doubts: &Doubts,
+    findings: &mut Vec<Finding>,
+) -> Option<Vec<&'a Line<Statement>>> {
+    // A broken line replaces what it would have, had it parsed.
+    let mut replaced: FxHashSet<Subject> = file.statements.iter().filter_map(|line| subject(&line.node)).collect();
+    if replaced.contains(&Subject::Other(Keyword::Answer)) {
+        replaced.insert(Subject::Other(Keyword::Print));
+    }
+    let is_rule = |line: &&Line<Statement>| !matches!(line.node, Statement::Test(_) | Statement::Broken(_));
+    let own: Vec<_> = file.statements.iter().filter(is_rule).collect();
+    let mut merged = inherited;
+    merged.retain(|line| subject(&line.node).is_none_or(|subject| !replaced.contains(&subject)));
+    merged.extend(&own);
+
+    let mut errors = repetitions(&own);
+    let top = own.first().map_or(Span { source, start: 0, end: 0 }, |first| first.span);
+    let has_header = own.first().is_some_and(|first| matches!(first.node, Statement::Ruleset { .. }));
+    if has_header {
+        errors.extend(omissions(&merged, top, doubts));
+    } else if !doubts.may_state(Keyword::Ruleset) {
+        errors.push(
+            Finding::new(Code::MissingStatement, "a rules file starts with `ruleset` and its name")
+                .label(top, "it belongs above this")
+                .advise("write `ruleset my-puzzle`, or `ruleset my-puzzle extends heist`, before any other statement"),
+        );
+    }
+    // With no header, there is no telling what the file inherits.
+    if has_header && errors.is_empty() {
+        return Some(merged);
+    }
+    findings.extend(errors);
+    None
+}
+
+fn subject(statement: &Statement) -> Option<Subject<'_>> {
+    Some(match (statement, statement.keyword()?) {
+        (Statement::Tile(tile), _) => Subject::Tile(&tile.name.node),
+        (Statement::Broken(salvage), Keyword::Tile) => Subject::Tile(salvage.words.get(1)?),
+        (Statement::Hold(held), _) => Subject::Hold(&held.item.name.node),
+        (Statement::Broken(salvage), Keyword::Hold) => Subject::Hold(salvage.words.last()?),
+        (_, Keyword::Enter) => Subject::Other(Keyword::Start),
+        (_, keyword) => Subject::Other(keyword),
+    })
+}
+
+fn omissions(statements: &[&Line<Statement>], header: Span, doubts: &Doubts) -> Vec<Finding> {
+    let is_stated = |&keyword: &Keyword| {
+        doubts.may_state(keyword) || statements.iter().any(|line| line.node.keyword() == Some(keyword))
+    };
+    let missing = REQUIRED.iter().filter(|required| !required.keywords.iter().any(is_stated));
+    missing
+        .map(|each| Finding::new(Code::MissingStatement, each.message).label(header, each.label).advise(each.help))
+        .collect()
+}
+
+fn repetitions(statements: &[&Line<Statement>]) -> Vec<Finding> {
     let mut errors = Vec::new();
     let mut stated: FxHashMap<Subject, Span> = FxHashMap::default();
-    for statement in own {
-        let first = *stated.entry(subject(&statement.node)).or_insert(statement.span);
-        if first != statement.span && errors.len() <= MAX_REPORTED {
-            errors.extend(repeated(subject(&statement.node), first, statement.span, sources));
+    for line in statements {
+        let Some(subject) = subject(&line.node) else { continue };
+        let first = *stated.entry(subject).or_insert(line.span);
+        if first == line.span {
+            continue;
         }
+        let (message, help) = match subject {
+            Subject::Other(Keyword::Move) => continue,
+            Subject::Tile(name) => {
+                (format!("there are two tiles named {}", quote(name)), "rename one, or list all the glyphs in one tile")
+            }
+            Subject::Hold(name) => {
+                (format!("{} has two `hold` statements", quote(name)), "keep one, with the whole amount")
+            }
+            Subject::Other(Keyword::Goal) => {
+                ("a ruleset has only one `goal`".into(), "join the two with `and` or `or`")
+            }
+            Subject::Other(Keyword::Start) => {
+                ("a ruleset has only one `start` or `enter`".into(), "remove one of them")
+            }
+            Subject::Other(keyword) => (format!("a ruleset has only one `{}`", keyword.word()), "remove one of them"),
+        };
+        errors.push(Finding::repeated(message, first, line.span).advise(help));
     }
-    merged.retain(|inherited| {
-        let subject = subject(&inherited.node);
-        !(stated.contains_key(&subject) || subject == PRINT && stated.contains_key(&ANSWER))
-    });
-    merged.extend(own);
-
-    let top = own.first().map_or(Span { source, start: 0, end: 0 }, |first| first.span);
-    let missing = |message: &str, label: &str, help: &str| {
-        Diagnostic::new(Code::MissingStatement, message).label(sources.excerpt(top), label).advise(help)
-    };
-    let has = |wanted: Subject| merged.iter().any(|statement| subject(&statement.node) == wanted);
-    if stated.get(&RULESET) != Some(&top) {
-        let help = "write `ruleset my-puzzle`, or `ruleset my-puzzle extends heist`, before any other statement";
-        errors.push(missing("a rules file starts with `ruleset` and its name", "it belongs above this", help));
-    } else {
-        if !has(START) {
-            let help = "add `start at TILE`, `start at (1, 1)` or `enter from border`";
-            errors.push(missing("the rules do not say where a play begins", "has no `start` or `enter`", help));
-        }
-        if !has(ANSWER) {
-            let help = "add `answer least cost`, `answer solvable`, `answer most ITEM` or `answer reachable ITEM`";
-            errors.push(missing("the rules ask no question", "has no `answer`", help));
-        }
-        if !merged.iter().any(|statement| matches!(statement.node, Statement::Tile(_))) {
-            errors.push(missing(
-                "the rules have no tiles",
-                "has no `tile`",
-                "add one for each kind of cell, such as `tile floor '.'`",
-            ));
-        }
-    }
-    if errors.is_empty() { Ok(merged) } else { Err(errors) }
-}
-
-fn repeated(subject: Subject, first: Span, second: Span, sources: &Sources) -> Option<Diagnostic> {
-    let (message, help) = match subject {
-        Subject::Moves => return None,
-        Subject::Tile(name) => {
-            (format!("there are two tiles named {}", quote(name)), "rename one, or list all the glyphs in one tile")
-        }
-        Subject::Hold(name) => {
-            (format!("{} has two `hold` statements", quote(name)), "keep one, with the whole amount")
-        }
-        Subject::Keyword("`goal`") => ("a ruleset has only one `goal`".into(), "join the two with `and` or `or`"),
-        Subject::Keyword(keyword) => (format!("a ruleset has only one {keyword}"), "remove one of them"),
-    };
-    let error = Diagnostic::new(Code::Repeated, message).label(sources.excerpt(second), "stated again here");
-    Some(error.label(sources.excerpt(first), "first stated here").advise(help))
+    errors
 }

@@ -1,8 +1,9 @@
-//! From rules text to a rule table: `extends`, names, checks and lowering. It opens no file itself.
+//! From rules text to a rule table: `extends`, names, checks and lowering.
 
 pub mod bundled;
 mod chain;
 mod clauses;
+mod doubts;
 mod expressions;
 mod items;
 mod layout;
@@ -10,45 +11,65 @@ mod lints;
 mod loader;
 mod lower;
 mod merge;
+mod moves;
 mod print;
 mod rules;
+#[cfg(test)]
+mod tests;
 mod tiles;
 
-pub use chain::{Loader, Text, unknown_bundled};
+pub use loader::unknown_bundled;
 pub use rules::Rules;
 
-use crate::diagnostic::{Diagnostic, Error, Sources, Span, in_report_order};
-use crate::model::Table;
-use crate::syntax::ast;
-use std::hash::{BuildHasher, Hash};
+use crate::diagnostic::{Error, Finding, in_report_order};
+use crate::support::limits::MAX_REPORTED;
+use crate::syntax::ast::Statement;
+use chain::Chain;
+use doubts::Doubts;
+use loader::Text;
+use lower::Lowered;
+use std::hash::BuildHasher;
 
-/// A table with where each of its rules was written.
-struct Lowered {
-    table: Table,
-    spans: Vec<Span>,
-}
-
-pub fn compile(text: Text, loader: &dyn Loader) -> Result<Rules, Error> {
-    let mut sources = Sources::default();
-    let mut chain = chain::load(text, loader, &mut sources).map_err(ordered)?;
-    let mut statements: Vec<&ast::Spanned<ast::Statement>> = Vec::new();
-    let mut result = None;
-    // Each ancestor must be valid alone, so each is lowered in turn, eldest first.
-    for (source, parsed) in chain.iter().enumerate().rev() {
-        statements = merge::extend(statements, &parsed.file.statements, source, &sources).map_err(ordered)?;
-        result = Some(lower::lower(&statements, &sources).map_err(ordered)?);
+fn compile(text: Text) -> Result<Rules, Error> {
+    let mut chain = Chain::default();
+    let unloaded = chain.load(text).err();
+    let mut findings: Vec<Finding> = chain.files.iter().flat_map(|parsed| parsed.errors.clone()).collect();
+    findings.extend(chain.files.first().and_then(|own| own.warning.clone()));
+    let lowered = if unloaded.is_none() { lower_chain(&chain, &mut findings) } else { None };
+    // A table with stand-ins for mistakes would give false warnings.
+    if let Some(lowered) = &lowered
+        && !findings.iter().any(Finding::is_error)
+    {
+        findings.extend(lints::check(lowered));
     }
-    let Lowered { mut table, spans } = result.expect("a chain holds at least the file itself");
-    table.identity = identity(sources.0.iter().map(|source| &source.text).collect::<Vec<_>>());
-    let own = chain.swap_remove(0);
-    let warnings = in_report_order([own.diagnostics, lints::check(&table, &spans, &sources)].concat());
-    Ok(Rules { table, spans, sources, warnings, tests: own.file.tests, test_errors: own.test_diagnostics })
+
+    let Chain { sources, mut files } = chain;
+    let mut diagnostics = sources.diagnose(findings);
+    diagnostics.extend(unloaded);
+    let warnings = Error::check(in_report_order(diagnostics))?;
+
+    let Lowered { mut table, spans } = lowered.expect("only an error stops lowering");
+    let texts: Vec<&String> = sources.0.iter().map(|source| &source.text).collect();
+    table.identity = rustc_hash::FxBuildHasher.hash_one(texts);
+    let own = files.swap_remove(0);
+    let statements = own.file.statements.into_iter();
+    let tests = statements.filter_map(|line| if let Statement::Test(test) = line.node { Some(test) } else { None });
+    let test_errors = sources.diagnose(own.test_errors);
+    Ok(Rules { table, spans, sources, warnings, tests: tests.collect(), test_errors })
 }
 
-fn identity(texts: impl Hash) -> u64 {
-    rustc_hash::FxBuildHasher.hash_one(texts)
-}
-
-fn ordered(diagnostics: Vec<Diagnostic>) -> Error {
-    Error::check(in_report_order(diagnostics)).expect_err("a stage fails only with an error")
+/// Each ancestor must be valid alone, so each is lowered in turn, eldest first.
+fn lower_chain(chain: &Chain, findings: &mut Vec<Finding>) -> Option<Lowered> {
+    let mut statements = Vec::new();
+    let mut doubts = Doubts::default();
+    let mut lowered = None;
+    for (source, parsed) in chain.files.iter().enumerate().rev() {
+        if findings.iter().filter(|finding| finding.is_error()).count() > MAX_REPORTED {
+            return None;
+        }
+        doubts.add(&parsed.file);
+        statements = merge::extend(statements, &parsed.file, source, &doubts, findings)?;
+        lowered = Some(lower::lower(&statements, &chain.sources, &doubts, findings));
+    }
+    lowered
 }

@@ -1,58 +1,55 @@
 //! Lowers the `print` statement.
 
 use super::expressions::Context;
-use super::lower::Lowering;
-use crate::diagnostic::{Code, Span};
+use super::lower::{Lowering, Meaning};
+use crate::diagnostic::{Code, Finding, Span};
 use crate::model::{Expr, Formula, Piece, Print, Question, Shape, Start, Way};
 use crate::syntax::ast::{self, Spanned};
 
 impl Lowering<'_> {
     pub fn print(&mut self, answered: &[ast::Piece], otherwise: Option<&[ast::Piece]>) {
-        let mut pieces =
-            |written: &[ast::Piece], answered: bool| written.iter().map(|piece| self.piece(piece, answered)).collect();
-        self.table.print = Some(Print {
-            answered: pieces(answered, true),
-            otherwise: otherwise.map(|written| pieces(written, false)),
-        });
+        let answered = self.text(answered, Context::Print);
+        let otherwise = otherwise.map(|pieces| self.text(pieces, Context::Else));
+        self.table.print = Some(Print { answered, otherwise });
     }
 
-    fn piece(&mut self, piece: &ast::Piece, answered: bool) -> Piece {
-        match piece {
-            ast::Piece::Text(text) => Piece::Text(text.clone()),
-            ast::Piece::Hole(hole) if self.is_route(&hole.node) => {
-                self.check_route(hole.span, answered);
-                Piece::Route
-            }
-            ast::Piece::Hole(hole) => Piece::Number(Formula {
-                expr: self.expr(&hole.node, Context::Print { answered }),
-                rule: self.rule(hole.span),
-            }),
+    fn text(&mut self, written: &[ast::Piece], context: Context) -> Vec<Piece> {
+        let mut first_route = None;
+        let mut pieces = Vec::new();
+        for piece in written {
+            pieces.push(match piece {
+                ast::Piece::Text(text) => Piece::Text(text.clone()),
+                ast::Piece::Hole(hole) if self.is_route(&hole.node) => {
+                    first_route.get_or_insert(hole.span);
+                    Piece::Route
+                }
+                ast::Piece::Hole(hole) => {
+                    Piece::Number(Formula { expr: self.expr(&hole.node, context), rule: self.rule(hole.span) })
+                }
+            });
         }
+        // A broken line may hold the start, the moves, the question, or an input named `route`.
+        if let Some(span) = first_route
+            && self.doubts.is_empty()
+        {
+            self.check_route(span, context);
+        }
+        pieces
     }
 
     /// An input named `route` keeps its meaning.
     fn is_route(&self, expr: &ast::Expr) -> bool {
-        matches!(expr, Expr::Term(Spanned { node: ast::Term::Name(item), .. }) if item.name.node == "route" && !item.matching)
-            && self.table.input_named("route").is_none()
+        let Expr::Term(Spanned { node: ast::Term::Name(item), .. }) = expr else { return false };
+        item.name.node == "route" && !item.matching && !matches!(self.meaning(&item.name), Some(Meaning::Input(_)))
     }
 
-    fn check_route(&mut self, span: Span, answered: bool) {
+    fn check_route(&mut self, span: Span, context: Context) {
+        if context == Context::Else {
+            let message = "`{route}` cannot stand in the `else` text";
+            return self.refuse(Code::BadPrint, message, span, "printed when no route reaches the goal", "remove it");
+        }
         let table = &self.table;
-        let is_single_step = |way: &&Way| match (&way.shape, &way.reach) {
-            (Shape::Offset([Expr::Number(rows), Expr::Number(columns)]), Expr::Number(1)) => {
-                matches!((rows, columns), (0, 1 | -1) | (1 | -1, 0))
-            }
-            _ => false,
-        };
-        let (needs, cause) = if !answered {
-            return self.refuse(
-                Code::BadPrint,
-                "`{route}` cannot stand in the `else` text",
-                span,
-                "no play counts, so there is no route",
-                "remove it",
-            );
-        } else if table.question != Question::LeastCost {
+        let (needs, cause) = if table.question != Question::LeastCost {
             ("`answer least cost`", table.question_rule)
         } else if !matches!(table.start, Start::At(_)) {
             ("one walker placed by `start at`", table.start_rule)
@@ -61,15 +58,16 @@ impl Lowering<'_> {
         } else {
             return;
         };
-        self.report(|this| {
-            this.error(
-                Code::BadPrint,
-                format!("`{{route}}` needs {needs}"),
-                span,
-                "spells a cheapest play in the letters UDLR",
-            )
-            .label(this.sources.excerpt(this.spans[cause.index()]), "ruled out by this")
-            .advise("`gatewalk explain --format json` gives a route for any ruleset")
-        });
+        self.report(
+            Finding::new(Code::BadPrint, format!("`{{route}}` needs {needs}"))
+                .label(span, "spells a cheapest route in the letters UDLR")
+                .label(self.span(cause), "ruled out by this")
+                .advise("`gatewalk explain --format json` gives a route for any ruleset"),
+        );
     }
+}
+
+fn is_single_step(way: &Way) -> bool {
+    let Shape::Offset([Expr::Number(rows), Expr::Number(columns)]) = way.shape else { return false };
+    way.reach == Expr::Number(1) && matches!((rows, columns), (0, 1 | -1) | (1 | -1, 0))
 }

@@ -1,8 +1,7 @@
 //! Compiled rules: the table, with where each rule was written.
 
-use super::chain::{Text, unknown_bundled};
 use super::compile;
-use super::loader::{self, Files, NoFiles};
+use super::loader::{Text, unknown_bundled};
 use crate::diagnostic::{Code, Diagnostic, Error, Excerpt, Sources, Span};
 use crate::model::{RuleId, Table};
 use crate::syntax::ast;
@@ -22,16 +21,16 @@ pub struct Rules {
 impl Rules {
     /// Compiles rules from text, which diagnostics will call `name`.
     pub fn compile(name: &str, text: &str) -> Result<Self, Error> {
-        compile(Text { name: name.into(), path: None, bytes: text.into() }, &NoFiles)
+        compile(Text { name: name.into(), path: None, bytes: text.into() })
     }
 
     pub fn load(path: &Path) -> Result<Self, Error> {
         let unreadable = |error: std::io::Error| Diagnostic::io(Code::Unreadable, &path.display().to_string(), &error);
-        compile(loader::read(path).map_err(unreadable)?, &Files)
+        compile(Text::read(path).map_err(unreadable)?)
     }
 
     pub fn bundled(name: &str) -> Result<Self, Error> {
-        compile(Text::bundled(name).ok_or_else(|| unknown_bundled(name))?, &NoFiles)
+        compile(Text::bundled(name).ok_or_else(|| unknown_bundled(name))?)
     }
 
     pub fn name(&self) -> &str {

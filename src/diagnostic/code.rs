@@ -56,6 +56,8 @@ codes! {
     Warning MissingMatching "rules::missing-matching",
     Warning UnsizedGrid "rules::unsized-grid",
     Warning NoGoal "rules::no-goal",
+    Warning ImpossibleGoal "rules::impossible-goal",
+    Warning JoinedGlyphs "rules::joined-glyphs",
 
     Error Empty "input::empty",
     Error BareGrid "input::bare-grid",

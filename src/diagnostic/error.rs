@@ -34,22 +34,27 @@ impl Error {
     }
 }
 
-/// Sorts by place, and cuts errors and warnings to [`MAX_REPORTED`] each with a note that there are more.
+/// Sorts by position, and cuts errors and warnings to [`MAX_REPORTED`] each with a note that there are more.
 pub fn in_report_order(mut diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
-    let place = |diagnostic: &Diagnostic| (diagnostic.line().unwrap_or(u64::MAX), diagnostic.column());
-    diagnostics.sort_by(|left, right| (left.file(), place(left)).cmp(&(right.file(), place(right))));
-    diagnostics.dedup_by(|left, right| place(left) == place(right) && left.message() == right.message());
+    let position = |each: &Diagnostic| (each.file().map(String::from), each.line().unwrap_or(u64::MAX), each.column());
+    diagnostics.sort_by_cached_key(position);
+    diagnostics.dedup_by(|left, right| left.message() == right.message() && position(left) == position(right));
     for (severity, noun) in [(Severity::Warning, "warnings"), (Severity::Error, "errors")] {
         let mut seen = 0;
         diagnostics.retain(|diagnostic| {
-            seen += usize::from(diagnostic.level() == severity);
-            diagnostic.level() != severity || seen <= MAX_REPORTED
+            if diagnostic.level() != severity {
+                return true;
+            }
+            seen += 1;
+            seen <= MAX_REPORTED
         });
         if seen > MAX_REPORTED {
-            let more =
-                Diagnostic::new(Code::More, format!("there are more {noun}; only the first {MAX_REPORTED} are shown"));
-            let file = diagnostics.first().and_then(Diagnostic::file);
-            diagnostics.push(file.into_iter().fold(more, Diagnostic::in_file));
+            let message = format!("there are more {noun}; only the first {MAX_REPORTED} are shown");
+            let mut more = Diagnostic::new(Code::More, message);
+            if let Some(file) = diagnostics[0].file() {
+                more = more.in_file(file);
+            }
+            diagnostics.push(more);
         }
     }
     diagnostics

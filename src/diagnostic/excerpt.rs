@@ -33,8 +33,10 @@ pub struct Mark {
     pub length: usize,
     pub text: String,
     pub primary: bool,
-    /// Where it is drawn: which line of the excerpt, and after how many characters of the unclipped line.
-    drawn: (usize, usize),
+    /// The line of the excerpt on which it is drawn.
+    drawn_on: usize,
+    /// The characters of that line before it, clipped ones included.
+    drawn_after: usize,
 }
 
 impl Excerpt {
@@ -60,7 +62,15 @@ impl Excerpt {
             text.extend(shown);
             text.push('\n');
         }
-        let mark = Mark { line, column: skip + 1, length, text: String::new(), primary: false, drawn: (marked, skip) };
+        let mark = Mark {
+            line,
+            column: skip + 1,
+            length,
+            text: String::new(),
+            primary: false,
+            drawn_on: marked,
+            drawn_after: skip,
+        };
         Self { file: words::clean(file), first_line: line - marked as u64, clipped, text, marks: vec![mark] }
     }
 
@@ -91,7 +101,7 @@ impl Excerpt {
         self.text = lines.join("\n") + "\n";
         for excerpt in [&mut *self, &mut other] {
             let shift = (excerpt.first_line - first) as usize;
-            excerpt.marks.iter_mut().for_each(|mark| mark.drawn.0 += shift);
+            excerpt.marks.iter_mut().for_each(|mark| mark.drawn_on += shift);
         }
         self.first_line = first;
         self.marks.append(&mut other.marks);
@@ -106,9 +116,9 @@ impl Excerpt {
 
     /// A mark's span, if this is the `index`th excerpt of its diagnostic.
     pub(super) fn span(&self, index: usize, mark: &Mark) -> SourceSpan {
-        let (start, line) = self.line(mark.drawn.0);
+        let (start, line) = self.line(mark.drawn_on);
         let offset = |characters: usize| line.char_indices().nth(characters).map_or(line.len(), |(offset, _)| offset);
-        let skip = mark.drawn.1 - self.clipped;
+        let skip = mark.drawn_after - self.clipped;
         (index * SPACING + start + offset(skip)..index * SPACING + start + offset(skip + mark.length.max(1))).into()
     }
 }
@@ -138,15 +148,25 @@ impl miette::SourceCode for Excerpts {
         let within = |excerpt: &&Excerpt| span.offset() % SPACING + span.len() <= excerpt.text.len();
         let excerpt = self.0.get(index).filter(within).ok_or(MietteError::OutOfBounds)?;
         let mark = excerpt.marks.iter().find(|mark| excerpt.span(index, mark).offset() == span.offset());
-        // miette asks without context when it wants the position for a heading.
-        let ((start, text), line, column, lines) = match mark {
-            Some(mark) if before + after == 0 && excerpt.span(index, mark).len() == span.len() => {
-                (excerpt.line(mark.drawn.0), mark.line, mark.column - 1, 1)
-            }
-            _ => ((0, excerpt.text.as_str()), excerpt.first_line, 0, excerpt.line_count()),
+        let contents = |start: usize, text: &'a str, line: u64, column: usize| {
+            let span = (index * SPACING + start, text.len()).into();
+            let name = excerpt.file.clone();
+            MietteSpanContents::new_named(
+                name,
+                text.as_bytes(),
+                span,
+                line as usize - 1,
+                column,
+                text.lines().count().max(1),
+            )
         };
-        let span = (index * SPACING + start, text.len()).into();
-        let name = excerpt.file.clone();
-        Ok(Box::new(MietteSpanContents::new_named(name, text.as_bytes(), span, line as usize - 1, column, lines)))
+        Ok(Box::new(match mark {
+            // miette asks without context when it wants the position for a heading.
+            Some(mark) if before + after == 0 && excerpt.span(index, mark).len() == span.len() => {
+                let (start, text) = excerpt.line(mark.drawn_on);
+                contents(start, text, mark.line, mark.column - 1)
+            }
+            _ => contents(0, &excerpt.text, excerpt.first_line, 0),
+        }))
     }
 }

@@ -3,12 +3,14 @@
 mod code;
 mod error;
 mod excerpt;
+mod finding;
 mod source;
 pub mod words;
 
 pub use code::Code;
 pub use error::{Error, in_report_order};
 pub use excerpt::{Excerpt, Mark, characters};
+pub use finding::Finding;
 pub use source::{Source, Sources, Span};
 
 use excerpt::Excerpts;
@@ -94,6 +96,7 @@ impl Diagnostic {
             excerpt.marks[0].primary = true;
             self.0.file = Some(excerpt.file.clone());
         }
+        // It joins the first excerpt that it touches, or else stands apart.
         let apart = excerpts.iter_mut().try_fold(excerpt, |excerpt, known| known.absorb(excerpt));
         excerpts.extend(apart);
         self
@@ -101,12 +104,15 @@ impl Diagnostic {
 
     pub(crate) fn advise(mut self, help: impl AsRef<str>) -> Self {
         let help = words::clean_lines(help.as_ref());
-        self.0.help = Some(self.0.help.take().map_or(help.clone(), |earlier| format!("{earlier}\n{help}")));
+        self.0.help = Some(match self.0.help.take() {
+            Some(earlier) => format!("{earlier}\n{help}"),
+            None => help,
+        });
         self
     }
 
     pub(crate) fn advise_if(self, help: Option<String>) -> Self {
-        help.into_iter().fold(self, Self::advise)
+        if let Some(help) = help { self.advise(help) } else { self }
     }
 
     pub(crate) fn in_file(mut self, file: &str) -> Self {
@@ -209,7 +215,8 @@ impl miette::Diagnostic for Diagnostic {
     fn labels(&self) -> Option<Box<dyn Iterator<Item = LabeledSpan> + '_>> {
         Some(Box::new(self.0.excerpts.0.iter().enumerate().flat_map(|(index, excerpt)| {
             excerpt.marks.iter().map(move |mark| {
-                let (text, span) = ((!mark.text.is_empty()).then(|| mark.text.clone()), excerpt.span(index, mark));
+                let text = if mark.text.is_empty() { None } else { Some(mark.text.clone()) };
+                let span = excerpt.span(index, mark);
                 if mark.primary {
                     LabeledSpan::new_primary_with_span(text, span)
                 } else {

@@ -13,11 +13,18 @@ pub struct Source {
 }
 
 /// A range of bytes in one of the [`Sources`].
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Span {
     pub source: usize,
     pub start: usize,
     pub end: usize,
+}
+
+impl Span {
+    /// The `length` bytes that start `offset` bytes into this span.
+    pub fn part(self, offset: usize, length: usize) -> Self {
+        Self { start: self.start + offset, end: self.start + offset + length, ..self }
+    }
 }
 
 /// A ruleset's file, then its ancestors'.
@@ -34,8 +41,8 @@ impl Sources {
         let Source { name, text, .. } = &self.0[span.source];
         let start = text[..span.start].rfind('\n').map_or(0, |end| end + 1);
         let end = text[start..].find('\n').map_or(text.len(), |length| start + length);
-        let (skip, length) =
-            (text[start..span.start].chars().count(), text[span.start..span.end.min(end)].chars().count());
+        let skip = text[start..span.start].chars().count();
+        let length = text[span.start..span.end.min(end)].chars().count();
         Excerpt::new(name, &[&text.as_bytes()[start..end]], 0, self.line(span), skip, length)
     }
 

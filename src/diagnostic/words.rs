@@ -1,6 +1,7 @@
 //! Small helpers for wording a message, and for making a user's text safe to show.
 
 use std::collections::HashMap;
+use std::ops::RangeInclusive;
 use std::sync::LazyLock;
 use unicode_normalization::UnicodeNormalization;
 use unicode_width::UnicodeWidthChar;
@@ -87,24 +88,35 @@ pub fn look_alike(symbol: char, candidates: impl IntoIterator<Item = char>) -> O
         _ => symbol.nfkc().next().unwrap_or(symbol),
     };
     let candidates: Vec<char> = candidates.into_iter().filter(|&candidate| candidate != symbol).take(4096).collect();
+    if candidates.contains(&typed) {
+        return Some(typed);
+    }
     let wanted = outline(symbol);
-    candidates
-        .contains(&typed)
-        .then_some(typed)
-        .or_else(|| candidates.into_iter().find(|&other| outline(other) == wanted))
+    candidates.into_iter().find(|&other| outline(other) == wanted)
 }
 
 /// The candidate that `word` is most likely a slip for.
 pub fn closest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    /// Characters in the longest word worth comparing, since edit distance is quadratic.
+    const LONGEST: usize = 64;
     let word = word.to_lowercase();
     let length = word.chars().count();
     let plausible = |candidate: &'a str| {
+        if length > LONGEST || candidate.len() > LONGEST * 4 {
+            return None;
+        }
         let lower = candidate.to_lowercase();
-        let distance = (length <= 64 && lower.len() <= 256).then(|| strsim::osa_distance(&word, &lower))?;
-        let related = length.min(lower.len()) >= 4 && (lower.contains(&word) || word.starts_with(&lower));
-        (distance <= length.max(3) / 3 && distance < length || related).then_some((distance, candidate))
+        let distance = strsim::osa_distance(&word, &lower);
+        let is_typo = distance <= length.max(3) / 3 && distance < length;
+        let is_part = length.min(lower.len()) >= 4 && (lower.contains(&word) || word.starts_with(&lower));
+        if is_typo || is_part { Some((distance, candidate)) } else { None }
     };
     candidates.into_iter().filter_map(plausible).min_by_key(|&(distance, _)| distance).map(|(_, candidate)| candidate)
+}
+
+/// "did you mean `floor`?", if `word` is close to one of `candidates`.
+pub fn did_you_mean<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<String> {
+    closest(word, candidates).map(|known| format!("did you mean {}?", quote(known)))
 }
 
 /// Why the system refused, without its error number.
@@ -134,12 +146,17 @@ pub fn list(items: impl IntoIterator<Item = String>, conjunction: &str) -> Strin
 
 /// Glyphs as a rules file would list them: `'a'..'z' '_'`.
 pub fn glyph_list(symbols: impl IntoIterator<Item = char>) -> String {
+    glyph_ranges(symbols.into_iter().map(|symbol| symbol..=symbol))
+}
+
+/// As [`glyph_list`], for ranges of glyphs.
+pub fn glyph_ranges(ranges: impl IntoIterator<Item = RangeInclusive<char>>) -> String {
     const MOST_RUNS: usize = 8;
     let mut runs: Vec<(char, char)> = Vec::new();
-    for symbol in symbols {
+    for (start, end) in ranges.into_iter().map(RangeInclusive::into_inner) {
         match runs.last_mut() {
-            Some((_, last)) if *last as u32 + 1 == symbol as u32 => *last = symbol,
-            _ => runs.push((symbol, symbol)),
+            Some((_, last)) if *last as u32 + 1 == start as u32 => *last = end,
+            _ => runs.push((start, end)),
         }
     }
     let written = |symbol: char| match symbol {
@@ -151,5 +168,6 @@ pub fn glyph_list(symbols: impl IntoIterator<Item = char>) -> String {
         1 => format!("{} {}", written(first), written(last)),
         _ => format!("{}..{}", written(first), written(last)),
     });
-    shown.chain((runs.len() > MOST_RUNS).then(|| "…".into())).collect::<Vec<_>>().join(" ")
+    let shown = shown.collect::<Vec<_>>().join(" ");
+    if runs.len() > MOST_RUNS { shown + " …" } else { shown }
 }

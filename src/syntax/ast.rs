@@ -1,7 +1,11 @@
 //! A rules file as it was typed, with spans. Nothing here is resolved or checked.
+//!
+//! The tree is lossless: every character but white space lies in exactly one token, comment or piece of trivia, even in
+//! a line that does not parse.
 
 use crate::diagnostic::Span;
 use crate::model::{self, Direction, GridStyle};
+use std::ops::RangeInclusive;
 
 pub type Expr = model::Expr<Spanned<Term>>;
 pub type Name = Spanned<String>;
@@ -14,8 +18,66 @@ pub struct Spanned<T> {
 
 #[derive(Clone, Debug, Default)]
 pub struct File {
-    pub statements: Vec<Spanned<Statement>>,
-    pub tests: Vec<Test>,
+    pub statements: Vec<Line<Statement>>,
+    /// What follows the last line.
+    pub trailer: Vec<Trivia>,
+}
+
+/// A statement or one part of a block, with any lines that a comma joins to it.
+#[derive(Clone, Debug)]
+pub struct Line<T> {
+    pub node: T,
+    /// From the first token to the last. For a block, that is its opening line.
+    pub span: Span,
+    #[allow(dead_code, reason = "compiling needs only the node")]
+    pub written: Written,
+}
+
+/// All that a line's node leaves out.
+#[derive(Clone, Debug)]
+#[allow(dead_code, reason = "compiling needs only the node")]
+pub struct Written {
+    /// What stands between this line and the one before.
+    pub above: Vec<Trivia>,
+    /// A test's row is one token, and so is all that lies between the comments of a line that does not parse.
+    pub tokens: Vec<Span>,
+    /// Those among the tokens, and after the last.
+    pub comments: Vec<Span>,
+}
+
+/// A line of the file that holds no token.
+#[derive(Clone, Copy, Debug)]
+#[allow(dead_code, reason = "compiling needs only the node")]
+pub enum Trivia {
+    Blank(Span),
+    Comment(Span),
+    CodeFence(Span),
+}
+
+/// What can still be told of a line that does not parse.
+#[derive(Clone, Debug)]
+pub struct Salvage {
+    /// The statement that it seems meant to be, or to be part of.
+    pub keyword: Option<Keyword>,
+    /// Its words in order. Any of them may be a name that it declares.
+    pub words: Vec<String>,
+}
+
+/// The word that opens a statement.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Keyword {
+    Ruleset,
+    Tile,
+    Move,
+    Start,
+    Enter,
+    Hold,
+    Goal,
+    Budget,
+    Answer,
+    Print,
+    Input,
+    Test,
 }
 
 #[derive(Clone, Debug)]
@@ -25,11 +87,7 @@ pub enum Statement {
         parent: Option<Spanned<Parent>>,
     },
     Tile(Tile),
-    Move {
-        ways: Vec<Spanned<Way>>,
-        by: Option<Spanned<Expr>>,
-        clauses: Vec<Clause>,
-    },
+    Move(Move),
     Start {
         every: bool,
         place: Spanned<Place>,
@@ -47,7 +105,9 @@ pub enum Statement {
         answered: Vec<Piece>,
         otherwise: Option<Vec<Piece>>,
     },
-    Input(Vec<Spanned<InputPart>>),
+    Input(Vec<Line<InputPart>>),
+    Test(Test),
+    Broken(Salvage),
 }
 
 #[derive(Clone, Debug)]
@@ -68,6 +128,13 @@ pub struct Tile {
 pub enum Glyphs {
     Range(char, char),
     List(String),
+}
+
+#[derive(Clone, Debug)]
+pub struct Move {
+    pub ways: Vec<Spanned<Way>>,
+    pub by: Option<Spanned<Expr>>,
+    pub clauses: Vec<Clause>,
 }
 
 #[derive(Clone, Debug)]
@@ -107,8 +174,10 @@ pub struct Item {
 
 #[derive(Clone, Debug)]
 pub enum Way {
-    /// A keyword that stands for these offsets.
-    Named(Vec<(i64, i64)>),
+    Direction(Direction),
+    Orthogonal,
+    Diagonal,
+    Knight,
     Offset([Expr; 2]),
     Within(Spanned<Expr>),
     Twin(Name),
@@ -156,34 +225,40 @@ pub enum Piece {
 
 #[derive(Clone, Debug)]
 pub enum InputPart {
-    Counted(Option<Spanned<(i64, i64)>>),
+    Counted(Option<Bounds>),
     UntilZeros,
     UntilEnd,
     Numbers(Vec<Field>),
     Grid(GridStyle),
     Holding { item: Name, none: String },
+    Close,
+    Broken(Salvage),
 }
 
 #[derive(Clone, Debug)]
 pub struct Field {
     pub name: Name,
-    pub bounds: Option<Spanned<(i64, i64)>>,
+    pub bounds: Option<Bounds>,
 }
+
+pub type Bounds = Spanned<RangeInclusive<i64>>;
 
 #[derive(Clone, Debug)]
 pub struct Test {
     pub title: Spanned<String>,
-    pub parts: Vec<Spanned<TestPart>>,
+    pub parts: Vec<Line<TestPart>>,
 }
 
 #[derive(Clone, Debug)]
 pub enum TestPart {
-    /// Its span is the row's text, after the bar.
-    Row,
+    /// The cells, after the bar.
+    Row(Span),
     Set(Name, i64),
     Hold(Counted),
     Holding(String),
     Expect(Expectation),
+    Close,
+    Broken,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -194,20 +269,61 @@ pub enum Expectation {
     NoSoftlock,
 }
 
-impl Glyphs {
-    pub fn symbols(&self) -> Box<dyn Iterator<Item = char> + '_> {
-        match self {
-            Self::Range(first, last) => Box::new(*first..=*last),
-            Self::List(symbols) => Box::new(symbols.chars()),
-        }
+impl Keyword {
+    pub const WORDS: [(Self, &str); 12] = [
+        (Self::Ruleset, "ruleset"),
+        (Self::Tile, "tile"),
+        (Self::Move, "move"),
+        (Self::Start, "start"),
+        (Self::Enter, "enter"),
+        (Self::Hold, "hold"),
+        (Self::Goal, "goal"),
+        (Self::Budget, "budget"),
+        (Self::Answer, "answer"),
+        (Self::Print, "print"),
+        (Self::Input, "input"),
+        (Self::Test, "test"),
+    ];
+
+    pub fn word(self) -> &'static str {
+        Self::WORDS.iter().find(|(keyword, _)| *keyword == self).expect("each keyword is listed").1
+    }
+
+    pub fn named(word: &str) -> Option<Self> {
+        Self::WORDS.iter().find(|(_, known)| *known == word).map(|&(keyword, _)| keyword)
     }
 }
 
 impl Statement {
+    /// `None` for a broken line that is like no statement.
+    pub fn keyword(&self) -> Option<Keyword> {
+        Some(match self {
+            Self::Ruleset { .. } => Keyword::Ruleset,
+            Self::Tile(_) => Keyword::Tile,
+            Self::Move(_) => Keyword::Move,
+            Self::Start { .. } => Keyword::Start,
+            Self::Enter { .. } => Keyword::Enter,
+            Self::Hold(_) => Keyword::Hold,
+            Self::Goal(_) => Keyword::Goal,
+            Self::Budget(_) => Keyword::Budget,
+            Self::Answer(_) => Keyword::Answer,
+            Self::Print { .. } => Keyword::Print,
+            Self::Input(_) => Keyword::Input,
+            Self::Test(_) => Keyword::Test,
+            Self::Broken(salvage) => salvage.keyword?,
+        })
+    }
+
     pub fn clauses(&self) -> &[Clause] {
         match self {
-            Self::Tile(Tile { clauses, .. }) | Self::Move { clauses, .. } | Self::Enter { clauses, .. } => clauses,
+            Self::Tile(Tile { clauses, .. }) | Self::Move(Move { clauses, .. }) | Self::Enter { clauses, .. } => {
+                clauses
+            }
             _ => &[],
         }
+    }
+
+    pub fn input_parts(&self) -> &[Line<InputPart>] {
+        if let Self::Input(parts) = self { parts } else { &[] }
     }
 }

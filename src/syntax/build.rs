@@ -1,51 +1,38 @@
-//! Builds the AST of one parsed line.
+//! Builds the node of one parsed line. Each `match` has an arm for every choice of its rule in the grammar.
 
 use super::Rule;
 use super::ast::{
-    Action, Clause, Expectation, Field, Glyphs, InputPart, Parent, Piece, Question, Spanned, Statement, TestPart, Tile,
-    Way,
+    Action, Bounds, Clause, Expectation, Field, Glyphs, InputPart, Move, Parent, Piece, Question, Spanned, Statement,
+    Test, TestPart, Tile, Way,
 };
 use super::expression::{amount, counted, direction, expression, item, pair, place};
 use super::pairs::{Built, Parts};
-use crate::diagnostic::Span;
-use crate::model::{Direction, GridStyle};
+use crate::model::GridStyle;
 
-pub enum Line {
+pub enum Node {
+    /// A block is still empty.
     Statement(Statement),
-    OpenInput,
     Input(InputPart),
-    OpenTest(Spanned<String>),
     Test(TestPart),
-    Close,
 }
 
-pub fn line(mut whole: Parts) -> Built<Spanned<Line>> {
-    let mut outer = whole.child();
-    let mut parts = outer.child();
-    if parts.rule == Rule::row {
-        let margin = if parts.text().starts_with("| ") { 2 } else { 1 };
-        let span = Span { start: parts.span.start + margin, ..parts.span };
-        return Ok(Spanned { node: Line::Test(TestPart::Row), span });
-    }
-    // Every other line opens with its keyword.
+pub fn line(mut line: Parts) -> Built<Node> {
+    let mut choice = line.child();
+    let mut parts = choice.child();
+    // The keyword that opens a line says no more than its rule does.
     parts.next();
-    Ok(whole.spanned(match (outer.rule, parts.rule) {
-        (_, Rule::close_brace) => Line::Close,
-        (_, Rule::input) => Line::OpenInput,
-        (_, Rule::test) => {
-            let title = parts.child();
-            Line::OpenTest(title.spanned(title.unescaped()?))
-        }
-        (Rule::input_part, _) => Line::Input(input_part(parts)?),
-        (Rule::test_part, _) => Line::Test(test_part(parts)?),
-        _ => Line::Statement(statement(parts)?),
-    }))
+    match choice.rule {
+        Rule::statement => statement(parts).map(Node::Statement),
+        Rule::input_part => input_part(parts).map(Node::Input),
+        Rule::test_part => test_part(parts).map(Node::Test),
+        other => unreachable!("{other:?} is no line"),
+    }
 }
 
 fn statement(mut parts: Parts) -> Built<Statement> {
     Ok(match parts.rule {
         Rule::ruleset => {
-            Statement::Ruleset { name: parts.child().name(), parent: parts.nth(1).map(parent).transpose()? }
+            Statement::Ruleset { name: parts.child().name(), parent: parts.after(Rule::kw_extends, parent)? }
         }
         Rule::tile => Statement::Tile(Tile {
             name: parts.child().name(),
@@ -53,103 +40,130 @@ fn statement(mut parts: Parts) -> Built<Statement> {
             except: if parts.has(Rule::kw_except) { glyph_list(&mut parts)? } else { Vec::new() },
             clauses: parts.all(Rule::clause, clause)?,
         }),
-        Rule::movement => {
-            let mut ways = vec![way(parts.child())?];
-            while parts.has(Rule::kw_or) {
-                ways.push(way(parts.child())?);
-            }
-            let by = parts.has(Rule::kw_by).then(|| amount(parts.child())).transpose()?;
-            Statement::Move { ways, by, clauses: parts.all(Rule::clause, clause)? }
-        }
-        Rule::start => {
-            parts.next();
-            Statement::Start { every: parts.has(Rule::kw_every), place: place(parts.child(), 0)? }
-        }
-        Rule::enter => Statement::Enter {
-            place: parts.has(Rule::kw_at).then(|| place(parts.child(), 0)).transpose()?,
+        Rule::movement => Statement::Move(Move {
+            ways: ways(&mut parts)?,
+            by: parts.after(Rule::kw_by, amount)?,
             clauses: parts.all(Rule::clause, clause)?,
-        },
+        }),
+        Rule::start => {
+            parts.seek(Rule::kw_at);
+            Statement::Start { every: parts.has(Rule::kw_every), place: place(parts.child())? }
+        }
+        Rule::enter => {
+            Statement::Enter { place: parts.after(Rule::kw_at, place)?, clauses: parts.all(Rule::clause, clause)? }
+        }
         Rule::hold => Statement::Hold(counted(&mut parts)?),
         Rule::goal => Statement::Goal(expression(parts.child())?),
         Rule::budget => Statement::Budget(expression(parts.child())?),
-        Rule::answer => Statement::Answer(match parts.child().rule {
-            Rule::kw_most => Question::Most(item(parts.child())),
-            Rule::kw_reachable => Question::Reachable(item(parts.child())),
-            Rule::kw_least => Question::LeastCost,
-            _ => Question::Solvable,
-        }),
-        _ => {
-            Statement::Print { answered: template(parts.child())?, otherwise: parts.nth(1).map(template).transpose()? }
+        Rule::answer => Statement::Answer(question(parts)),
+        Rule::print => {
+            Statement::Print { answered: template(parts.child())?, otherwise: parts.after(Rule::kw_else, template)? }
         }
+        Rule::input => Statement::Input(Vec::new()),
+        Rule::test => {
+            let title = parts.child();
+            Statement::Test(Test { title: title.spanned(title.unescaped()?), parts: Vec::new() })
+        }
+        other => unreachable!("{other:?} is no statement"),
     })
 }
 
 fn parent(name: Parts) -> Built<Spanned<Parent>> {
-    Ok(name.spanned(if name.rule == Rule::text {
-        Parent::Path(name.unescaped()?)
-    } else {
-        Parent::Bundled(name.text().into())
-    }))
+    let parent =
+        if name.rule == Rule::text { Parent::Path(name.unescaped()?) } else { Parent::Bundled(name.text.into()) };
+    Ok(name.spanned(parent))
+}
+
+fn question(mut parts: Parts) -> Question {
+    match parts.child().rule {
+        Rule::kw_most => Question::Most(item(parts.child())),
+        Rule::kw_reachable => Question::Reachable(item(parts.child())),
+        Rule::kw_least => Question::LeastCost,
+        Rule::kw_solvable => Question::Solvable,
+        other => unreachable!("{other:?} is no question"),
+    }
 }
 
 fn glyph_list(parts: &mut Parts) -> Built<Vec<Spanned<Glyphs>>> {
-    let glyphs = |mut parts: Parts| {
-        let first = parts.child();
-        let node = match (first.rule, parts.nth(1)) {
-            (Rule::text, _) => Glyphs::List(first.unescaped()?),
-            (_, last) => Glyphs::Range(first.glyph()?, last.as_ref().unwrap_or(&first).glyph()?),
-        };
-        Ok(parts.spanned(node))
-    };
     std::iter::from_fn(|| parts.optional(Rule::glyphs)).map(glyphs).collect()
 }
 
+fn glyphs(mut parts: Parts) -> Built<Spanned<Glyphs>> {
+    if let Some(text) = parts.optional(Rule::text) {
+        return Ok(parts.spanned(Glyphs::List(text.unescaped()?)));
+    }
+    let first = parts.child().glyph()?;
+    let last = parts.after(Rule::dots, |last| last.glyph())?;
+    Ok(parts.spanned(Glyphs::Range(first, last.unwrap_or(first))))
+}
+
 fn clause(mut parts: Parts) -> Built<Clause> {
-    let once = parts.has(Rule::kw_once);
-    let mut words = parts.child();
-    let action = match words.child().rule {
-        Rule::kw_needs => Action::Needs(expression(words.child())?),
-        Rule::kw_spends => Action::Spends(counted(&mut words)?),
-        Rule::kw_gives => Action::Gives(counted(&mut words)?),
-        Rule::kw_sets => Action::Sets(item(words.child()), expression(words.seek(Rule::expression))?),
-        Rule::kw_toggles => Action::Toggles(item(words.child())),
-        Rule::kw_costs => Action::Costs(expression(words.child())?),
-        Rule::kw_value => Action::Value(words.child().integer()?),
+    Ok(Clause {
+        once: parts.has(Rule::kw_once),
+        action: action(parts.child())?,
+        when: parts.after(Rule::kw_if, expression)?,
+        span: parts.span,
+    })
+}
+
+fn action(mut parts: Parts) -> Built<Action> {
+    Ok(match parts.child().rule {
+        Rule::kw_needs => Action::Needs(expression(parts.child())?),
+        Rule::kw_spends => Action::Spends(counted(&mut parts)?),
+        Rule::kw_gives => Action::Gives(counted(&mut parts)?),
+        Rule::kw_sets => Action::Sets(item(parts.child()), expression(parts.seek(Rule::expression))?),
+        Rule::kw_toggles => Action::Toggles(item(parts.child())),
+        Rule::kw_costs => Action::Costs(expression(parts.child())?),
+        Rule::kw_value => Action::Value(parts.child().integer()?),
         Rule::kw_blocks => Action::Blocks,
         Rule::kw_ends => Action::Ends,
-        _ => Action::Slides,
-    };
-    Ok(Clause { once, action, when: parts.nth(1).map(expression).transpose()?, span: parts.span })
+        Rule::kw_slides => Action::Slides,
+        other => unreachable!("{other:?} is no clause"),
+    })
+}
+
+fn ways(parts: &mut Parts) -> Built<Vec<Spanned<Way>>> {
+    let mut ways = vec![way(parts.child())?];
+    while let Some(another) = parts.after(Rule::kw_or, way)? {
+        ways.push(another);
+    }
+    Ok(ways)
 }
 
 fn way(mut parts: Parts) -> Built<Spanned<Way>> {
     let first = parts.child();
     let node = match first.rule {
-        Rule::direction => Way::Named([direction(first).offset()].map(|offset| (offset.rows, offset.columns)).into()),
-        Rule::kw_orthogonal => Way::Named(Direction::ALL.map(|way| (way.offset().rows, way.offset().columns)).into()),
-        Rule::kw_diagonal => Way::Named(vec![(-1, -1), (-1, 1), (1, -1), (1, 1)]),
-        Rule::kw_knight => Way::Named(vec![(-2, -1), (-2, 1), (-1, -2), (-1, 2), (1, -2), (1, 2), (2, -1), (2, 1)]),
-        Rule::pair => Way::Offset(pair(first, 0)?),
+        Rule::direction => Way::Direction(direction(first)),
+        Rule::kw_orthogonal => Way::Orthogonal,
+        Rule::kw_diagonal => Way::Diagonal,
+        Rule::kw_knight => Way::Knight,
+        Rule::pair => Way::Offset(pair(first)?),
         Rule::kw_within => Way::Within(amount(parts.child())?),
         Rule::kw_twin => Way::Twin(parts.child().name()),
-        _ => Way::Wait,
+        Rule::kw_wait => Way::Wait,
+        other => unreachable!("{other:?} is no way"),
     };
     Ok(parts.spanned(node))
 }
 
 fn template(parts: Parts) -> Built<Vec<Piece>> {
-    let piece = |mut part: Parts| match part.rule {
-        Rule::literal => Ok(Piece::Text(part.unescaped()?)),
-        _ => expression(part.seek(Rule::expression)).map(|expr| Piece::Hole(part.spanned(expr))),
-    };
-    parts.filter(|part| part.rule != Rule::end_quote).map(piece).collect()
+    let mut pieces = Vec::new();
+    for mut part in parts {
+        if part.rule == Rule::literal {
+            pieces.push(Piece::Text(part.unescaped()?));
+        } else if part.rule == Rule::hole {
+            let expr = expression(part.seek(Rule::expression))?;
+            pieces.push(Piece::Hole(part.spanned(expr)));
+        }
+    }
+    Ok(pieces)
 }
 
 fn input_part(mut parts: Parts) -> Built<InputPart> {
     Ok(match parts.rule {
         Rule::cases => {
             if parts.has(Rule::kw_counted) {
-                InputPart::Counted(parts.next().map(bounds).transpose()?)
+                InputPart::Counted(bounds(&mut parts)?)
             } else if parts.any(|part| part.rule == Rule::kw_zeros) {
                 InputPart::UntilZeros
             } else {
@@ -159,35 +173,50 @@ fn input_part(mut parts: Parts) -> Built<InputPart> {
         Rule::holding => {
             InputPart::Holding { item: parts.seek(Rule::name).name(), none: parts.seek(Rule::text).unescaped()? }
         }
-        Rule::numbers => InputPart::Numbers(parts.all(Rule::field, |mut field| {
-            Ok(Field { name: field.child().name(), bounds: field.next().map(bounds).transpose()? })
-        })?),
-        _ => InputPart::Grid(match parts.next().map(|style| style.rule) {
+        Rule::numbers => InputPart::Numbers(parts.all(Rule::field, field)?),
+        Rule::grid => InputPart::Grid(match parts.next().map(|style| style.rule) {
             None => GridStyle::Packed,
             Some(Rule::kw_spaced) => GridStyle::Spaced,
-            Some(_) => GridStyle::Json,
+            Some(Rule::kw_json) => GridStyle::Json,
+            Some(other) => unreachable!("{other:?} is no style of grid"),
         }),
+        Rule::close_brace => InputPart::Close,
+        other => unreachable!("{other:?} is no part of an input"),
     })
 }
 
-fn bounds(mut parts: Parts) -> Built<Spanned<(i64, i64)>> {
-    let ends = (parts.seek(Rule::integer).integer()?, parts.seek(Rule::integer).integer()?);
-    Ok(parts.spanned(ends))
+fn field(mut parts: Parts) -> Built<Field> {
+    Ok(Field { name: parts.child().name(), bounds: bounds(&mut parts)? })
+}
+
+fn bounds(parts: &mut Parts) -> Built<Option<Bounds>> {
+    let Some(mut bounds) = parts.optional(Rule::bounds) else { return Ok(None) };
+    let least = bounds.seek(Rule::integer).integer()?;
+    let most = bounds.seek(Rule::integer).integer()?;
+    Ok(Some(bounds.spanned(least..=most)))
 }
 
 fn test_part(mut parts: Parts) -> Built<TestPart> {
     Ok(match parts.rule {
+        Rule::row => {
+            let margin = if parts.text.starts_with("| ") { 2 } else { 1 };
+            TestPart::Row(parts.span.part(margin, parts.text.len() - margin))
+        }
         Rule::set => TestPart::Set(parts.child().name(), parts.seek(Rule::integer).integer()?),
         Rule::hold => TestPart::Hold(counted(&mut parts)?),
         Rule::held => TestPart::Holding(parts.child().unescaped()?),
-        _ => {
-            let first = parts.child();
-            TestPart::Expect(match first.rule {
-                Rule::integer => Expectation::Answer(first.integer()?),
-                Rule::kw_solvable => Expectation::Solvable,
-                Rule::kw_unsolvable => Expectation::Unsolvable,
-                _ => Expectation::NoSoftlock,
-            })
-        }
+        Rule::expect => TestPart::Expect(expectation(parts.child())?),
+        Rule::close_brace => TestPart::Close,
+        other => unreachable!("{other:?} is no part of a test"),
+    })
+}
+
+fn expectation(first: Parts) -> Built<Expectation> {
+    Ok(match first.rule {
+        Rule::integer => Expectation::Answer(first.integer()?),
+        Rule::kw_solvable => Expectation::Solvable,
+        Rule::kw_unsolvable => Expectation::Unsolvable,
+        Rule::kw_no => Expectation::NoSoftlock,
+        other => unreachable!("{other:?} is no expectation"),
     })
 }

@@ -1,68 +1,159 @@
-//! Finds where each statement's line ends, and how deep it nests, before pest recurses into it.
+//! Splits a file into lines and comments, and finds how deep each line nests before pest recurses into it.
 
+use super::ast::Trivia;
 use crate::diagnostic::Span;
 use crate::support::limits::MAX_NESTING;
 
 pub struct Extent {
     /// From the first token to the last, over any lines that a comma joins.
     pub span: Span,
-    /// The offset at which it first nests too deep.
-    pub too_deep: Option<usize>,
+    pub comments: Vec<Span>,
+    /// The first bracket that nests too deep.
+    pub too_deep: Option<Span>,
 }
 
-/// The first line with a token at or after `position`.
-pub fn next(text: &str, source: usize, mut position: usize) -> Option<Extent> {
-    let end_of_line = |from: usize| text[from..].find('\n').map_or(text.len(), |length| from + length);
-    loop {
-        position += text[position..].find(|symbol: char| !symbol.is_whitespace())?;
-        match text.as_bytes()[position] {
-            b'#' => position = end_of_line(position),
-            // A test's row is taken as it stands: it may hold `#`, quotes or a final comma.
-            b'|' => {
-                return Some(Extent {
-                    span: Span { source, start: position, end: end_of_line(position) },
-                    too_deep: None,
-                });
-            }
-            _ => break,
-        }
-    }
-    Some(statement(text, source, position))
+#[derive(Clone)]
+pub struct Scanner<'a> {
+    text: &'a str,
+    source: usize,
+    /// Between calls, the start of a line of the file.
+    position: usize,
 }
 
-fn statement(text: &str, source: usize, start: usize) -> Extent {
-    let mut extent = Extent { span: Span { source, start, end: start }, too_deep: None };
-    // Only `print` has expressions inside quotes.
-    let has_holes = text[start..].starts_with("print");
-    let (mut quote, mut in_hole, mut in_comment, mut goes_on, mut depth) = (None, false, false, false, 0_usize);
-    let mut symbols = text[start..].char_indices().map(|(offset, symbol)| (start + offset, symbol)).peekable();
-    while let Some((mut offset, mut symbol)) = symbols.next() {
-        match (symbol, quote) {
-            ('\n', None) if goes_on => in_comment = false,
-            ('\n', _) => break,
-            _ if in_comment => {}
-            ('#', None) => in_comment = true,
-            ('\'' | '"', None) => quote = Some(symbol),
-            ('(', None) => depth += 1,
-            (')', None) => depth = depth.saturating_sub(1),
-            ('}', None) if in_hole => (quote, in_hole) = (Some('"'), false),
-            ('\\', Some(_)) => {
-                (offset, symbol) = symbols.next_if(|&(_, next)| next != '\n').unwrap_or((offset, symbol))
-            }
-            ('{', Some('"')) if has_holes => match symbols.next_if(|&(_, next)| next == '{') {
-                Some((second, _)) => offset = second,
-                None => (quote, in_hole) = (None, true),
-            },
-            (_, Some(open)) if symbol == open => quote = None,
-            _ => {}
-        }
-        if !in_comment && !symbol.is_whitespace() {
-            extent.span.end = offset + symbol.len_utf8();
-            goes_on = symbol == ',' && quote.is_none();
-        }
-        if depth > MAX_NESTING {
-            extent.too_deep.get_or_insert(offset);
-        }
+impl<'a> Scanner<'a> {
+    pub fn new(text: &'a str, source: usize) -> Self {
+        Self { text, source, position: 0 }
     }
-    extent
+
+    pub fn text(&self, span: Span) -> &'a str {
+        &self.text[span.start..span.end]
+    }
+
+    /// The text of `span`, with any comment after it.
+    pub fn to_line_end(&self, span: Span) -> &'a str {
+        &self.text[span.start..self.line_end(span.end)]
+    }
+
+    /// Passes over the lines that hold no token.
+    pub fn trivia(&mut self) -> Vec<Trivia> {
+        let mut trivia = Vec::new();
+        while self.position < self.text.len() {
+            let span = self.unindented(self.position);
+            trivia.push(match self.text(span) {
+                "" => Trivia::Blank(span),
+                text if text.starts_with('#') => Trivia::Comment(span),
+                text if text.starts_with("```") => Trivia::CodeFence(span),
+                _ => break,
+            });
+            self.position = span.end + 1;
+        }
+        trivia
+    }
+
+    /// The line after the trivia, unless the file ends there.
+    pub fn line(&mut self) -> Option<Extent> {
+        if self.position >= self.text.len() {
+            return None;
+        }
+        let span = self.unindented(self.position);
+        // A test's row is taken as it stands: it may hold `#`, quotes or a final comma.
+        if self.text(span).starts_with('|') {
+            self.position = span.end + 1;
+            return Some(Extent { span, comments: Vec::new(), too_deep: None });
+        }
+        self.position = span.start;
+        Some(self.statement())
+    }
+
+    /// The text of the next line.
+    pub fn peek(&self) -> &'a str {
+        let mut ahead = self.clone();
+        ahead.trivia();
+        ahead.line().map_or("", |extent| self.text(extent.span))
+    }
+
+    /// Ends the line just read at `end`, and goes back to the line of the file after that.
+    pub fn cut(&mut self, extent: &mut Extent, end: usize) {
+        self.position = self.line_end(end) + 1;
+        extent.span.end = end;
+        extent.comments.retain(|comment| comment.start < self.position);
+    }
+
+    /// The stretches between the comments of a line that does not parse.
+    pub fn unparsed_tokens(&self, extent: &Extent) -> Vec<Span> {
+        let mut tokens = Vec::new();
+        let mut start = extent.span.start;
+        for comment in extent.comments.iter().filter(|comment| comment.start < extent.span.end) {
+            tokens.push(self.span(start, comment.start));
+            start = comment.end;
+        }
+        tokens.push(self.span(start, extent.span.end));
+        tokens
+    }
+
+    fn statement(&mut self) -> Extent {
+        let mut extent = Extent { span: self.span(self.position, self.position), comments: Vec::new(), too_deep: None };
+        // Only `print` has expressions inside quotes.
+        let has_holes = self.text[self.position..].starts_with("print");
+        let mut open_quote = None;
+        let mut in_hole = false;
+        let mut depth = 0_usize;
+        let mut goes_on = false;
+        while let Some(symbol) = self.take_if(|_| true) {
+            let start = self.position - symbol.len_utf8();
+            match (symbol, open_quote) {
+                ('\n', _) if !goes_on => break,
+                _ if symbol.is_whitespace() => continue,
+                ('#', None) => {
+                    self.position = self.line_end(start);
+                    extent.comments.push(self.span(start, self.position));
+                    continue;
+                }
+                ('\'' | '"', None) => open_quote = Some(symbol),
+                ('(', None) => depth += 1,
+                (')', None) => depth = depth.saturating_sub(1),
+                ('}', None) if in_hole => {
+                    open_quote = Some('"');
+                    in_hole = false;
+                }
+                ('\\', Some(_)) => {
+                    self.take_if(|escaped| escaped != '\n');
+                }
+                ('{', Some('"')) if has_holes => {
+                    let is_doubled = self.take_if(|next| next == '{').is_some();
+                    if !is_doubled {
+                        open_quote = None;
+                        in_hole = true;
+                    }
+                }
+                (_, Some(quote)) if symbol == quote => open_quote = None,
+                _ => {}
+            }
+            extent.span.end = self.position;
+            goes_on = symbol == ',' && open_quote.is_none();
+            if depth > MAX_NESTING {
+                extent.too_deep.get_or_insert(self.span(start, self.position));
+            }
+        }
+        extent
+    }
+
+    fn take_if(&mut self, wanted: impl Fn(char) -> bool) -> Option<char> {
+        let symbol = self.text[self.position..].chars().next().filter(|&symbol| wanted(symbol))?;
+        self.position += symbol.len_utf8();
+        Some(symbol)
+    }
+
+    fn unindented(&self, start: usize) -> Span {
+        let end = self.line_end(start);
+        self.span(end - self.text[start..end].trim_start().len(), end)
+    }
+
+    fn line_end(&self, from: usize) -> usize {
+        self.text[from..].find('\n').map_or(self.text.len(), |length| from + length)
+    }
+
+    fn span(&self, start: usize, end: usize) -> Span {
+        Span { source: self.source, start, end }
+    }
 }

@@ -1,0 +1,181 @@
+use super::loader::Text;
+use super::{Rules, bundled, compile};
+use crate::diagnostic::{Diagnostic, Error};
+use crate::model::Expr;
+
+/// Three lines, so that a variant's first is line 4.
+const WALK: &str = "ruleset walk\ntile floor '.'\nanswer solvable\n";
+
+fn diagnostics(result: Result<Rules, Error>) -> Vec<Diagnostic> {
+    result.map_or_else(|error| error.diagnostics().to_vec(), |rules| rules.warnings)
+}
+
+/// The line and the kind of each diagnostic, as in `2 syntax, 3 unknown-name`.
+fn summary(result: Result<Rules, Error>) -> String {
+    let brief = |each: &Diagnostic| format!("{} {}", each.line().unwrap_or(0), each.code().rsplit(':').next().unwrap());
+    diagnostics(result).iter().map(brief).collect::<Vec<_>>().join(", ")
+}
+
+fn assert_reports(header: &str, cases: &[(&str, &str)]) {
+    for (lines, expected) in cases {
+        assert_eq!(summary(Rules::compile("my", &format!("{header}{lines}"))), *expected, "{lines}");
+    }
+}
+
+fn heist(lines: &str) -> Result<Rules, Error> {
+    Rules::compile("my", &format!("ruleset my extends heist\n{lines}"))
+}
+
+#[test]
+fn a_bad_line_hides_no_other_mistake_and_causes_none() {
+    assert_reports(
+        "ruleset my extends heist\n",
+        &[
+            ("tile exit 'E' blocks blocks\ngoal at flor", "2 syntax, 3 unknown-name"),
+            ("tile gem '+' givs gem\ngoal gem and at gem and at '+' and kye", "2 syntax, 3 unknown-name"),
+            ("tile gem # gives gem\ngoal gem", "2 syntax"),
+            ("tlie gem '+'\ngoal at gem", "2 syntax"),
+            ("tile gem '++' gives gem\ngoal gem", "2 bad-glyph"),
+            ("tile gem '+' gives gem,\ngoal gem or kye", "2 syntax, 3 unknown-name"),
+            ("tile door 'A'..'Z' except 'T' neds key\ntile trap 'T'", "2 syntax"),
+            ("door 'A'..'Z' except 'T'\ntile trap 'T'", "2 syntax"),
+            ("tile key 'a'..'z' gives matching key 2\nhold key", "2 syntax"),
+            ("answer lest cost\nprint \"{route}\"", "2 syntax"),
+            ("input {\nline limit in 1-9\ngrd\n}\nbudget limit + limt", "3 syntax, 4 syntax, 6 unknown-name"),
+            ("input\nline limit\ngrid\n}\nbudget limit + limt", "2 syntax, 6 unknown-name"),
+            ("input {\nline limit\nbudget limit", "2 syntax"),
+            ("test \"\\q\" {\n| .\nexpect 0\n}\ngoal kye", "2 syntax, 6 unknown-name"),
+            // A bad line in a test stops nothing, so it must excuse nothing.
+            ("test \"t\" {\nhold kye kye kye\n}\ngoal kye", "5 unknown-name"),
+        ],
+    );
+    assert_reports(
+        "",
+        &[
+            ("ruleset my\ntile a 'a'\nstart a\nanswer moast\ngoal at b", "3 syntax, 4 syntax, 5 unknown-name"),
+            ("ruleset my\ntile a 'a'\nstart a", "1 missing-statement, 3 syntax"),
+            ("ruleset my extend heist\ngoal key", "1 syntax"),
+            ("My puzzle\nruleset my extends heist\ngoal kye", "1 syntax, 3 unknown-name"),
+            ("ruleset my extends hiest\ngoal key = 1", "1 unknown-ruleset, 2 syntax"),
+        ],
+    );
+}
+
+#[test]
+fn spoiling_any_line_of_a_bundled_ruleset_gives_that_one_error() {
+    for (name, source) in bundled::RULESETS {
+        let lines: Vec<&str> = source.lines().take_while(|line| !line.starts_with("test ")).collect();
+        for (index, line) in lines.iter().enumerate() {
+            if line.is_empty() || line.contains(" # ") || line.starts_with(['#', '}']) || line.ends_with(',') {
+                continue;
+            }
+            let spoilt = format!("{} ?\n{}", lines[..=index].join("\n"), lines[index + 1..].join("\n"));
+            assert_eq!(summary(Rules::compile(name, &spoilt)), format!("{} syntax", index + 1), "{spoilt}");
+        }
+    }
+}
+
+#[test]
+fn mistakes_in_a_parent_and_its_child_come_in_one_report() {
+    let folder = tempfile::tempdir().unwrap();
+    let parent = format!("{WALK}tile gem '+' gives gem gem gem\nstart at flor");
+    std::fs::write(folder.path().join("base.rules"), parent).unwrap();
+    std::fs::write(folder.path().join("my.rules"), "ruleset my extends \"base.rules\"\ngoal gem and jewel").unwrap();
+    assert_eq!(summary(Rules::load(&folder.path().join("my.rules"))), "4 syntax, 5 unknown-name, 2 unknown-name");
+}
+
+#[test]
+fn a_constant_hides_nothing_from_any_check() {
+    assert_reports(
+        "ruleset my extends heist\n",
+        &[
+            ("goal 1 or at nosuchtile", "2 unknown-name"),
+            ("goal 0 and kye", "2 unknown-name"),
+            ("budget 1 or key", "2 misplaced"),
+            ("goal 1 or matching key", "2 misplaced"),
+            ("tile pad '+' needs 1 or matching key", "2 family-length"),
+            ("tile gem '+' gives (1 or key) gem\nanswer reachable gem", "2 misplaced"),
+            ("tile gem '+' gives gem\ngoal gem or 1", ""),
+            ("tile gate \"+-\" needs key and 0", "2 missing-matching"),
+            ("input {\nline n, m\ngrid\n}\nbudget n and m and 0", ""),
+        ],
+    );
+}
+
+#[test]
+fn only_parts_that_are_all_numbers_are_folded() {
+    let goal = |text: &str| heist(&format!("goal {text}")).unwrap().table.goal.unwrap().expr;
+    assert_eq!(goal("2 * (3 + 4)"), Expr::Number(14));
+    assert_eq!(goal("1 or 1 / 0"), Expr::TRUE);
+    assert!(matches!(goal("6 / key or 2 - 1"), Expr::Or(parts) if parts.len() == 2 && parts[1] == Expr::TRUE));
+    assert!(goal("1 / 0 or 1").eval(&|_| None).is_err());
+}
+
+#[test]
+fn a_goal_that_cannot_hold_is_warned_of() {
+    assert_reports(
+        WALK,
+        &[
+            ("goal at outside\nstart at floor", "4 impossible-goal"),
+            ("goal height > 1 and (at outside or 0)\nstart at every floor", "4 impossible-goal"),
+            ("goal at outside\nenter at floor", "4 impossible-goal"),
+            ("goal at outside and at floor\nenter from border", "4 impossible-goal"),
+            ("goal at outside\nenter from border", ""),
+            ("goal at outside or at border\nstart at floor", ""),
+            ("goal not at outside\nstart at floor", ""),
+        ],
+    );
+}
+
+#[test]
+fn several_characters_that_look_like_one_glyph_get_advice() {
+    let cases = [
+        ("tile heart \"\u{2764}\u{fe0f}\"", "2 joined-glyphs", "such as '\u{2764}'"),
+        ("tile heart '\u{2764}\u{fe0f}'", "2 bad-glyph", "U+FE0F"),
+        ("tile cafe 'e\u{301}'", "2 bad-glyph", "such as '\u{e9}'"),
+        ("tile flag \"+\u{1f1f0}\u{1f1f7}\"", "2 joined-glyphs", "REGIONAL INDICATOR"),
+        ("tile two \"\u{2764}\u{fe0f}\u{2620}\u{fe0f}\"", "2 glyph-twice, 2 joined-glyphs", "a single character"),
+        ("tile empty '-1'", "2 bad-glyph", "`'x' value -1`"),
+        ("tile empty -1", "2 syntax", "`'x' value -1`"),
+        ("tile ten '10'", "2 bad-glyph", "`'x' value 10`"),
+        ("tile ripe '1'\ntile empty \"-1\"", "3 glyph-twice", "`'x' value -1`"),
+        ("tile apart \"\u{2764}\\u{fe0f}\"", "", ""),
+    ];
+    for (lines, expected, advice) in cases {
+        assert_eq!(summary(heist(lines)), expected, "{lines}");
+        for diagnostic in diagnostics(heist(lines)) {
+            assert!(diagnostic.help().unwrap().contains(advice), "{diagnostic:?}");
+        }
+    }
+}
+
+#[test]
+fn a_legacy_encoding_is_told_to_become_utf_8() {
+    let [windows_1252, shift_jis, cp949]: [&[u8]; 3] = [b"caf\xe9", b"\x95\xc7", b"\xba\xae"];
+    for comment in [windows_1252, shift_jis, cp949] {
+        let bytes = [b"ruleset my extends heist\r\n# ", comment, b"\r\n"].concat();
+        let found = diagnostics(compile(Text { name: "my".into(), path: None, bytes }));
+        assert_eq!((found.len(), found[0].code(), found[0].line()), (1, "file::not-utf-8", Some(2)));
+        assert!(found[0].help().unwrap().ends_with("save it as UTF-8"));
+    }
+}
+
+#[test]
+fn glyphs_keep_their_ordinals_around_gaps() {
+    let rules = heist("tile odd \"+-\" '0'..'3' '\\u{d7ff}'..'\\u{e001}' except '-' '1' '\\u{e000}'").unwrap();
+    let table = rules.table;
+    let glyphs = table.tiles.last().unwrap().glyphs.iter().map(|&id| table.glyphs[id]);
+    let found: Vec<_> = glyphs.map(|glyph| (glyph.symbol, glyph.ordinal, glyph.value)).collect();
+    assert_eq!(found, [('+', 0, 0), ('0', 2, 0), ('2', 4, 2), ('3', 5, 3), ('\u{d7ff}', 6, 6), ('\u{e001}', 8, 8)]);
+}
+
+#[test]
+fn the_first_mistakes_are_shown_and_the_rest_noted() {
+    let with_mistakes = |count: usize| {
+        let found = diagnostics(heist(&"move east blocks\n".repeat(count)));
+        (found.len(), found[19].line(), found.last().unwrap().code())
+    };
+    assert_eq!(with_mistakes(20), (20, Some(21), "rules::misplaced"));
+    assert_eq!(with_mistakes(21), (21, Some(21), "file::more"));
+    assert_eq!(with_mistakes(500), (21, Some(21), "file::more"));
+}
