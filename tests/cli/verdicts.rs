@@ -100,3 +100,35 @@ fn values_set_before_and_after_the_command_add_up() {
         assert_eq!(desk.ok(&format!("gatewalk -r my.rules {arguments} < my.in")), printed, "{arguments}");
     }
 }
+
+#[test]
+fn a_level_that_check_could_not_search_is_unknown_even_if_the_warning_is_silenced() {
+    let run =
+        Desk::new().sh("gatewalk check --softlocks --allow unknown --max-memory 1K -r vault examples/vault/example.in");
+    assert_eq!((run.code, run.err.as_str()), (3, ""));
+}
+
+#[test]
+fn a_picture_of_one_case_says_that_there_are_more() {
+    let desk = Desk::new();
+    assert!(desk.sh("gatewalk show examples/heist/example.in --svg -").err.contains("case 1 of 2"));
+    assert!(desk.ok("gatewalk show examples/heist/example.in --svg - --case 2").contains("Case 2"));
+}
+
+#[test]
+fn show_says_when_there_is_no_softlock_to_draw() {
+    assert!(Desk::new().ok("echo '@kDE' | gatewalk show -r small-keys --softlock").contains("No softlock"));
+}
+
+#[test]
+fn stress_fails_a_program_that_prints_more_than_its_answers() {
+    let run = Desk::new().sh("gatewalk stress --seed 1 --runs 1 --time-limit 60 -- sh -c 'gatewalk; echo done'");
+    assert!(run.code == 1 && run.out.contains("goes on with `done`"), "{run:?}");
+}
+
+#[test]
+fn stress_shrinks_to_an_input_that_fails_in_the_same_way() {
+    let program = "if [ $(wc -l) -gt 8 ]; then exit 9; else echo wrong; fi";
+    let run = Desk::new().sh(&format!("gatewalk stress --seed 1 --size 9x2 --time-limit 60 -- sh -c '{program}'"));
+    assert!(run.code == 1 && run.out.contains("exit status: 9"), "{run:?}");
+}
