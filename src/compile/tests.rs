@@ -179,3 +179,28 @@ fn the_first_mistakes_are_shown_and_the_rest_noted() {
     assert_eq!(with_mistakes(21), (21, Some(21), "file::more"));
     assert_eq!(with_mistakes(500), (21, Some(21), "file::more"));
 }
+
+#[test]
+fn each_check_holds_at_its_edge() {
+    assert_reports(
+        "ruleset my extends heist\n",
+        &[
+            ("tile mud '~' value 1, value 2", "2 repeated"),
+            ("tile mud '~' ends if key", "2 misplaced"),
+            ("tile mud '~' '\\u{7f}'", "2 bad-glyph"),
+            ("tile mud '0'..'5' '5'", "2 glyph-twice"),
+            ("goal heading north", "2 misplaced"),
+            ("goal kye or kye", "2 unknown-name"),
+            ("input {\nline size, width\ngrid\n}", "3 repeated"),
+            ("input {\nline size in 0..1\ngrid\n}", ""),
+            ("input {\nline size in 0..0\ngrid\n}", "3 bad-number"),
+            ("input {\ncases until zeros\ngrid\n}", "3 bad-input-block"),
+            ("tile key 'a'..'z' gives matching key if near wall", "17 bad-input-block"),
+            ("hold rope\ngoal rope\ninput {\ngrid\nline holding rope or \"0\"\n}", "6 bad-input-block"),
+        ],
+    );
+    assert_reports(
+        "ruleset my\ntile floor '.'\nstart at floor\ngoal 1\nanswer least cost\nprint \"{route}\"\n",
+        &[("move (0, 2 - 1)", ""), ("move east by 2", "6 bad-print"), ("move diagonal", "6 bad-print")],
+    );
+}

@@ -71,8 +71,7 @@ impl FileParser<'_> {
 
     /// The line's node and tokens, or `None` after a mistake. A stray comma cuts the extent short.
     fn build(&mut self, extent: &mut Extent) -> Option<(Node, Vec<Span>)> {
-        // With this many errors the file is no ruleset, and more of them would not be shown.
-        if self.parsed.errors.len() > MAX_REPORTED {
+        if self.has_given_up() {
             self.block = None;
             return None;
         }
@@ -113,6 +112,8 @@ impl FileParser<'_> {
                 self.block = Some(Block { keyword, opening: Some(span) });
             }
             statement
+        } else if self.has_given_up() {
+            Statement::Broken(Salvage { keyword: None, words: Vec::new() })
         } else {
             self.block = self.guess_block(span).map(|keyword| Block { keyword, opening: None });
             Statement::Broken(salvage(self.scanner.to_line_end(span)))
@@ -137,9 +138,6 @@ impl FileParser<'_> {
 
     /// The block that a bad line seems to open, so that the lines after it are not blamed for it.
     fn guess_block(&self, span: Span) -> Option<Keyword> {
-        if self.parsed.errors.len() > MAX_REPORTED {
-            return None;
-        }
         let text = self.scanner.text(span);
         let next = self.scanner.peek();
         if !text.ends_with('{') && parses(Rule::statement_line, next) {
@@ -167,6 +165,11 @@ impl FileParser<'_> {
                 self.parsed.warning = Some(fence.label(*span, "not part of the rules"));
             }
         }
+    }
+
+    /// With this many errors the file is no ruleset. The rest of it is kept, but neither parsed nor checked.
+    fn has_given_up(&self) -> bool {
+        self.parsed.errors.len() > MAX_REPORTED
     }
 
     /// Where a mistake in the current line belongs.
