@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 const LAYERS: [&str; 13] = [
     "cli",
     "api",
-    "author",
     "report",
+    "author",
     "explain",
     "query",
     "engine",

@@ -4,7 +4,7 @@ use super::{Limits, Ruleset};
 use crate::diagnostic::Error;
 use crate::explain::{self, Depth};
 use crate::model::Case;
-use crate::report::{self, Explanation, Style, Teller};
+use crate::report::{self, Explanation, Style, Wording};
 
 impl Ruleset {
     /// Explains a case. It fails where [`solve_within`](Self::solve_within) would.
@@ -23,12 +23,13 @@ impl Ruleset {
     pub fn explain(&self, case: &Case, limits: Limits) -> Result<Explanation, Error> {
         self.check_owns(case)?;
         let allowance = limits.allowance();
-        let teller = Teller { rules: &self.rules, case };
-        let findings = explain::explain(&self.rules.table, case, Depth::FULL, &mut allowance.meter(case.spent))
+        let wording = Wording { rules: &self.rules, case };
+        let meter = &mut allowance.meter(case.spent);
+        let findings = explain::explain(&self.rules.table, case, Depth::FULL, meter)
             .map_err(|fault| crate::input::fault(&self.rules, case, &fault))?;
         if let Err(stop) = &findings.answer {
             return Err(report::stop(&self.rules, case, stop, &allowance).into());
         }
-        Ok(Explanation { text: teller.account(&findings, Style::default()), ..Explanation::of(teller, &findings) })
+        Ok(Explanation { text: wording.account(&findings, Style::default()), ..wording.explanation(&findings, meter) })
     }
 }

@@ -10,6 +10,7 @@ use crate::diagnostic::words::{closest, count};
 use crate::diagnostic::{Code, Diagnostic, in_report_order};
 use crate::input::{Next, ReadOptions};
 use crate::model::Case;
+use crate::report::{self, Wording};
 use crate::support::limits::MAX_REPORTED;
 use miette::Severity;
 use std::io::{self, IsTerminal};
@@ -139,7 +140,12 @@ impl Checker<'_> {
                 warnings.extend(level::warnings(self.rules, &case).into_iter().filter(|warning| self.shows(warning)));
             }
             if self.arguments.softlocks && dead_ends.iter().filter(|found| found.is_error()).count() <= MAX_REPORTED {
-                dead_ends.extend(level::dead_end(self.rules, &case, &reading.allowance));
+                let wording = Wording { rules: self.rules, case: &case };
+                let allowance = &reading.allowance;
+                match level::dead_end(&self.rules.table, &case, &mut allowance.meter(case.spent)) {
+                    Ok(found) => dead_ends.extend(found.map(|dead_end| wording.dead_end(&dead_end, allowance))),
+                    Err(stop) => dead_ends.push(report::stop(self.rules, &case, &stop, allowance)),
+                }
             }
         }
     }

@@ -5,7 +5,8 @@ use super::console::Console;
 use super::options::Options;
 use super::{Failure, Status, progress};
 use crate::explain::{self, Depth, Findings, Verdict};
-use crate::report::{self, Explanation, Style, Teller, json};
+use crate::report::{self, Style, Wording, json};
+use crate::support::Meter;
 
 /// Say how a case is solved, why anything is out of reach, and whether a player can get stuck
 #[derive(clap::Args)]
@@ -26,13 +27,13 @@ pub fn run(arguments: &Arguments, options: &Options, console: &Console) -> Resul
     let style = Style { whole: arguments.whole, ..console.style };
     let mut separator = "";
     arguments.selection.for_each(&rules, options, console, ByDefault::All, |case| {
-        let teller = Teller { rules: &rules, case };
-        explain_case(teller, Depth::FULL, options, console, |findings| {
+        let wording = Wording { rules: &rules, case };
+        explain_case(wording, Depth::FULL, options, console, |findings, meter| {
             if console.is_json {
-                let explanation = Explanation::of(teller, findings);
-                console.record(&json::explanation(case.number, &explanation, findings.answer.is_ok()));
+                let explanation = wording.explanation(findings, meter);
+                console.record(&json::explanation(case.number, &explanation, findings));
             } else {
-                console.print(&format!("{separator}{}", teller.account(findings, style)));
+                console.print(&format!("{separator}{}", wording.account(findings, style)));
                 separator = "\n";
             }
             Ok(())
@@ -42,20 +43,20 @@ pub fn run(arguments: &Arguments, options: &Options, console: &Console) -> Resul
 
 /// Explains a case, has `present` show the findings, and then reports any search that ran out.
 pub fn explain_case(
-    teller: Teller,
+    wording: Wording,
     depth: Depth,
     options: &Options,
     console: &Console,
-    present: impl FnOnce(&Findings) -> Result<(), Failure>,
+    present: impl FnOnce(&Findings, &mut Meter) -> Result<(), Failure>,
 ) -> Result<(), Failure> {
-    let Teller { rules, case } = teller;
+    let Wording { rules, case } = wording;
     let allowance = options.allowance();
     let depth = Depth { engine: options.engine(), ..depth };
     let meter = &mut allowance.meter(case.spent);
     let activity = format!("explaining case {}", case.number);
     let findings = progress::during(console, options, &activity, || explain::explain(&rules.table, case, depth, meter))
         .map_err(|fault| crate::input::fault(rules, case, &fault))?;
-    present(&findings)?;
+    present(&findings, meter)?;
     if let Err(stop) = &findings.answer {
         console.diagnose(&report::stop(rules, case, stop, allowance));
     } else if let Some(Verdict::Unknown(stop)) = &findings.softlock {

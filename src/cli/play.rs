@@ -10,8 +10,8 @@ use crate::author::generate::{Generator, Recipe};
 use crate::author::play::{Key, Session};
 use crate::compile::Rules;
 use crate::diagnostic::{Code, Diagnostic};
-use crate::model::{Case, Direction, Fault};
-use crate::report::Teller;
+use crate::model::{Case, Direction, Stop};
+use crate::report::{self, Wording};
 use crossterm::event::KeyCode;
 use std::io::{self, IsTerminal};
 use std::time::Duration;
@@ -40,27 +40,29 @@ pub fn run(Arguments { selection }: &Arguments, options: &Options, console: &Con
     }
     let rules = options.ruleset()?;
     let Some(case) = &level(selection, &rules, options, console)? else { return Ok(Status::Failed) };
-    let fault = |fault: Fault| crate::input::fault(&rules, case, &fault);
-    let lost = |error: io::Error| Diagnostic::io(Code::Unwritable, "the terminal", &error);
+    let wording = Wording { rules: &rules, case };
+    // The time limit is for each hint, and not for the player.
     let mut allowance = options.allowance().clone();
-    allowance.timeout.get_or_insert(HINT_TIME);
-    let mut session = Session::new(Teller { rules: &rules, case }, allowance.clone()).map_err(fault)?;
+    let hint_time = allowance.timeout.take().unwrap_or(HINT_TIME);
+    let meter = allowance.meter(case.spent);
+    let stopped = |stop: Stop| report::stop(&rules, case, &stop, options.allowance());
+    let lost = |error: io::Error| Diagnostic::io(Code::Unwritable, "the terminal", &error);
+    let mut session = Session::new(&rules.table, case, meter, hint_time).map_err(stopped)?;
     let terminal = Terminal::open(move || allowance.cancel()).map_err(|_| no_terminal())?;
     loop {
-        let view = session.view(terminal.size(), console.style).map_err(fault)?;
-        terminal.draw(&view).map_err(lost)?;
+        terminal.draw(&wording.screen(&session, terminal.size(), console.style)).map_err(lost)?;
         match terminal.wait().map_err(lost)? {
             Press::Interrupt | Press::Key(KeyCode::Char('q')) => break,
             Press::Key(code) => {
                 if let Some(key) = meaning(code) {
-                    session.press(key).map_err(fault)?;
+                    session.press(key).map_err(stopped)?;
                 }
             }
             Press::Resize => {}
         }
     }
     drop(terminal);
-    console.print_untrusted(&(session.standing().map_err(fault)? + "\n"));
+    console.print_untrusted(&(wording.status(&session) + "\n"));
     Ok(Status::Done)
 }
 

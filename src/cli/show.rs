@@ -6,7 +6,7 @@ use super::explain::explain_case;
 use super::options::Options;
 use super::{Failure, Status, output};
 use crate::explain::{Depth, Findings, Verdict};
-use crate::report::{self, LABELLED, Scene, Style, Teller};
+use crate::report::{self, LABELLED, Scene, Style, Wording};
 use std::path::PathBuf;
 
 /// Draw a case with its route, and what is and is not reached
@@ -41,9 +41,9 @@ pub fn run(arguments: &Arguments, options: &Options, console: &Console) -> Resul
     let style = Style { whole: arguments.whole, ..console.style };
     let mut separator = "";
     arguments.selection.for_each(&rules, options, console, by_default, |case| {
-        let teller = Teller { rules: &rules, case };
-        explain_case(teller, depth, options, console, |findings| {
-            let captions = arguments.captions(teller, findings);
+        let wording = Wording { rules: &rules, case };
+        explain_case(wording, depth, options, console, |findings, _| {
+            let captions = arguments.captions(wording, findings);
             let scene = match &findings.softlock {
                 Some(Verdict::Found(route, _)) => Scene::of_softlock(&rules.table, case, route),
                 _ => Scene::of_answer(&rules.table, case, findings),
@@ -60,11 +60,11 @@ pub fn run(arguments: &Arguments, options: &Options, console: &Console) -> Resul
 }
 
 impl Arguments {
-    fn captions(&self, teller: Teller, findings: &Findings) -> Vec<String> {
-        let mut captions = vec![teller.headline(findings)];
+    fn captions(&self, wording: Wording, findings: &Findings) -> Vec<String> {
+        let mut captions = vec![wording.headline(findings)];
         match &findings.softlock {
             Some(Verdict::Found(route, play)) => {
-                captions.push(format!("Softlock: {}", teller.fatal_step(route, play)));
+                captions.push(format!("Softlock: {}", wording.fatal_step(route, play)));
                 return captions;
             }
             Some(Verdict::Clear) => captions.push("No softlock".into()),
@@ -72,7 +72,7 @@ impl Arguments {
         }
         if self.svg.is_some() {
             for (cause, number) in findings.causes.iter().zip(1..=LABELLED) {
-                captions.push(format!("{number}. {}", teller.cause(cause).join("; ")));
+                captions.push(format!("{number}. {}", wording.cause(cause).join("; ")));
             }
         }
         captions

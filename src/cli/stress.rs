@@ -15,9 +15,9 @@ use crate::engine::Solution;
 use crate::explain::Depth;
 use crate::model::{Case, Stop};
 use crate::query::Solver;
-use crate::report::Teller;
-use crate::support::Allowance;
+use crate::report::{self, Wording};
 use crate::support::random::Random;
+use crate::support::{Allowance, Spent};
 use std::ffi::OsString;
 use std::mem::discriminant;
 use std::num::NonZeroU64;
@@ -115,11 +115,12 @@ pub fn run(arguments: &Arguments, options: &Options, console: &Console) -> Resul
     if saved.is_ok() {
         heading += &format!(", and is saved as {}", clean(&path.display().to_string()));
     }
-    console.print(&format!("{heading}:\n\n{}\n{}\n\n", clean_lines(&text), flaw.describe(arguments.time_limit)));
     let index = if let Flaw::Differs(index, _) = flaw { index } else { cases.len() - 1 };
-    let teller = Teller { rules, case: &cases[index] };
-    explain_case(teller, Depth { advice: true, ..Depth::PICTURE }, options, console, |findings| {
-        console.print(&teller.account(findings, console.style));
+    let wording = Wording { rules, case: &cases[index] };
+    let description = flaw.describe(wording, arguments.time_limit);
+    console.print(&format!("{heading}:\n\n{}\n{description}\n\n", clean_lines(&text)));
+    explain_case(wording, Depth { advice: true, ..Depth::PICTURE }, options, console, |findings, _| {
+        console.print(&wording.account(findings, console.style));
         Ok(())
     })?;
     saved?;
@@ -147,10 +148,12 @@ fn unused_name() -> PathBuf {
 }
 
 impl Flaw {
-    fn describe(&self, time_limit: Duration) -> String {
+    fn describe(&self, wording: Wording, time_limit: Duration) -> String {
         match self {
-            Self::Differs(index, Difference { ours, theirs }) => {
-                format!("Case {} differs.\n  gatewalk:    {}\n  the program: {}", index + 1, shown(ours), shown(theirs))
+            Self::Differs(index, Difference { ours, theirs, wrong_route }) => {
+                let why = wrong_route.map(|wrong| format!(": {}", wording.wrong_route(&wrong))).unwrap_or_default();
+                let number = index + 1;
+                format!("Case {number} differs{why}.\n  gatewalk:    {}\n  the program: {}", shown(ours), shown(theirs))
             }
             Self::Surplus(surplus) => {
                 format!("The answers agree, but then the program goes on with {}.", quote(surplus))
@@ -193,8 +196,12 @@ impl Tester<'_> {
         Ok(None)
     }
 
-    fn solve(&mut self, case: &Case) -> Result<Solution, Diagnostic> {
-        self.solver.solve(case, &mut self.allowance.meter(case.spent)).map_err(|stop| match stop {
+    /// Also gives what the case has spent by then, since its clock stops while the program runs.
+    fn solve(&mut self, case: &Case) -> Result<(Solution, Spent), Diagnostic> {
+        let began = Instant::now();
+        let solved = self.solver.solve(case, &mut self.allowance.meter(case.spent));
+        let spent = Spent { time: case.spent.time + began.elapsed(), ..case.spent };
+        solved.map(|solution| (solution, spent)).map_err(|stop| match stop {
             Stop::Fault(fault) => crate::input::fault(self.rules, case, &fault),
             Stop::Exhausted(_) => Diagnostic::new(Code::Unknown, "a generated case is too hard for gatewalk to answer")
                 .advise("lower `--max-size`, or the weights of pickups"),
@@ -210,9 +217,9 @@ impl Tester<'_> {
             Ending::Timeout => return Ok(Some(Flaw::Timeout)),
         };
         let mut judge = Judge::new(&output);
-        for (index, (case, solution)) in cases.iter().zip(&solutions).enumerate() {
-            let judged = judge.case(&self.rules.table, case, solution);
-            if let Some(difference) = judged.map_err(|fault| crate::input::fault(self.rules, case, &fault))? {
+        for (index, (case, (solution, spent))) in cases.iter().zip(&solutions).enumerate() {
+            let judged = judge.case(&self.rules.table, case, solution, &mut self.allowance.meter(*spent));
+            if let Some(difference) = judged.map_err(|stop| report::stop(self.rules, case, &stop, self.allowance))? {
                 return Ok(Some(Flaw::Differs(index, difference)));
             }
         }

@@ -5,14 +5,15 @@ use super::files::{self, Input, has_extension};
 use super::options::Options;
 use super::{Failure, Status, progress};
 use crate::author::judge::{Difference, Judge};
-use crate::author::trial;
+use crate::author::trial::{self, Outcome};
 use crate::compile::Rules;
 use crate::diagnostic::words::{clean, count, quote};
 use crate::diagnostic::{Code, Diagnostic, Error};
 use crate::input::{Next, cell_excerpt};
 use crate::model::{Case, Cell};
 use crate::query::Solver;
-use crate::report;
+use crate::report::{self, Wording};
+use crate::syntax::ast::Test;
 use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
 
@@ -90,19 +91,31 @@ pub fn run(arguments: &Arguments, options: &Options, console: &Console) -> Resul
 
 impl Suite<'_> {
     fn run_test_blocks(&mut self) {
-        let Self { rules, options, console, .. } = *self;
-        for test in &rules.tests {
-            let run = || trial::run(rules, test, options.allowance(), options.engine(), console.style);
-            match progress::during(console, options, "testing", run) {
-                Ok(None) => self.report(&test.title.node, Ok(())),
+        for test in &self.rules.tests {
+            match trial::case_of(self.rules, test) {
+                Ok(case) => self.run_test_block(test, &case),
                 Err(error) => self.report(&test.title.node, Err(error)),
-                Ok(Some(miss)) => {
-                    self.report(&test.title.node, Err(miss.diagnostic.into()));
-                    if !console.is_json {
-                        console.print(&(miss.account + "\n"));
-                    }
-                }
             }
+        }
+    }
+
+    fn run_test_block(&mut self, test: &Test, case: &Case) {
+        let Self { rules, options, console, .. } = *self;
+        let wording = Wording { rules, case };
+        let allowance = options.allowance();
+        let run = || trial::run(&rules.table, test, case, options.engine(), &mut allowance.meter(case.spent));
+        let outcome = progress::during(console, options, "testing", run);
+        let result = match &outcome {
+            Ok(Outcome::Passed) => Ok(()),
+            Ok(Outcome::Failed(miss)) => Err(wording.miss(test, miss)),
+            Ok(Outcome::SoftlockUnknown(stop)) => Err(report::softlock_unknown(rules, case, stop, allowance)),
+            Err(stop) => Err(report::stop(rules, case, stop, allowance)),
+        };
+        self.report(&test.title.node, result.map_err(Error::from));
+        if let Ok(Outcome::Failed(miss)) = outcome
+            && !console.is_json
+        {
+            console.print(&(wording.account(&miss.findings, console.style) + "\n"));
         }
     }
 
@@ -157,10 +170,10 @@ impl Suite<'_> {
         let mut solver = Solver::new(&rules.table, self.options.engine());
         let mut case = Case::default();
         while reader.next(&mut case) == Next::Case && !reader.has_errors() {
-            let solved = solver.solve(&case, &mut allowance.meter(case.spent));
-            let solution = solved.map_err(|stop| report::stop(rules, &case, &stop, allowance))?;
-            let judged = judge.case(&rules.table, &case, &solution);
-            if let Some(difference) = judged.map_err(|fault| crate::input::fault(rules, &case, &fault))? {
+            let meter = &mut allowance.meter(case.spent);
+            let stopped = |stop| report::stop(rules, &case, &stop, allowance);
+            let solution = solver.solve(&case, meter).map_err(stopped)?;
+            if let Some(difference) = judge.case(&rules.table, &case, &solution, meter).map_err(stopped)? {
                 return Err(wrong_output(rules, &case, &name, &difference).into());
             }
         }
@@ -179,5 +192,6 @@ fn wrong_output(rules: &Rules, case: &Case, file: &str, difference: &Difference)
     Diagnostic::new(Code::TestFailed, format!("case {number} differs: {file} has {theirs}, but the answer is {ours}"))
         .label(cell_excerpt(&rules.table, case, Cell(0)), format!("case {number}"))
         .in_case(number)
+        .advise_if(difference.wrong_route.map(|wrong| Wording { rules, case }.wrong_route(&wrong)))
         .advise(format!("`gatewalk explain --case {number}` on this input says why"))
 }

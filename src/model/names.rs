@@ -1,34 +1,32 @@
 //! Cells and items in the ruleset's own names.
 
+use super::{Case, Cell, Glyph, GlyphId, Slot, Stock, Table, Tile};
 use crate::diagnostic::words::quote;
-use crate::model::{Case, Cell, GlyphId, Slot, Stock, Table};
 
 impl Table {
-    /// A glyph whose pickup gives this count.
-    pub fn giver(&self, slot: Slot) -> Option<GlyphId> {
-        let gives = |&(id, glyph): &(GlyphId, &crate::model::Glyph)| {
-            self.tile_of(id).pickups().any(|(_, stock)| stock.slot(glyph.ordinal) == slot)
-        };
-        self.glyphs.iter().find(gives).map(|(id, _)| id)
+    fn find_glyph(&self, wanted: impl Fn(&Tile, &Glyph) -> bool) -> Option<GlyphId> {
+        self.glyphs.iter().find(|&(id, glyph)| wanted(self.tile_of(id), glyph)).map(|(id, _)| id)
     }
 
-    /// "key `a`", or "fuel".
+    /// A glyph whose pickup gives this count.
+    pub fn giver(&self, slot: Slot) -> Option<GlyphId> {
+        self.find_glyph(|tile, glyph| tile.pickups().any(|(_, stock)| stock.slot(glyph.ordinal) == slot))
+    }
+
+    /// "key `a`", or "fuel". A member of a family goes by a glyph that gives it, or else by one that changes it.
     pub fn name_stock(&self, stock: Stock) -> String {
         let item = &self.items[stock.item().index()];
-        let Stock::One(slot) = stock else { return item.name.clone() };
-        let changes = |&(id, glyph): &(GlyphId, &crate::model::Glyph)| {
+        let changes = |slot: Slot, tile: &Tile, glyph: &Glyph| {
             glyph.ordinal == slot.ordinal
-                && self
-                    .tile_of(id)
-                    .clauses
-                    .iter()
-                    .any(|clause| clause.verb.target() == Some(Stock::Matching(slot.item)))
+                && tile.clauses.iter().any(|clause| clause.verb.target() == Some(Stock::Matching(slot.item)))
         };
-        let glyph = item
-            .is_family
-            .then(|| self.giver(slot).or_else(|| self.glyphs.iter().find(changes).map(|(id, _)| id)))
-            .flatten();
-        glyph.map_or_else(|| item.name.clone(), |glyph| format!("{} {}", item.name, quote(self.glyphs[glyph].symbol)))
+        if item.is_family
+            && let Stock::One(slot) = stock
+            && let Some(glyph) = self.giver(slot).or_else(|| self.find_glyph(|tile, glyph| changes(slot, tile, glyph)))
+        {
+            return format!("{} {}", item.name, quote(self.glyphs[glyph].symbol));
+        }
+        item.name.clone()
     }
 
     /// "door `A`".
@@ -45,6 +43,10 @@ impl Case {
 
     /// Row and column from 1; `None` for the outside.
     pub(crate) fn position(&self, cell: Cell) -> Option<[usize; 2]> {
-        (!cell.is_outside()).then(|| self.grid.topology.coordinates(cell)).map(|(row, column)| [row + 1, column + 1])
+        if cell.is_outside() {
+            return None;
+        }
+        let (row, column) = self.grid.topology.coordinates(cell);
+        Some([row + 1, column + 1])
     }
 }

@@ -1,7 +1,7 @@
 //! What each glyph is for, judged by what the table does with it. Pictures, generated levels and suggested changes go
 //! by this; no answer does.
 
-use super::{Expr, GlyphId, Place, Question, Shape, Stock, Table, Term, Tile, Verb};
+use super::{Clause, GlyphId, Place, Question, Shape, Stock, Table, Term, Tile, Verb};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
@@ -29,41 +29,41 @@ impl Role {
     }
 }
 
-/// The first count that an expression reads.
-fn first_stock(expr: &Expr) -> Option<Stock> {
-    let mut first = None;
-    expr.for_each_term(&mut |term| {
-        if let Term::Held(stock) | Term::All(stock) = *term {
-            first.get_or_insert(stock);
+/// The counts that a clause needs or spends.
+fn wanted_by(clause: &Clause) -> Vec<Stock> {
+    let mut wanted = Vec::new();
+    if let Verb::Spends(stock) = clause.verb {
+        wanted.push(stock);
+    } else if clause.verb == Verb::Needs {
+        for expr in [&clause.expr, &clause.when] {
+            expr.for_each_term(&mut |term| {
+                if let Term::Held(stock) | Term::All(stock) = *term {
+                    wanted.push(stock);
+                }
+            });
         }
-    });
-    first
+    }
+    wanted
+}
+
+fn only_costs(tile: &Tile) -> bool {
+    !tile.ends && !tile.slides && tile.clauses.iter().all(|clause| clause.verb == Verb::Costs && !clause.once)
 }
 
 impl Table {
     /// By glyph id. An id that is no glyph's is a wall.
     pub fn roles(&self) -> Vec<Role> {
-        let (mut is_wanted, mut reads_value) = (vec![false; self.items.len()], false);
-        for clause in self.clauses() {
-            let mut want = |stock: Stock| is_wanted[stock.item().index()] = true;
-            match clause.verb {
-                Verb::Spends(stock) => want(stock),
-                Verb::Needs => [&clause.expr, &clause.when].into_iter().for_each(|expr| {
-                    expr.for_each_term(&mut |term| {
-                        if let Term::Held(stock) | Term::All(stock) = *term {
-                            want(stock)
-                        }
-                    })
-                }),
-                _ => {}
-            }
+        let mut is_wanted = vec![false; self.items.len()];
+        for stock in self.clauses().flat_map(wanted_by) {
+            is_wanted[stock.item().index()] = true;
         }
+        let mut reads_value = false;
         self.for_each_term(&mut |term| reads_value |= matches!(term, Term::Value | Term::NextValue));
         let mut goals: Vec<&Place> = Vec::new();
         if let Some(goal) = &self.goal {
             goal.expr.for_each_term(&mut |term| {
                 if let Term::At(place) = term {
-                    goals.push(&self.places[place.index()].0)
+                    goals.push(&self.places[place.index()].0);
                 }
             });
         }
@@ -71,59 +71,53 @@ impl Table {
 
         let mut roles = vec![Role::Wall; self.glyphs.id_count()];
         for (id, glyph) in self.glyphs.iter() {
-            let tile = &self.tiles[glyph.tile.index()];
+            let tile = self.tile_of(id);
             let is_here = |place: &Place| *place == Place::Tile(glyph.tile) || *place == Place::Glyph(id);
-            roles[id.index()] = match self.role_by_clauses(tile, glyph.ordinal, &is_wanted) {
+            roles[id.index()] = match self.role_by_items(tile, glyph.ordinal, &is_wanted) {
                 _ if tile.blocks => Role::Wall,
                 _ if start.is_some_and(is_here) => Role::Start,
                 _ if goals.iter().copied().any(is_here) => Role::Goal,
                 Some(role) => role,
                 None if self.ways.iter().any(|way| way.shape == Shape::Twin(glyph.tile)) => Role::Twin,
                 None if tile.is_plain() && !(reads_value && tile.glyphs.len() > 1) => Role::Floor,
-                None if !tile.ends
-                    && !tile.slides
-                    && tile.clauses.iter().all(|clause| clause.verb == Verb::Costs && !clause.once) =>
-                {
-                    Role::Terrain
-                }
+                None if only_costs(tile) => Role::Terrain,
                 None => Role::Other,
             };
         }
-        // Where every tile does something, such as slide or use up air, the floor is the one that does least.
         if !roles.iter().any(|role| role.is_ground()) {
-            let is_repeatable = |tile: &&Tile| !tile.ends && tile.clauses.iter().all(|clause| !clause.once);
-            let is_spare = |tile: &&Tile| {
-                tile.glyphs.iter().any(|glyph| matches!(roles[glyph.index()], Role::Other | Role::Door(_)))
-            };
-            let has_needs = |tile: &Tile| tile.clauses.iter().any(|clause| clause.verb == Verb::Needs);
-            let least = self
-                .tiles
-                .iter()
-                .filter(is_repeatable)
-                .filter(is_spare)
-                .min_by_key(|tile| (has_needs(tile), tile.is_gate(), tile.clauses.len()));
-            for glyph in least.iter().flat_map(|tile| &tile.glyphs) {
-                if !matches!(roles[glyph.index()], Role::Start | Role::Goal) {
-                    roles[glyph.index()] =
-                        if least.is_some_and(|tile| tile.glyphs.len() > 1) { Role::Terrain } else { Role::Floor };
-                }
-            }
+            self.appoint_ground(&mut roles);
         }
         roles
     }
 
-    fn role_by_clauses(&self, tile: &Tile, place: u32, is_wanted: &[bool]) -> Option<Role> {
-        let door = tile.clauses.iter().find_map(|clause| match clause.verb {
-            Verb::Spends(stock) => Some(stock).filter(|_| tile.pickups().next().is_none()),
-            Verb::Needs => first_stock(&clause.expr).or(first_stock(&clause.when)),
-            _ => None,
-        });
+    /// A tile that gives something is no door for what it spends: that is its price.
+    fn role_by_items(&self, tile: &Tile, ordinal: u32, is_wanted: &[bool]) -> Option<Role> {
+        let is_pickup = tile.pickups().next().is_some();
+        let conditions = tile.clauses.iter().filter(|clause| !is_pickup || clause.verb == Verb::Needs);
+        if let Some(stock) = conditions.flat_map(wanted_by).next() {
+            return Some(Role::Door(stock.at(ordinal)));
+        }
         let mut raising = tile.clauses.iter().filter(|clause| !matches!(clause.verb, Verb::Spends(_)));
-        let given = raising.find_map(|clause| clause.verb.target()).map(|stock| stock.at(place));
-        let is_key =
-            |stock: Stock| is_wanted[stock.item().index()] || !self.asks_for(stock) && tile.pickups().next().is_none();
-        door.map(|stock| Role::Door(stock.at(place)))
-            .or(given.map(|stock| if is_key(stock) { Role::Key(stock) } else { Role::Prize(stock) }))
+        let given = raising.find_map(|clause| clause.verb.target())?.at(ordinal);
+        let is_key = is_wanted[given.item().index()] || !self.asks_for(given) && !is_pickup;
+        Some(if is_key { Role::Key(given) } else { Role::Prize(given) })
+    }
+
+    /// Where every tile does something, such as slide or use up air, the ground is the one that does least.
+    fn appoint_ground(&self, roles: &mut [Role]) {
+        let is_repeatable = |tile: &&Tile| !tile.ends && tile.clauses.iter().all(|clause| !clause.once);
+        let is_spare =
+            |tile: &&Tile| tile.glyphs.iter().any(|glyph| matches!(roles[glyph.index()], Role::Other | Role::Door(_)));
+        let effect = |tile: &&Tile| {
+            let has_needs = tile.clauses.iter().any(|clause| clause.verb == Verb::Needs);
+            (has_needs, tile.is_gate(), tile.clauses.len())
+        };
+        let Some(tile) = self.tiles.iter().filter(is_repeatable).filter(is_spare).min_by_key(effect) else { return };
+        for glyph in &tile.glyphs {
+            if !matches!(roles[glyph.index()], Role::Start | Role::Goal) {
+                roles[glyph.index()] = if tile.glyphs.len() > 1 { Role::Terrain } else { Role::Floor };
+            }
+        }
     }
 
     /// Whether the answer counts this item.

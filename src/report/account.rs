@@ -1,130 +1,128 @@
 //! An explanation as a short text: the answer, the picture, how it is solved, why not more, and softlocks.
 
-use super::picture::{Style, label, picture};
-use super::reasons::Teller;
+use super::Wording;
+use super::picture::{Style, picture, superscript};
 use super::scene::{LABELLED, Scene};
-use super::{WIDTH, wrap};
-use crate::diagnostic::words::{count, list, quote};
+use super::wrap::{WIDTH, point, wrap};
+use crate::diagnostic::words::{count, quote};
 use crate::explain::{Cause, Findings, Verdict};
-use crate::model::Question;
+use crate::model::{Cell, Question};
 use crate::query::write_answer;
+use rustc_hash::FxHashSet;
 
-/// Causes that are told with their chains.
+/// Causes that are told with their chains. Of the others' chains, only the end is told.
 const TOLD_IN_FULL: usize = 3;
 
-impl Teller<'_> {
-    /// "Case 1 of heist: the most document is 3".
+impl Wording<'_> {
+    /// "Case 1 of heist: the best route ends with 3 documents".
     pub fn headline(self, findings: &Findings) -> String {
-        let (table, mut printed) = (&self.rules.table, String::new());
-        let verdict = findings.answer.as_ref().map_or("the answer is unknown".into(), |&answer| self.verdict(answer));
-        if let Ok(answer) = findings.answer
-            && table.print.is_some()
+        let table = &self.rules.table;
+        let title = format!("Case {} of {}", self.case.number, table.name);
+        let Ok(answer) = findings.answer else { return format!("{title}: the answer is unknown") };
+        let mut headline = format!("{title}: {}", self.answer(answer));
+        let mut printed = String::new();
+        if table.print.is_some()
             && !table.prints_route()
+            && write_answer(&mut printed, table, self.case, answer, String::new).is_ok()
         {
-            let _ = write_answer(&mut printed, table, self.case, answer, String::new);
-            printed = format!(", printed as {}", quote(printed));
+            headline += &format!(", printed as {}", quote(printed));
         }
-        format!("Case {} of {}: {verdict}{printed}", self.case.number, table.name)
+        headline
     }
 
     pub fn account(self, findings: &Findings, style: Style) -> String {
         let scene = Scene::of_answer(&self.rules.table, self.case, findings);
-        let how = match &findings.play {
-            Some(play) => findings.route.as_ref().map(|route| format!("How it is solved\n{}", self.play(route, play))),
-            None => (!findings.rounds.is_empty()).then(|| self.rounds(findings, &scene.roles)),
-        };
-        let sections = [
-            Some(self.headline(findings) + "\n"),
-            Some(picture(&scene, style)),
-            how,
-            self.why_not(findings),
-            self.softlock(findings, style),
-        ];
-        sections.into_iter().flatten().collect::<Vec<_>>().join("\n")
-    }
-
-    /// A cause with what else shares it.
-    pub fn shared_cause(self, cause: &Cause) -> String {
-        let first = &cause.links[0];
-        let others = list(self.tally(cause.links[1..].iter().map(|link| link.cell), |_| true), "and");
-        let likewise = if others.is_empty() { others } else { format!("; likewise {others}") };
-        format!("{} is {}{likewise}", self.cell(first.cell), self.link(first))
-    }
-
-    fn why_not(self, findings: &Findings) -> Option<String> {
-        let mut text = String::new();
-        for (cause, number) in findings.causes.iter().zip(1..=LABELLED) {
-            text += &wrap(&self.shared_cause(cause), &format!("  {} ", label(number)), "    ", WIDTH);
-            let chain = self.chain(cause);
-            text.extend(
-                chain
-                    .iter()
-                    .skip(if number > TOLD_IN_FULL { chain.len().saturating_sub(1) } else { 0 })
-                    .map(|line| wrap(line, "    - ", "      ", WIDTH)),
-            );
+        let is_unsolvable = matches!(findings.answer, Ok(None));
+        let mut text = format!("{}\n\n{}", self.headline(findings), picture(&scene, style));
+        if let (Some(route), Some(play)) = (&findings.route, &findings.play) {
+            text += &format!("\nHow it is solved\n{}", self.events(route, play));
+        } else if !findings.rounds.is_empty() {
+            let heading = if is_unsolvable { "How far it gets" } else { "How it is solved" };
+            text += &format!("\n{heading}\n{}", self.rounds(findings, &scene.roles));
         }
+        let why_not = self.why_not(findings);
+        if !why_not.is_empty() {
+            let heading = if is_unsolvable { "Why not" } else { "What is out of reach" };
+            text += &format!("\n{heading}\n{why_not}");
+        }
+        if let Some(verdict) = &findings.softlock {
+            text += &format!("\n{}", self.softlock(verdict, style));
+        }
+        text
+    }
+
+    fn why_not(self, findings: &Findings) -> String {
+        let labelled = findings.causes.iter().zip(1..=LABELLED);
+        let mut text: String = labelled.map(|(cause, number)| self.labelled_cause(cause, number)).collect();
         if let Some(rest @ [_, ..]) = findings.causes.get(LABELLED..) {
             let cells = count(rest.iter().map(|cause| cause.links.len()).sum::<usize>(), "cell");
             text += &format!("  … {} for {cells}; `--format json` lists them all\n", count(rest.len(), "more cause"));
         }
-        let remark = match (&findings.answer, &findings.reached) {
-            (_, None) => Some("the search for the cells that plays reach did not finish, so no cause is known".into()),
-            (Ok(None), _) if !findings.has_goal_cell => {
-                Some(format!("there is no cell at which a play could meet {}", self.goal()))
+        if let Some(remark) = self.remark(findings) {
+            text += &point(&remark);
+        }
+        if let Some(remedy) = &findings.remedy {
+            text += &point(&format!("What would help: {}.", self.remedy(remedy)));
+        }
+        text
+    }
+
+    /// A cause with what else shares it, and its chain.
+    fn labelled_cause(self, cause: &Cause, number: usize) -> String {
+        let mut sentence = self.link(&cause.links[0]);
+        if cause.links.len() > 1 {
+            sentence += &format!("; likewise {}", self.tally(cause.links[1..].iter().map(|link| link.cell), |_| true));
+        }
+        let mut text = wrap(&sentence, &format!("  {} ", superscript(number)), "    ", WIDTH);
+        let chain = self.chain(cause);
+        let untold = if number > TOLD_IN_FULL { chain.len().saturating_sub(1) } else { 0 };
+        for line in &chain[untold..] {
+            text += &wrap(line, "    - ", "      ", WIDTH);
+        }
+        text
+    }
+
+    /// What the causes leave unsaid.
+    fn remark(self, findings: &Findings) -> Option<String> {
+        match (&findings.answer, &findings.reached) {
+            (_, None) => Some("the search for the cells within reach did not finish, so no cause is known".into()),
+            (Ok(None), _) if !findings.has_goal_cell => Some(format!("no cell of the grid can meet {}", self.goal())),
+            (Ok(None), _) if findings.causes.is_empty() => {
+                Some(format!("no route meets {}{}", self.goal(), self.within_budget()))
             }
-            (Ok(None), _) if findings.causes.is_empty() => Some(format!(
-                "no play meets {}{}",
-                self.goal(),
-                if self.rules.table.budget.is_some() { " within the budget" } else { "" }
-            )),
-            (Ok(Some(_)), Some(reached)) => self.left_behind(findings, reached),
+            (Ok(Some(_)), Some(reached)) if findings.rounds.is_empty() => self.left_behind(findings, reached),
             _ => None,
-        };
-        text.extend(remark.map(|remark| wrap(&remark, "  ", "    ", WIDTH)));
-        text.extend(
-            findings
-                .remedy
-                .iter()
-                .map(|remedy| wrap(&format!("What would help: {}.", self.remedy(remedy)), "  ", "    ", WIDTH)),
-        );
-        (!text.is_empty())
-            .then(|| format!("Why not{}\n{text}", if matches!(findings.answer, Ok(None)) { "" } else { " more" }))
+        }
     }
 
-    /// The pickups that other plays reach, but that the best one has to leave.
+    /// The pickups that other routes reach, but that the best one has to leave.
     fn left_behind(self, findings: &Findings, reached: &[bool]) -> Option<String> {
-        let (table, route) = (&self.rules.table, findings.route.as_ref().filter(|_| findings.rounds.is_empty())?);
-        let Question::Most(asked) = table.question else { return None };
-        let mut is_left = reached.to_vec();
-        route.cells().filter(|cell| !cell.is_outside()).for_each(|cell| is_left[cell.index()] = false);
-        let left = self.tally(self.case.grid.topology.all().filter(|cell| is_left[cell.index()]), |glyph| {
-            table.tile_of(glyph).pickups().any(|(_, stock)| stock.item() == asked.item())
-        });
-        (!left.is_empty()).then(|| {
-            format!(
-                "the best play leaves {} that other plays reach; none that counts ends with more",
-                list(left, "and")
-            )
-        })
+        let table = &self.rules.table;
+        let Question::Most(_) = table.question else { return None };
+        let scores = |cell: &Cell| table.tile_at(self.case, *cell).pickups().any(|(_, stock)| table.asks_for(stock));
+        let on_route = findings.route.as_ref()?.cells().filter(|cell| !cell.is_outside());
+        let taken: FxHashSet<Cell> = on_route.filter(scores).collect();
+        let within_reach = self.case.grid.topology.all().filter(|cell| reached[cell.index()]).filter(scores);
+        let left = self.tally(within_reach.filter(|cell| !taken.contains(cell)), |_| true);
+        if left.is_empty() {
+            return None;
+        }
+        Some(format!("the best route leaves {left} that other routes reach, but none of those does better"))
     }
 
-    fn softlock(self, findings: &Findings, style: Style) -> Option<String> {
-        Some(match findings.softlock.as_ref()? {
+    fn softlock(self, verdict: &Verdict, style: Style) -> String {
+        match verdict {
             Verdict::Clear => {
-                format!(
-                    "No softlock: whatever a player does, short of ending the play, the goal can still be met{}.\n",
-                    if self.rules.table.budget.is_some() { ", budget aside" } else { "" }
-                )
+                let aside = if self.rules.table.budget.is_some() { ", budget aside" } else { "" };
+                format!("No softlock: until the route ends, a player can always still reach the goal{aside}.\n")
             }
-            Verdict::Unknown(_) => "Softlock unknown: the search ran out of its allowance.\n".into(),
+            Verdict::Unknown(_) => "Softlock unknown: the search ran out of time or memory.\n".into(),
             Verdict::Found(route, play) => {
-                let drawn = picture(&Scene::of_softlock(&self.rules.table, self.case, route), style);
-                let fatal = wrap(&self.fatal_step(route, play), "  ✗ ", "    ", WIDTH);
-                format!(
-                    "Softlock: after this play, the goal can no longer be met\n{drawn}{}{fatal}",
-                    self.play(route, play)
-                )
+                let mut text = String::from("Softlock: after this route, the goal can no longer be reached\n");
+                text += &picture(&Scene::of_softlock(&self.rules.table, self.case, route), style);
+                text += &self.events(route, play);
+                text + &wrap(&self.fatal_step(route, play), "  ✗ ", "    ", WIDTH)
             }
-        })
+        }
     }
 }

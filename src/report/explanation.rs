@@ -1,19 +1,21 @@
 //! An explanation as data, as the library offers it and as `explain --format json` prints it.
 
-use super::Teller;
-use crate::explain::{Cause, Findings, Link, Verdict};
+use super::Wording;
+use super::causes::reason_code;
+use crate::explain::{Cause, Findings, Verdict};
 use crate::model::Route;
+use crate::support::{Limit, Meter};
 use std::fmt;
 
 /// Why a case has its answer. It displays as the text of `gatewalk explain`.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Explanation {
-    /// `None` when no play counts.
+    /// `None` when no route reaches the goal.
     pub answer: Option<i64>,
-    /// A best play, its start included. `None` if no play counts, or if each pickup is judged on its own.
+    /// A best route, its start included. `None` if there is none, or if each pickup is judged on its own.
     pub route: Option<Vec<Stand>>,
-    /// The pickups and goal cells that no play reaches or counts, in reading order. `None` if they are unknown.
+    /// The pickups and goal cells that no route reaches or can use, in reading order. `None` if they are unknown.
     pub unreached: Option<Vec<Unreached>>,
     /// One small change that would help, checked by solving again.
     pub suggestion: Option<String>,
@@ -52,9 +54,9 @@ pub struct Unreached {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Softlock {
-    /// No play does.
+    /// No player can.
     None,
-    /// A cheapest play that does.
+    /// A cheapest route after which the goal cannot be reached.
     Found(Vec<Stand>),
     /// The search ran out of its limits.
     Unknown,
@@ -66,39 +68,47 @@ impl fmt::Display for Explanation {
     }
 }
 
-impl Explanation {
-    /// All but the text.
-    pub(crate) fn of(teller: Teller, findings: &Findings) -> Self {
-        let case = teller.case;
-        let stands = |route: &Route| {
-            let cells =
-                route.starts.iter().copied().zip(0..).chain(route.steps.iter().map(|step| (step.to, step.walker)));
-            cells.map(|(cell, walker)| Stand { cell: case.position(cell), walker: walker + 1 }).collect()
-        };
-        let missed = |cause: &Cause, link: &Link, chain: &str| Unreached {
-            cell: case.position(link.cell).unwrap_or_default(),
-            tile: teller.rules.table.tile_at(case, link.cell).name.clone(),
-            reason: cause.code(),
-            message: teller.link(link) + chain,
-            barrier: link.barrier.and_then(|cell| case.position(cell)),
-        };
-        let mut unreached = Vec::new();
-        for cause in &findings.causes {
-            let chain: String = teller.chain(cause).iter().flat_map(|line| ["; ", line]).collect();
-            unreached.extend(cause.links.iter().map(|link| missed(cause, link, &chain)));
-        }
-        unreached.sort_by_key(|missed| missed.cell);
-        Self {
+impl Wording<'_> {
+    /// All but the text. The cells that are missed are unknown if there is no room for the words about them.
+    pub fn explanation(self, findings: &Findings, meter: &mut Meter) -> Explanation {
+        Explanation {
             answer: findings.answer.as_ref().ok().copied().flatten(),
-            route: findings.route.as_ref().map(stands),
-            unreached: findings.reached.as_ref().map(|_| unreached),
-            suggestion: findings.remedy.as_ref().map(|remedy| teller.remedy(remedy)),
+            route: findings.route.as_ref().map(|route| self.stands(route)),
+            unreached: if findings.reached.is_some() { self.unreached(&findings.causes, meter).ok() } else { None },
+            suggestion: findings.remedy.as_ref().map(|remedy| self.remedy(remedy)),
             softlock: findings.softlock.as_ref().map(|verdict| match verdict {
                 Verdict::Clear => Softlock::None,
-                Verdict::Found(route, _) => Softlock::Found(stands(route)),
+                Verdict::Found(route, _) => Softlock::Found(self.stands(route)),
                 Verdict::Unknown(_) => Softlock::Unknown,
             }),
             text: String::new(),
         }
+    }
+
+    fn stands(self, route: &Route) -> Vec<Stand> {
+        let starts = route.starts.iter().copied().zip(0..);
+        let steps = route.steps.iter().map(|step| (step.to, step.walker));
+        starts.chain(steps).map(|(cell, walker)| Stand { cell: self.case.position(cell), walker: walker + 1 }).collect()
+    }
+
+    fn unreached(self, causes: &[Cause], meter: &mut Meter) -> Result<Vec<Unreached>, Limit> {
+        let mut unreached = Vec::new();
+        for cause in causes {
+            let chain: String = self.chain(cause).iter().flat_map(|line| ["; ", line]).collect();
+            for link in &cause.links {
+                let missed = Unreached {
+                    cell: self.case.position(link.cell).unwrap_or_default(),
+                    tile: self.rules.table.tile_at(self.case, link.cell).name.clone(),
+                    reason: reason_code(cause),
+                    message: self.obstacle(link) + &chain,
+                    barrier: link.barrier.and_then(|cell| self.case.position(cell)),
+                };
+                // The words are held once here, and once more as JSON.
+                meter.charge(2 * (missed.tile.capacity() + missed.message.capacity()))?;
+                meter.push(&mut unreached, missed)?;
+            }
+        }
+        unreached.sort_unstable_by_key(|missed| missed.cell);
+        Ok(unreached)
     }
 }

@@ -1,7 +1,8 @@
 //! JSON Lines records.
 
+use super::{Explanation, Softlock, Stand, Unreached};
 use crate::diagnostic::{Diagnostic, words};
-use crate::report::{Explanation, Softlock, Stand, Unreached};
+use crate::explain::Findings;
 use miette::Severity;
 use serde::Serialize;
 
@@ -51,9 +52,10 @@ pub fn write(text: &mut String, record: &impl Serialize) {
         text.push_str(&json);
     } else {
         for symbol in json.chars() {
-            match words::is_unsafe(symbol) {
-                true => text.extend(symbol.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04x}"))),
-                false => text.push(symbol),
+            if words::is_unsafe(symbol) {
+                text.extend(symbol.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04x}")));
+            } else {
+                text.push(symbol);
             }
         }
     }
@@ -120,28 +122,27 @@ struct Stands<'a>(&'a [Stand]);
 
 impl Serialize for Stands<'_> {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        match self.0.iter().any(|stand| stand.walker > 1) {
-            true => serializer
-                .collect_seq(self.0.iter().map(|stand| stand.cell.map(|[row, column]| (row, column, stand.walker)))),
-            false => serializer.collect_seq(self.0.iter().map(|stand| stand.cell)),
+        let with_walker = |stand: &Stand| stand.cell.map(|[row, column]| (row, column, stand.walker));
+        if self.0.iter().any(|stand| stand.walker > 1) {
+            serializer.collect_seq(self.0.iter().map(with_walker))
+        } else {
+            serializer.collect_seq(self.0.iter().map(|stand| stand.cell))
         }
     }
 }
 
-pub fn explanation(case: u64, explained: &Explanation, is_known: bool) -> impl Serialize {
-    fn missed(missed: &Unreached) -> Missed<'_> {
-        Missed {
-            cell: missed.cell,
-            tile: &missed.tile,
-            reason: missed.reason,
-            message: &missed.message,
-            barrier: missed.barrier,
-        }
-    }
+pub fn explanation<'a>(case: u64, explained: &'a Explanation, findings: &Findings) -> impl Serialize + use<'a> {
+    let missed = |Unreached { cell, tile, reason, message, barrier }: &'a Unreached| Missed {
+        cell: *cell,
+        tile,
+        reason,
+        message,
+        barrier: *barrier,
+    };
     Explained {
         case,
         answer: explained.answer,
-        status: (!is_known).then_some("unknown"),
+        status: if findings.answer.is_ok() { None } else { Some("unknown") },
         route: explained.route.as_deref().map(Stands),
         unreached: explained.unreached.as_ref().map(|unreached| unreached.iter().map(missed).collect()),
         suggestion: explained.suggestion.as_deref(),

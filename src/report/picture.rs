@@ -1,16 +1,22 @@
 //! A scene as text. Each cell is its glyph and one mark, so it reads without colour.
 
-use super::scene::{Colour, Scene, Window};
+use super::scene::{Colour, LABELLED, LegendEntry, Mark, Scene, Size, Window};
+use super::wrap::side_by_side;
 use crate::diagnostic::words::clean;
-use crate::model::{Cell, Role};
-use std::fmt::Write;
+use crate::model::{Direction, Role, Table};
+use anstyle::{Ansi256Color, AnsiColor};
+use std::collections::BTreeSet;
+use std::fmt::Display;
 use unicode_width::UnicodeWidthChar;
 
-/// A grid up to this size is drawn whole; of a larger one, a window that suits a small terminal.
-const WHOLE: (usize, usize) = (50, 56);
-const CROPPED: (usize, usize) = (22, 36);
+/// In rows and columns of the terminal: the largest grid that is drawn whole, and the window on a larger one.
+const LARGEST_WHOLE: Size = Size { rows: 50, columns: 112 };
+const CROPPED: Size = Size { rows: 22, columns: 72 };
 
-const SUPERSCRIPTS: [char; 9] = ['¹', '²', '³', '⁴', '⁵', '⁶', '⁷', '⁸', '⁹'];
+const LEGEND_WIDTH: usize = 78;
+const MOST_LEGEND_TILES: usize = 24;
+
+const SUPERSCRIPTS: [char; LABELLED] = ['¹', '²', '³', '⁴', '⁵', '⁶', '⁷', '⁸', '⁹'];
 const PAIRS: [u8; 12] = [203, 39, 208, 141, 43, 205, 112, 69, 173, 37, 170, 142];
 
 #[derive(Clone, Copy, Default)]
@@ -20,60 +26,107 @@ pub struct Style {
     pub whole: bool,
 }
 
-/// The mark of a cause, counted from 1.
-pub fn label(number: usize) -> char {
+impl Style {
+    fn paint(self, text: impl Display, colour: Colour) -> String {
+        let style = match colour {
+            Colour::Plain => anstyle::Style::new(),
+            Colour::Wall => AnsiColor::BrightBlack.on_default(),
+            Colour::Start => AnsiColor::Green.on_default().bold(),
+            Colour::Goal => AnsiColor::Magenta.on_default().bold(),
+            Colour::Prize => AnsiColor::Yellow.on_default().bold(),
+            Colour::Other => AnsiColor::Blue.on_default(),
+            Colour::Route => AnsiColor::Cyan.on_default(),
+            Colour::Alarm => AnsiColor::Red.on_default().bold(),
+            Colour::Pair(pair) => Ansi256Color(PAIRS[pair % PAIRS.len()]).on_default().bold(),
+        };
+        if self.colour { format!("{style}{text}{style:#}") } else { text.to_string() }
+    }
+}
+
+/// The label of a cause, counted from 1.
+pub fn superscript(number: usize) -> char {
     SUPERSCRIPTS[number - 1]
 }
 
-impl Style {
-    fn paint(self, text: impl std::fmt::Display, colour: Colour) -> String {
-        let code = match colour {
-            _ if !self.colour => return text.to_string(),
-            Colour::Plain => return text.to_string(),
-            Colour::Wall => "90".into(),
-            Colour::Start => "1;32".into(),
-            Colour::Goal => "1;35".into(),
-            Colour::Prize => "1;33".into(),
-            Colour::Other => "34".into(),
-            Colour::Route => "36".into(),
-            Colour::Alarm => "1;31".into(),
-            Colour::Pair(pair) => format!("1;38;5;{}", PAIRS[pair % PAIRS.len()]),
-        };
-        format!("\x1b[{code}m{text}\x1b[0m")
+fn symbol_and_meaning(mark: Mark) -> (char, &'static str) {
+    match mark {
+        Mark::Missed(number) => (superscript(number), "missed, by cause"),
+        Mark::InTheWay => ('!', "in the way"),
+        Mark::Stuck => ('✗', "stuck"),
+        Mark::Picked => ('◆', "picked"),
+        Mark::Player => ('◀', "you"),
+        Mark::OtherWalker => ('◁', "another walker"),
+        Mark::Offered => ('◇', "on offer"),
+    }
+}
+
+fn arrow(heading: Option<Direction>) -> char {
+    match heading {
+        Some(Direction::North) => '↑',
+        Some(Direction::South) => '↓',
+        Some(Direction::East) => '→',
+        Some(Direction::West) => '←',
+        None => '•',
     }
 }
 
 /// The grid with rulers and a legend.
 pub fn picture(scene: &Scene, style: Style) -> String {
-    let grid = &scene.case.grid;
-    let fits = style.whole || grid.topology.height <= WHOLE.0 && grid.topology.width * pitch(scene) <= WHOLE.1 * 2;
-    let window = scene.window(if fits { (usize::MAX, usize::MAX) } else { (CROPPED.0, CROPPED.1 * 2 / pitch(scene)) });
-    let crop = scene.crop_note(&window).map(|note| format!("{note}; `--whole` draws it all\n"));
-    rows(scene, &window, style) + &legend(scene, &window, style, 78) + &crop.unwrap_or_default()
+    let pitch = pitch(scene.table);
+    let fits = scene.case.height() <= LARGEST_WHOLE.rows && scene.case.width() * pitch <= LARGEST_WHOLE.columns;
+    let size = if style.whole || fits { Size::WHOLE } else { Size { columns: CROPPED.columns / pitch, ..CROPPED } };
+    let window = scene.window(size);
+    let mut text = rows(&window, style) + &legend(&window, style, LEGEND_WIDTH);
+    if let Some(note) = window.crop_note() {
+        text += &format!("{note}; `--whole` draws it all\n");
+    }
+    text
 }
 
 /// The columns of the terminal that a cell takes.
-pub fn pitch(scene: &Scene) -> usize {
-    2 + usize::from(scene.table.glyphs.iter().any(|(_, glyph)| glyph.symbol.width() > Some(1)))
+pub fn pitch(table: &Table) -> usize {
+    if table.glyphs.iter().any(|(_, glyph)| glyph.symbol.width() > Some(1)) { 3 } else { 2 }
 }
 
-pub fn rows(scene: &Scene, window: &Window, style: Style) -> String {
-    let (pitch, margin, trail) = (pitch(scene), window.rows.end.to_string().len(), scene.trail(window));
+/// Numbers every column of a narrow grid, and every fifth of another, with the first if there is room.
+fn ruler(window: &Window, margin: usize, pitch: usize) -> String {
     let mut text = String::new();
     for (index, column) in window.columns.clone().enumerate() {
-        let (number, at) = (column + 1, margin + 1 + index * pitch);
-        if (window.columns.end < 10 || number % 5 == 0 || index == 0 && number % 5 < 3) && at > text.len() {
-            text = format!("{text:at$}{number}");
+        let number = column + 1;
+        let indent = margin + 1 + index * pitch;
+        let is_numbered = window.columns.end < 10 || number % 5 == 0 || index == 0 && number % 5 < 3;
+        if is_numbered && indent > text.len() {
+            text += &" ".repeat(indent - text.len());
+            text += &number.to_string();
         }
     }
-    text = style.paint(text, Colour::Wall) + "\n";
-    let mut cells = scene.cells(window);
+    text
+}
+
+pub fn rows(window: &Window, style: Style) -> String {
+    let scene = window.scene;
+    let pitch = pitch(scene.table);
+    let margin = window.rows.end.to_string().len();
+    let trail = window.trail();
+    let mut text = style.paint(ruler(window, margin, pitch), Colour::Wall) + "\n";
     for row in window.rows.clone() {
         let mut line = style.paint(format!("{:>margin$} ", row + 1), Colour::Wall);
-        for cell in cells.by_ref().take(window.columns.len()) {
-            let [(symbol, colour), (mark, mark_colour)] = look(scene, cell, trail.get(&cell).copied());
-            let padding = " ".repeat(pitch - 1 - symbol.width().unwrap_or(1).min(pitch - 1));
-            let _ = write!(line, "{}{}{padding}", style.paint(symbol, colour), style.paint(mark, mark_colour));
+        for cell in window.row(row) {
+            // The route takes the place of floor, and goes beside any other glyph.
+            let arrow = trail.get(&cell).copied().map(arrow);
+            let is_floor = scene.role(cell) == Role::Floor;
+            let (symbol, colour) = match arrow {
+                Some(arrow) if is_floor => (arrow, Colour::Route),
+                _ => (scene.symbol(cell), scene.colour(scene.glyph(cell))),
+            };
+            line += &style.paint(symbol, colour);
+            line += &match (window.marks.get(&cell), arrow) {
+                (Some(&mark), _) => style.paint(symbol_and_meaning(mark).0, Colour::Alarm),
+                _ if scene.is_unreached(cell) => style.paint('░', Colour::Wall),
+                (_, Some(arrow)) if !is_floor => style.paint(arrow, Colour::Route),
+                _ => " ".into(),
+            };
+            line += &" ".repeat(pitch.saturating_sub(symbol.width().unwrap_or(1) + 1));
         }
         text += line.trim_end();
         text.push('\n');
@@ -81,58 +134,22 @@ pub fn rows(scene: &Scene, window: &Window, style: Style) -> String {
     text
 }
 
-/// A cell's glyph and mark.
-fn look(scene: &Scene, cell: Cell, trail: Option<Option<crate::model::Direction>>) -> [(char, Colour); 2] {
-    let (mut glyph, is_floor) =
-        ((scene.symbol(cell), scene.colour(scene.case.grid.glyph(cell))), scene.role(cell) == Role::Floor);
-    let trail =
-        trail.map(|heading| (heading.map_or('•', |heading| ['↑', '↓', '→', '←'][heading as usize]), Colour::Route));
-    if let Some(trail) = trail.filter(|_| is_floor) {
-        glyph = trail;
+/// In lines of at most `width` columns.
+pub fn legend(window: &Window, style: Style, width: usize) -> String {
+    let scene = window.scene;
+    let mut entries: Vec<LegendEntry> = window.tile_legend().take(MOST_LEGEND_TILES).collect();
+    if !window.trail().is_empty() {
+        entries.push(LegendEntry::new(if scene.rounds.is_empty() { "→ •" } else { "•" }, "route", Colour::Route));
     }
-    let mark = match (scene.mark(cell), scene.labels.get(&cell)) {
-        (Some(mark), _) => (mark, Colour::Alarm),
-        (_, Some(&(_, true))) => ('!', Colour::Alarm),
-        (_, Some(&(number, false))) => (label(number), Colour::Alarm),
-        _ if scene.is_unreached(cell) => ('░', Colour::Wall),
-        _ => trail.filter(|_| !is_floor).unwrap_or((' ', Colour::Plain)),
-    };
-    [glyph, mark]
-}
-
-/// In lines of at most `width` characters.
-pub fn legend(scene: &Scene, window: &Window, style: Style, width: usize) -> String {
-    const MOST_TILES: usize = 24;
-    let mut entries = scene.legend(window);
-    entries.truncate(MOST_TILES);
-    let mut add = |mark: &str, meaning: &'static str, colour: Colour, is_shown: bool| {
-        entries.extend(is_shown.then(|| (mark.into(), meaning, colour)))
-    };
-    let has_label = |in_the_way: bool| {
-        scene.cells(window).any(|cell| scene.labels.get(&cell).is_some_and(|label| label.1 == in_the_way))
-    };
-    add(if scene.rounds.is_empty() { "→ •" } else { "•" }, "route", Colour::Route, !scene.trail(window).is_empty());
-    add(
-        "░",
-        "not reached",
-        Colour::Wall,
-        scene.cells(window).any(|cell| scene.is_unreached(cell) && !scene.labels.contains_key(&cell)),
-    );
-    add("¹", "missed, by cause", Colour::Alarm, has_label(false));
-    add("!", "in the way", Colour::Alarm, has_label(true));
-    for marks in scene.marks.chunk_by(|left, right| left.1 == right.1) {
-        add(&marks[0].1.to_string(), marks[0].2, Colour::Alarm, true);
+    if window.cells().any(|cell| scene.is_unreached(cell) && !window.marks.contains_key(&cell)) {
+        entries.push(LegendEntry::new('░', "not reached", Colour::Wall));
     }
-    let (mut text, mut length) = (String::new(), 0);
-    for (marks, meaning, colour) in entries {
-        let own = marks.chars().count() + 1 + meaning.chars().count();
-        if length > 0 {
-            let wraps = length + 3 + own > width;
-            text += if wraps { "\n" } else { "   " };
-            length = if wraps { 0 } else { length + 3 };
-        }
-        let _ = write!(text, "{} {}", style.paint(marks, colour), clean(meaning));
-        length += own;
+    // The first cause's label stands for them all.
+    let marks = window.marks.values().map(|&mark| if let Mark::Missed(_) = mark { Mark::Missed(1) } else { mark });
+    for (symbol, meaning) in BTreeSet::from_iter(marks).into_iter().map(symbol_and_meaning) {
+        entries.push(LegendEntry::new(symbol, meaning, Colour::Alarm));
     }
-    text + "\n"
+    let painted =
+        |entry: &LegendEntry| format!("{} {}", style.paint(&entry.symbols, entry.colour), clean(entry.meaning));
+    side_by_side(&entries.iter().map(painted).collect::<Vec<_>>(), width)
 }

@@ -1,78 +1,96 @@
 //! Words for a case that has no answer: a rule failed, or the allowance ran out.
 
+use super::Wording;
 use crate::compile::Rules;
 use crate::diagnostic::words::{count, list, quote};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::explain::SIDE_TIME;
 use crate::input::{cell_excerpt, fault};
 use crate::model::{Case, Cell, Exhausted, Factor, Question, Stop};
-use crate::support::Allowance;
-use crate::support::Limit;
+use crate::support::{Allowance, Limit};
+use bytesize::ByteSize;
+
+/// Of the things that multiply the states, the largest are named.
+const MOST_FACTORS: usize = 4;
 
 pub fn stop(rules: &Rules, case: &Case, stop: &Stop, allowance: &Allowance) -> Diagnostic {
+    let wording = Wording { rules, case };
     match stop {
         Stop::Fault(found) => fault(rules, case, found),
-        Stop::Exhausted(exhausted) => unknown(rules, case, exhausted, allowance, false),
+        Stop::Exhausted(exhausted) => {
+            wording.unknown(&format!("case {}", case.number), &wording.lower_bound(exhausted), exhausted, allowance)
+        }
     }
 }
 
 /// As `stop`, for the search for a softlock.
-pub fn softlock_unknown(rules: &Rules, case: &Case, stopped: &Stop, allowance: &Allowance) -> Diagnostic {
-    match stopped {
+pub fn softlock_unknown(rules: &Rules, case: &Case, stop: &Stop, allowance: &Allowance) -> Diagnostic {
+    match stop {
         Stop::Fault(found) => fault(rules, case, found),
-        Stop::Exhausted(exhausted) => unknown(rules, case, exhausted, allowance, true),
+        Stop::Exhausted(exhausted) => {
+            let subject = format!("whether case {} has a softlock", case.number);
+            Wording { rules, case }.unknown(
+                &subject,
+                "no softlock was found, but none is ruled out",
+                exhausted,
+                allowance,
+            )
+        }
     }
 }
 
-/// A size as `--max-memory` takes it.
-fn bytes(size: usize) -> String {
-    let units = [(30, "G"), (20, "M"), (10, "K")];
-    units
-        .into_iter()
-        .find(|&(shift, _)| size > 0 && size.is_multiple_of(1 << shift))
-        .map_or(size.to_string(), |(shift, unit)| format!("{}{unit}", size >> shift))
-}
+impl Wording<'_> {
+    fn unknown(self, subject: &str, known: &str, exhausted: &Exhausted, allowance: &Allowance) -> Diagnostic {
+        let (limit, flag) = match exhausted.limit {
+            Limit::Memory => {
+                let memory = ByteSize(allowance.memory as u64);
+                let more = ByteSize(memory.max(ByteSize::mib(1)).as_u64().saturating_mul(4));
+                (
+                    format!("{} of memory", memory.display().iec()),
+                    format!("--max-memory {:.0}", more.display().iec_short()),
+                )
+            }
+            Limit::Time => {
+                let seconds = allowance.timeout.unwrap_or(SIDE_TIME).as_secs_f64();
+                (format!("{seconds} s"), format!("--timeout {}", (seconds * 10.0).ceil()))
+            }
+        };
+        let size = match &exhausted.factors[..] {
+            [] => format!("the grid has {}", count(self.case.grid.area(), "cell")),
+            factors => {
+                let factors = factors.iter().take(MOST_FACTORS).map(|&factor| self.factor(factor));
+                format!("the states are multiplied by {}", list(factors, "and"))
+            }
+        };
+        let message =
+            format!("{subject} is unknown: the search used its {limit} after {}", count(exhausted.states, "state"));
+        Diagnostic::new(Code::Unknown, message)
+            .label(cell_excerpt(&self.rules.table, self.case, Cell(0)), "this grid")
+            .in_case(self.case.number)
+            .advise(format!("{size}\n{known}\nallow more, as with `{flag}`"))
+    }
 
-fn unknown(rules: &Rules, case: &Case, exhausted: &Exhausted, allowance: &Allowance, of_softlock: bool) -> Diagnostic {
-    let table = &rules.table;
-    let seconds = allowance.timeout.unwrap_or(SIDE_TIME).as_secs_f64();
-    let (limit, flag) = match exhausted.limit {
-        Limit::Memory => (
-            format!("its {} of memory", bytes(allowance.memory)),
-            format!("--max-memory {}", bytes(allowance.memory.max(1 << 20).saturating_mul(4))),
-        ),
-        Limit::Time => (format!("its {seconds} s"), format!("--timeout {}", (seconds * 10.0).ceil())),
-    };
-    let factor = |factor: &Factor| match *factor {
-        Factor::Cells(tile, cells) => {
-            format!("{} of {}, each used or not", count(cells, "cell"), quote(&table.tiles[tile.index()].name))
+    fn factor(self, factor: Factor) -> String {
+        let table = &self.rules.table;
+        match factor {
+            Factor::Cells(tile, cells) => {
+                format!("{} of {}, each used or not", count(cells, "cell"), quote(&table.tiles[tile.index()].name))
+            }
+            Factor::Counts(item, Some(ways)) => {
+                format!("{ways} ways to hold {}", quote(&table.items[item.index()].name))
+            }
+            Factor::Counts(item, None) => {
+                format!("the count of {}, which has no known limit", quote(&table.items[item.index()].name))
+            }
+            Factor::Walkers(walkers) => format!("where each of {walkers} walkers stands"),
         }
-        Factor::Counts(item, Some(counts)) => {
-            format!("{counts} ways to hold {}", quote(&table.items[item.index()].name))
+    }
+
+    fn lower_bound(self, exhausted: &Exhausted) -> String {
+        match (exhausted.at_least, self.rules.table.question) {
+            (Some(cost), Question::LeastCost) => format!("no route to the goal costs less than {cost}"),
+            (Some(found), Question::Most(_) | Question::Reachable(_)) => format!("the answer is at least {found}"),
+            _ => "no route to the goal was found".into(),
         }
-        Factor::Counts(item, None) => {
-            format!("the count of {}, which has no known end", quote(&table.items[item.index()].name))
-        }
-        Factor::Walkers(walkers) => format!("where each of {walkers} walkers stands"),
-    };
-    let factors = match list(exhausted.factors.iter().take(4).map(factor), "and") {
-        factors if factors.is_empty() => format!("the states are the grid's {}", count(case.grid.area(), "cell")),
-        factors => format!("the states are multiplied by {factors}"),
-    };
-    let bound = match (exhausted.at_least, table.question) {
-        _ if of_softlock => "no softlock has been proved, and none ruled out".into(),
-        (Some(cost), Question::LeastCost) => format!("no play that counts costs less than {cost}"),
-        (Some(found), Question::Most(_) | Question::Reachable(_)) => format!("the answer is at least {found}"),
-        _ => "no play that counts has been found".into(),
-    };
-    let subject = if of_softlock {
-        format!("whether case {} has a softlock", case.number)
-    } else {
-        format!("case {}", case.number)
-    };
-    let message = format!("{subject} is unknown: the search used {limit} after {}", count(exhausted.states, "state"));
-    let warning = Diagnostic::new(Code::Unknown, message)
-        .label(cell_excerpt(table, case, Cell(0)), "this grid")
-        .in_case(case.number);
-    warning.advise(format!("{factors}\n{bound}\nallow more, as with `{flag}`"))
+    }
 }

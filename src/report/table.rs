@@ -12,12 +12,24 @@ struct Writer<'a> {
     glyph: Option<&'a Glyph>,
 }
 
+/// A part that does not bind more tightly than the whole needs brackets.
+fn precedence(expr: &Expr) -> u8 {
+    match expr {
+        Expr::Or(_) => 0,
+        Expr::And(_) => 1,
+        Expr::Not(_) => 2,
+        Expr::Compare(..) => 3,
+        Expr::Chain(_, rest) if matches!(rest.first(), Some((Arithmetic::Add | Arithmetic::Subtract, _))) => 4,
+        Expr::Chain(..) => 5,
+        Expr::Negate(_) => 6,
+        Expr::Number(_) | Expr::Term(_) => 7,
+    }
+}
+
 impl Writer<'_> {
     fn stock(&self, stock: Stock) -> String {
-        self.table
-            .name_stock(stock.at(self.glyph.map_or(0, |glyph| glyph.ordinal)))
-            .replace(" `", "[")
-            .replace('`', "]")
+        let ordinal = self.glyph.map_or(0, |glyph| glyph.ordinal);
+        self.table.name_stock(stock.at(ordinal)).replace(" `", "[").replace('`', "]")
     }
 
     fn place(&self, place: PlaceId) -> String {
@@ -50,19 +62,8 @@ impl Writer<'_> {
     }
 
     fn expr(&self, expr: &Expr) -> String {
-        let tightness = |expr: &Expr| match expr {
-            Expr::Or(_) => 0,
-            Expr::And(_) => 1,
-            Expr::Not(_) => 2,
-            Expr::Compare(..) => 3,
-            Expr::Chain(_, rest) => {
-                4 + usize::from(!matches!(rest.first(), Some((Arithmetic::Add | Arithmetic::Subtract, _))))
-            }
-            Expr::Negate(_) => 6,
-            Expr::Number(_) | Expr::Term(_) => 7,
-        };
         let part = |part: &Expr| {
-            if tightness(part) > tightness(expr) { self.expr(part) } else { format!("({})", self.expr(part)) }
+            if precedence(part) > precedence(expr) { self.expr(part) } else { format!("({})", self.expr(part)) }
         };
         let joined = |parts: &[Expr], word: &str| parts.iter().map(part).collect::<Vec<_>>().join(word);
         match expr {
@@ -93,93 +94,110 @@ impl Writer<'_> {
         format!("{}{action}{when}", if clause.once { "once " } else { "" })
     }
 
-    /// The gate, the effects and the cost.
-    fn columns(&self, clauses: &[Clause]) -> [Vec<String>; 3] {
-        let column = |wanted: fn(Verb) -> bool| {
-            clauses.iter().filter(|clause| wanted(clause.verb)).map(|clause| self.clause(clause)).collect()
-        };
-        [column(|verb| verb == Verb::Needs), column(|verb| verb.target().is_some()), column(|verb| verb == Verb::Costs)]
+    fn columns(&self, clauses: &[Clause]) -> Columns {
+        let mut columns = Columns::default();
+        for clause in clauses {
+            let column = match clause.verb {
+                Verb::Needs => &mut columns.gate,
+                Verb::Costs => &mut columns.cost,
+                Verb::Gives(_) | Verb::Spends(_) | Verb::Sets(_) | Verb::Toggles(_) => &mut columns.effects,
+            };
+            column.push(self.clause(clause));
+        }
+        columns
+    }
+
+    fn moves(&self) -> String {
+        let table = self.table;
+        let mut rows = Vec::new();
+        for way in &table.ways {
+            let reach = self.expr(&way.reach);
+            let lands = match &way.shape {
+                Shape::Offset(offset) if reach == "1" => self.pair(offset),
+                Shape::Offset(offset) => format!("{} by {reach}", self.pair(offset)),
+                Shape::Within => format!("within {reach}"),
+                Shape::Twin(tile) => format!("twin {}", table.tiles[tile.index()].name),
+                Shape::Wait => "wait".into(),
+            };
+            rows.push(self.columns(&table.moves[way.of.index()].clauses).after(&[&lands]));
+        }
+        if table.start.is_outside() {
+            rows.push(self.columns(&table.entry).after(&["enter"]));
+        }
+        aligned(&["move", "gate", "effects", "cost"], rows)
+    }
+
+    fn statements(&self) -> String {
+        let table = self.table;
+        let mut statements = vec![match table.start {
+            Start::At(place) => format!("start at {}", self.place(place)),
+            Start::AtEvery(place) => format!("start at every {}", self.place(place)),
+            Start::EnterAt(place) => format!("enter at {}", self.place(place)),
+            Start::FromBorder => "enter from border".into(),
+        }];
+        for hold in &table.holds {
+            statements.push(format!("hold {} {}", self.expr(&hold.amount.expr), self.stock(Stock::One(hold.slot))));
+        }
+        statements.extend(table.goal.iter().map(|goal| format!("goal {}", self.expr(&goal.expr))));
+        statements.extend(table.budget.iter().map(|budget| format!("budget {}", self.expr(&budget.expr))));
+        statements.push(match table.question {
+            Question::Most(stock) => format!("answer most {}", self.stock(stock)),
+            Question::Reachable(stock) => format!("answer reachable {}", self.stock(stock)),
+            Question::LeastCost => "answer least cost".into(),
+            Question::Solvable => "answer solvable".into(),
+        });
+        statements.iter().map(|statement| clean(statement) + "\n").collect()
     }
 }
 
-fn row(first: impl IntoIterator<Item = String>, columns: [Vec<String>; 3]) -> Vec<String> {
-    first
-        .into_iter()
-        .chain(columns.map(|column| if column.is_empty() { "-".into() } else { column.join(", ") }))
-        .map(|text| clean(&text))
-        .collect()
+/// The clauses of a glyph or a move.
+#[derive(Default)]
+struct Columns {
+    gate: Vec<String>,
+    effects: Vec<String>,
+    cost: Vec<String>,
+}
+
+impl Columns {
+    /// A row that begins with `first`.
+    fn after(self, first: &[&str]) -> Vec<String> {
+        let text = |column: Vec<String>| if column.is_empty() { "-".into() } else { clean(&column.join(", ")) };
+        first.iter().copied().map(clean).chain([self.gate, self.effects, self.cost].map(text)).collect()
+    }
 }
 
 fn aligned(heading: &[&str], mut rows: Vec<Vec<String>>) -> String {
+    const WIDEST: usize = 60;
     rows.insert(0, heading.iter().map(|&title| title.into()).collect());
-    let widths: Vec<usize> = (0..heading.len())
-        .map(|column| rows.iter().map(|row| row[column].width()).max().unwrap_or(0).min(60))
-        .collect();
-    let line = |row: &Vec<String>| {
-        row.iter()
-            .zip(&widths)
-            .map(|(text, width)| format!("{text}{}", " ".repeat(width.saturating_sub(text.width()) + 2)))
-            .collect::<String>()
-    };
+    let width_of = |column: usize| rows.iter().map(|row| row[column].width()).max().unwrap_or(0).min(WIDEST);
+    let widths: Vec<usize> = (0..heading.len()).map(width_of).collect();
+    let padded = |(text, width): (&String, &usize)| text.clone() + &" ".repeat(width.saturating_sub(text.width()) + 2);
+    let line = |row: &Vec<String>| row.iter().zip(&widths).map(padded).collect::<String>();
     rows.iter().map(|row| format!("{}\n", line(row).trim_end())).collect()
 }
 
+fn glyphs(table: &Table) -> String {
+    let mut rows = Vec::new();
+    for tile in &table.tiles {
+        for glyph in tile.glyphs.iter().map(|&glyph| &table.glyphs[glyph]) {
+            let mut columns = Writer { table, glyph: Some(glyph) }.columns(&tile.clauses);
+            if tile.blocks {
+                columns.gate.push("blocks".into());
+            }
+            if tile.ends {
+                columns.effects.push("ends".into());
+            }
+            if tile.slides {
+                columns.effects.push("slides".into());
+            }
+            rows.push(columns.after(&[&glyph_list([glyph.symbol]), &tile.name, &glyph.value.to_string()]));
+        }
+    }
+    aligned(&["glyph", "tile", "value", "gate", "effects", "cost"], rows)
+}
+
 pub fn rule_table(table: &Table) -> String {
-    let mut glyphs = Vec::new();
-    for (tile, glyph) in
-        table.tiles.iter().flat_map(|tile| tile.glyphs.iter().map(move |&glyph| (tile, &table.glyphs[glyph])))
-    {
-        let mut columns = Writer { table, glyph: Some(glyph) }.columns(&tile.clauses);
-        columns[0].extend(tile.blocks.then(|| "blocks".into()));
-        columns[1].extend(
-            [(tile.ends, "ends"), (tile.slides, "slides")]
-                .into_iter()
-                .filter(|(has, _)| *has)
-                .map(|(_, word)| word.into()),
-        );
-        glyphs.push(row([glyph_list([glyph.symbol]), tile.name.clone(), glyph.value.to_string()], columns));
-    }
-
     let writer = Writer { table, glyph: None };
-    let mut moves = Vec::new();
-    for way in &table.ways {
-        let reach = writer.expr(&way.reach);
-        let lands = match &way.shape {
-            Shape::Offset(offset) if reach == "1" => writer.pair(offset),
-            Shape::Offset(offset) => format!("{} by {reach}", writer.pair(offset)),
-            Shape::Within => format!("within {reach}"),
-            Shape::Twin(tile) => format!("twin {}", table.tiles[tile.index()].name),
-            Shape::Wait => "wait".into(),
-        };
-        moves.push(row([lands], writer.columns(&table.moves[way.of.index()].clauses)));
-    }
-    let start = match table.start {
-        Start::At(place) => format!("start at {}", writer.place(place)),
-        Start::AtEvery(place) => format!("start at every {}", writer.place(place)),
-        Start::EnterAt(place) => format!("enter at {}", writer.place(place)),
-        Start::FromBorder => "enter from border".into(),
-    };
-    moves.extend(table.start.is_outside().then(|| row(["enter".into()], writer.columns(&table.entry))));
-
-    let mut statements = vec![start];
-    statements.extend(
-        table
-            .holds
-            .iter()
-            .map(|hold| format!("hold {} {}", writer.expr(&hold.amount.expr), writer.stock(Stock::One(hold.slot)))),
-    );
-    statements.extend(table.goal.iter().map(|goal| format!("goal {}", writer.expr(&goal.expr))));
-    statements.extend(table.budget.iter().map(|budget| format!("budget {}", writer.expr(&budget.expr))));
-    statements.push(match table.question {
-        Question::Most(stock) => format!("answer most {}", writer.stock(stock)),
-        Question::Reachable(stock) => format!("answer reachable {}", writer.stock(stock)),
-        Question::LeastCost => "answer least cost".into(),
-        Question::Solvable => "answer solvable".into(),
-    });
-    let (glyphs, moves) = (
-        aligned(&["glyph", "tile", "value", "gate", "effects", "cost"], glyphs),
-        aligned(&["move", "gate", "effects", "cost"], moves),
-    );
-    let statements: String = statements.iter().map(|statement| clean(statement) + "\n").collect();
-    format!("ruleset {}\n\n{glyphs}\n{moves}\nA step to which no cost applies costs 1.\n\n{statements}", table.name)
+    let default_cost = "A step to which no cost applies costs 1.\n".into();
+    [format!("ruleset {}\n", table.name), glyphs(table), writer.moves(), default_cost, writer.statements()].join("\n")
 }

@@ -9,6 +9,7 @@ mod limits;
 mod outputs;
 mod pictures;
 mod processes;
+mod routes;
 mod streams;
 mod support;
 mod transcripts;

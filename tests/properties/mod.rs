@@ -2,7 +2,9 @@
 
 mod engines;
 mod explanations;
+mod generating;
 mod graph;
+mod playing;
 mod puzzles;
 
 pub use graph::Graph;

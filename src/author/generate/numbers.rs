@@ -3,7 +3,7 @@
 use super::Recipe;
 use crate::diagnostic::words::quote;
 use crate::diagnostic::{Code, Diagnostic};
-use crate::model::{Case, Cell, Expr, Field, InputId, Layout, Place, PlaceId, RuleId, Table, Term};
+use crate::model::{Case, Cell, Expr, Field, InputId, Layout, Place, PlaceId, RuleId, Table, Term, Topology};
 use crate::support::limits::MAX_CELLS;
 use crate::support::random::Random;
 use std::ops::RangeInclusive;
@@ -17,13 +17,34 @@ pub struct Sizes {
     pub is_square: bool,
 }
 
-/// Each row or column that the rules name: 0 for a row or 1 for a column, its expression, and its rule.
-pub fn coordinates(table: &Table) -> impl Iterator<Item = (usize, &Expr, RuleId)> {
-    let cells = table
-        .places
-        .iter()
-        .filter_map(|(place, rule)| if let Place::Cell(pair) = place { Some((pair, *rule)) } else { None });
-    cells.flat_map(|(pair, rule)| pair.iter().enumerate().map(move |(axis, expr)| (axis, expr, rule)))
+#[derive(Clone, Copy, PartialEq)]
+pub enum Axis {
+    Rows,
+    Columns,
+}
+
+/// A row or column that the rules name.
+pub struct Coordinate<'a> {
+    pub axis: Axis,
+    pub expr: &'a Expr,
+    pub rule: RuleId,
+}
+
+impl Axis {
+    pub fn choose<T>(self, for_rows: T, for_columns: T) -> T {
+        if self == Self::Rows { for_rows } else { for_columns }
+    }
+}
+
+pub fn coordinates(table: &Table) -> Vec<Coordinate<'_>> {
+    let mut coordinates = Vec::new();
+    for &(ref place, rule) in &table.places {
+        if let Place::Cell([row, column]) = place {
+            coordinates.push(Coordinate { axis: Axis::Rows, expr: row, rule });
+            coordinates.push(Coordinate { axis: Axis::Columns, expr: column, rule });
+        }
+    }
+    coordinates
 }
 
 /// The cells that the rules name by row and column; `None` for one that is off the grid.
@@ -32,14 +53,10 @@ pub fn named_cells<'a>(table: &'a Table, case: &'a Case) -> impl Iterator<Item =
     places.map(|place| table.cells_at(PlaceId::new(place), case).ok()?.first().copied())
 }
 
-/// The range that all the fields that are `wanted` declare.
-fn declared(layout: &Layout, wanted: impl Fn(&Field) -> bool) -> Option<(i64, i64)> {
-    let ranges = layout
-        .fields()
-        .filter(|field| wanted(field))
-        .filter_map(|field| field.bounds)
-        .map(|bounds| (bounds.least, bounds.most));
-    ranges.reduce(|left, right| (left.0.max(right.0), left.1.min(right.1)))
+/// The least and the most that all the fields that are `wanted` allow.
+fn declared(layout: &Layout, wanted: impl Fn(&Field) -> bool) -> (i64, i64) {
+    let bounds = layout.fields().filter(|field| wanted(field)).filter_map(|field| field.bounds);
+    bounds.fold((i64::MIN, i64::MAX), |(least, most), bounds| (least.max(bounds.least), most.min(bounds.most)))
 }
 
 impl Sizes {
@@ -50,89 +67,89 @@ impl Sizes {
         let refuse = |message: String| {
             Diagnostic::new(Code::CannotGenerate, message).advise("`--bare` writes a plain grid of any size")
         };
-        let range = |axis: usize, name: &str| {
-            let sets = |field: &Field| [field.sets_height, field.sets_width][axis] || is_square && field.sizes_grid();
-            let (least, most) = declared(layout, sets)
-                .map_or((1, MAX_CELLS as usize), |(least, most)| (least.max(1) as usize, most.max(0) as usize));
-            let named =
-                coordinates(table).filter(|named| is_square || named.0 == axis).filter_map(|named| named.1.constant());
-            let least = named.fold(least, |least, named| least.max(named.max(0) as usize));
+        let lengths = |axis: Axis| {
+            let sets =
+                |field: &Field| axis.choose(field.sets_height, field.sets_width) || is_square && field.sizes_grid();
+            let (least, most) = declared(layout, sets);
+            let named = coordinates(table).into_iter().filter(|named| is_square || named.axis == axis);
+            let least = named.filter_map(|named| named.expr.constant()).fold(least.max(1), i64::max) as usize;
+            let most = most.clamp(0, MAX_CELLS as i64) as usize;
             let (low, high) = match recipe.size {
-                Some(size) => [(size.0, size.0), (size.1, size.1)][axis],
+                Some((height, width)) => axis.choose((height, height), (width, width)),
                 None => (least, recipe.max_size.unwrap_or(DEFAULT_MAX_SIZE.max(least)).min(most)),
             };
-            let is_allowed = least <= low && low <= high && high <= most;
-            is_allowed.then_some(low..=high).ok_or_else(|| {
-                refuse(format!("{} takes a {name} from {least} to {most}, which {high} is not", quote(&table.name)))
-            })
+            if least <= low && low <= high && high <= most {
+                return Ok(low..=high);
+            }
+            let side = axis.choose("height", "width");
+            Err(refuse(format!("{} takes a {side} from {least} to {most}, which {high} is not", quote(&table.name))))
         };
-        let sizes = Self { heights: range(0, "height")?, widths: range(1, "width")?, is_square };
+        let sizes = Self { heights: lengths(Axis::Rows)?, widths: lengths(Axis::Columns)?, is_square };
         if is_square && sizes.heights != sizes.widths {
             return Err(refuse(format!("the grids of {} are square", quote(&table.name))));
         }
         for &(input, value) in &recipe.values {
-            if let Some((least, most)) =
-                declared(layout, |field| field.input == input).filter(|&(least, most)| value < least || most < value)
-            {
-                return Err(Diagnostic::new(
-                    Code::CannotGenerate,
-                    format!(
-                        "{} runs from {least} to {most}, which {value} does not",
-                        quote(&table.inputs[input.index()])
-                    ),
-                ));
+            let (least, most) = declared(layout, |field| field.input == input);
+            if value < least || most < value {
+                let name = quote(&table.inputs[input.index()]);
+                let message = format!("{name} runs from {least} to {most}, which {value} does not");
+                return Err(Diagnostic::new(Code::CannotGenerate, message));
             }
         }
         Ok(sizes)
     }
 
-    pub fn choose(&self, random: &mut Random, is_rough: bool) -> (usize, usize) {
-        let leans_large = !is_rough && random.percent(85);
+    pub fn choose(&self, random: &mut Random, recipe: &Recipe) -> Topology {
+        let leans_large = !recipe.is_rough && random.percent(85);
         let mut side = |range: &RangeInclusive<usize>| {
             let least = (*range.start()).max(if leans_large { range.end() / 2 } else { 0 });
             random.between(least as i64, *range.end() as i64) as usize
         };
         let height = side(&self.heights);
-        (height, if self.is_square { height } else { side(&self.widths) })
+        Topology { height, width: if self.is_square { height } else { side(&self.widths) } }
     }
 }
 
 /// Sets the values that are the grid's own.
 pub fn set_sizes(table: &Table, case: &mut Case) {
-    let (height, width) = (case.grid.topology.height as i64, case.grid.topology.width as i64);
-    (case.values[InputId::HEIGHT.index()], case.values[InputId::WIDTH.index()]) = (height, width);
-    table.layout.fields().filter(|field| field.sets_height).for_each(|field| case.values[field.input.index()] = height);
+    case.values[InputId::HEIGHT.index()] = case.height() as i64;
+    case.values[InputId::WIDTH.index()] = case.width() as i64;
+    for field in table.layout.fields().filter(|field| field.sets_height) {
+        case.values[field.input.index()] = case.height() as i64;
+    }
 }
 
 /// A coordinate lands on the grid, a budget is near the cost of a walk or two across it, and other numbers are small.
 pub fn choose_values(table: &Table, recipe: &Recipe, case: &mut Case, random: &mut Random) {
     case.values = vec![1; table.inputs.len()];
     set_sizes(table, case);
-    let sides = [case.grid.topology.height as i64, case.grid.topology.width as i64];
     for field in table.layout.fields().filter(|field| !field.sizes_grid()) {
         let reads = |expr: &Expr| expr.reads(|term| *term == Term::Input(field.input));
         let (least, most) = field.bounds.map_or((i64::MIN, i64::MAX), |bounds| (bounds.least, bounds.most));
-        let usual = match coordinates(table).find(|named| reads(named.1)) {
-            Some((axis, expr, rule)) => {
-                // Nearly every coordinate is its input plus a constant; a draft for any other may be refused.
-                case.values[field.input.index()] = 0;
-                let offset = case.eval(expr, rule).unwrap_or(0);
-                case.values[field.input.index()] = 1;
-                let falls = case.eval(expr, rule).is_ok_and(|next| next < offset);
-                if falls {
-                    (offset.saturating_sub(sides[axis]), offset.saturating_sub(1))
-                } else {
-                    (1_i64.saturating_sub(offset), sides[axis].saturating_sub(offset))
-                }
+        let (low, high) = match coordinates(table).iter().find(|named| reads(named.expr)) {
+            Some(coordinate) => values_on_grid(coordinate, field.input, case),
+            None if table.budget.as_ref().is_some_and(|budget| reads(&budget.expr)) => {
+                (1, 3 * (case.height() + case.width()) as i64)
             }
-            None if table.budget.as_ref().is_some_and(|budget| reads(&budget.expr)) => (1, 3 * (sides[0] + sides[1])),
-            None if field.bounds.is_some() => {
-                (least.max(-9).min(most), least.max(0).saturating_add(random.pick(&[3, 9])))
-            }
+            None if field.bounds.is_some() => (-9, least.max(0).saturating_add(random.pick(&[3, 9]))),
             None => (1, 5),
         };
-        let given = recipe.values.iter().rfind(|given| given.0 == field.input).map(|given| given.1);
-        let chosen = random.between(usual.0.clamp(least, most), usual.1.max(usual.0).clamp(least, most));
+        let given = recipe.values.iter().rfind(|(input, _)| *input == field.input).map(|&(_, value)| value);
+        let chosen = random.between(low.clamp(least, most), high.max(low).clamp(least, most));
         case.values[field.input.index()] = given.unwrap_or(chosen);
+    }
+}
+
+/// The least and the most that an input may be to keep a coordinate on the grid. Nearly every coordinate is a constant
+/// plus or minus its input; a draft for any other may be refused.
+fn values_on_grid(coordinate: &Coordinate, input: InputId, case: &mut Case) -> (i64, i64) {
+    let length = coordinate.axis.choose(case.height(), case.width()) as i64;
+    case.values[input.index()] = 0;
+    let constant = case.eval(coordinate.expr, coordinate.rule).unwrap_or(0);
+    case.values[input.index()] = 1;
+    if case.eval(coordinate.expr, coordinate.rule).is_ok_and(|next| next < constant) {
+        (constant.saturating_sub(length), constant.saturating_sub(1))
+    } else {
+        (1_i64.saturating_sub(constant), length.saturating_sub(constant))
     }
 }

@@ -1,45 +1,51 @@
-//! Makes a failing input smaller, one cut at a time, while it stays valid and still fails.
+//! Delta debugging: makes a failing input smaller, one cut at a time, while it stays valid and still fails.
 //!
 //! Every cut that is kept lowers the number of cases, of cells, of glyphs that are not floor, or some value, so it ends.
+//! A method here gives `None` once there is no more time.
 
 use super::Generator;
-use super::numbers::{coordinates, set_sizes};
+use super::numbers::{Coordinate, coordinates, set_sizes};
 use crate::author::level;
 use crate::diagnostic::Code;
-use crate::model::Topology;
-use crate::model::{Case, Cell, Role, Term};
+use crate::model::{Case, Cell, Offset, Role, Term, Topology};
 use std::ops::Range;
+
+/// In a square grid, the runs of columns that are tried with each run of rows.
+const MOST_PAIRINGS: usize = 16;
 
 struct Shrinker<'a> {
     generator: &'a Generator<'a>,
     cases: Vec<Case>,
-    /// `None` once there is no more time.
     fails: &'a mut dyn FnMut(&[Case]) -> Option<bool>,
-    cuts: usize,
+    cuts_kept: usize,
+}
+
+/// The lines to take out of a grid.
+struct Cut {
+    rows: Range<usize>,
+    columns: Range<usize>,
 }
 
 pub fn shrink(generator: &Generator, cases: Vec<Case>, fails: &mut dyn FnMut(&[Case]) -> Option<bool>) -> Vec<Case> {
-    let mut shrinker = Shrinker { generator, cases, fails, cuts: 0 };
+    let mut shrinker = Shrinker { generator, cases, fails, cuts_kept: 0 };
     while shrinker.pass() == Some(true) {}
     shrinker.cases
 }
 
 /// The runs of `0..length` to try taking out, from halves down to single ones, each size from the end.
 fn runs(length: usize) -> impl Iterator<Item = Range<usize>> {
-    let sizes = std::iter::successors(Some(length.div_ceil(2)), |&size| (size > 1).then(|| size.div_ceil(2)));
-    sizes
-        .filter(|&size| size > 0)
-        .flat_map(move |size| (0..length).step_by(size).rev().map(move |start| start..length.min(start + size)))
+    let halve = |&size: &usize| if size > 1 { Some(size.div_ceil(2)) } else { None };
+    let sizes = std::iter::successors(Some(length.div_ceil(2).max(1)), halve);
+    sizes.flat_map(move |size| (0..length).step_by(size).rev().map(move |start| start..length.min(start + size)))
 }
 
 impl Shrinker<'_> {
     /// Says whether anything was cut.
     fn pass(&mut self) -> Option<bool> {
-        let before = self.cuts;
+        let before = self.cuts_kept;
+        let counts = self.generator.case_counts();
         for run in runs(self.cases.len()) {
-            if run.end <= self.cases.len()
-                && self.generator.case_counts().contains(&((self.cases.len() - run.len()) as u64))
-            {
+            if run.end <= self.cases.len() && counts.contains(&((self.cases.len() - run.len()) as u64)) {
                 self.attempt([&self.cases[..run.start], &self.cases[run.end..]].concat())?;
             }
         }
@@ -48,25 +54,27 @@ impl Shrinker<'_> {
             self.clear_cells(index)?;
             self.lower_values(index)?;
         }
-        Some(self.cuts > before)
+        Some(self.cuts_kept > before)
     }
 
+    /// Keeps these cases if they still fail.
     fn attempt(&mut self, mut cases: Vec<Case>) -> Option<bool> {
-        cases.iter_mut().zip(1..).for_each(|(case, number)| case.number = number);
+        for (case, number) in cases.iter_mut().zip(1..) {
+            case.number = number;
+        }
         let fails = (self.fails)(&cases)?;
         if fails {
-            (self.cases, self.cuts) = (cases, self.cuts + 1);
+            self.cases = cases;
+            self.cuts_kept += 1;
         }
         Some(fails)
     }
 
-    /// Tries one case in another form, if a setter would still accept that.
+    /// Tries one case in another form, if a problem setter would still accept that.
     fn attempt_case(&mut self, index: usize, case: Case) -> Option<bool> {
         let flaws = |case: &Case| {
-            level::warnings(self.generator.rules, case)
-                .iter()
-                .filter(|warning| warning.kind() != Code::MissingKey)
-                .count()
+            let warnings = level::warnings(self.generator.rules, case);
+            warnings.iter().filter(|warning| warning.kind() != Code::MissingKey).count()
         };
         if self.generator.objection(&case).is_some() || flaws(&case) > flaws(&self.cases[index]) {
             return Some(false);
@@ -78,23 +86,21 @@ impl Shrinker<'_> {
 
     fn cut_lines(&mut self, index: usize) -> Option<()> {
         let Topology { height, width } = self.cases[index].grid.topology;
-        let cuts: Vec<[Range<usize>; 2]> = match self.generator.sizes.is_square {
-            true => runs(height)
-                .flat_map(|rows| {
-                    runs(width)
-                        .filter(|columns| columns.len() == rows.len())
-                        .take(16)
-                        .map(|columns| [rows.clone(), columns])
-                        .collect::<Vec<_>>()
-                })
-                .collect(),
-            false => runs(height).map(|rows| [rows, 0..0]).chain(runs(width).map(|columns| [0..0, columns])).collect(),
-        };
+        let mut cuts = Vec::new();
+        if self.generator.sizes.is_square {
+            for rows in runs(height) {
+                let alike = runs(width).filter(|columns| columns.len() == rows.len()).take(MOST_PAIRINGS);
+                cuts.extend(alike.map(|columns| Cut { rows: rows.clone(), columns }));
+            }
+        } else {
+            cuts.extend(runs(height).map(|rows| Cut { rows, columns: 0..0 }));
+            cuts.extend(runs(width).map(|columns| Cut { rows: 0..0, columns }));
+        }
         for cut in cuts {
-            let nudges: &[i64] = if cut[0].len().max(cut[1].len()) == 1 { &[0, -1, 1] } else { &[0] };
+            let nudges: &[i64] = if cut.rows.len().max(cut.columns.len()) == 1 { &[0, -1, 1] } else { &[0] };
             for &nudge in nudges {
-                let nudged = self.nudged(&self.cases[index], &cut, nudge);
-                if let Some(case) = nudged.and_then(|case| self.without_lines(&case, &cut))
+                if let Some(nudged) = self.nudged(&self.cases[index], &cut, nudge)
+                    && let Some(case) = self.without_lines(&nudged, &cut)
                     && self.attempt_case(index, case)?
                 {
                     break;
@@ -105,48 +111,47 @@ impl Shrinker<'_> {
     }
 
     /// The case with the tiles of a cut line copied to the next line, so that they outlive it. `None` if there are none.
-    fn nudged(&self, old: &Case, cut: &[Range<usize>; 2], nudge: i64) -> Option<Case> {
-        let (grid, mut case) = (&old.grid, old.clone());
+    fn nudged(&self, old: &Case, cut: &Cut, nudge: i64) -> Option<Case> {
+        let grid = &old.grid;
+        let mut case = old.clone();
         let is_plain = |cell: Cell| {
             matches!(self.generator.roles[grid.glyph(cell).index()], Role::Floor | Role::Terrain | Role::Wall)
         };
         for cell in grid.topology.all().filter(|&cell| !is_plain(cell)) {
-            let shift = |axis: usize, line: usize| if cut[axis].contains(&line) { nudge } else { 0 };
             let (row, column) = grid.topology.coordinates(cell);
-            if let Some(to) = grid
-                .topology
-                .shift(cell, crate::model::Offset::new(shift(0, row), shift(1, column)))
-                .filter(|&to| is_plain(to))
+            let across = Offset::new(cut.rows.contains(&row).into(), cut.columns.contains(&column).into());
+            if let Some(to) = grid.topology.shift(cell, across.times(nudge))
+                && is_plain(to)
             {
                 case.grid.cells.set(to, grid.glyph(cell).0);
             }
         }
-        (nudge == 0 || case.grid != *grid).then_some(case)
+        if nudge == 0 || case.grid != *grid { Some(case) } else { None }
     }
 
-    /// The case without some rows and columns. A coordinate in its input follows its cell.
-    fn without_lines(&self, old: &Case, cut: &[Range<usize>; 2]) -> Option<Case> {
-        let (table, grid, mut case) = (&self.generator.rules.table, &old.grid, old.clone());
-        if [grid.topology.height, grid.topology.width]
-            .into_iter()
-            .zip(cut)
-            .any(|(side, cut)| cut.end > side || cut.len() == side)
-        {
+    /// The case without some rows and columns, if it has them and more. A coordinate in its input follows its cell.
+    fn without_lines(&self, old: &Case, cut: &Cut) -> Option<Case> {
+        let table = &self.generator.rules.table;
+        let leaves_some = |lines: &Range<usize>, length: usize| lines.end <= length && lines.len() < length;
+        if !leaves_some(&cut.rows, old.height()) || !leaves_some(&cut.columns, old.width()) {
             return None;
         }
-        (case.grid.topology.height, case.grid.topology.width) =
-            (grid.topology.height - cut[0].len(), grid.topology.width - cut[1].len());
+        let mut case = old.clone();
+        case.grid.topology = Topology { height: old.height() - cut.rows.len(), width: old.width() - cut.columns.len() };
         case.grid.cells.truncate(0);
-        let is_kept = |&cell: &Cell| {
-            !cut[0].contains(&grid.topology.coordinates(cell).0) && !cut[1].contains(&grid.topology.coordinates(cell).1)
-        };
-        grid.topology.all().filter(is_kept).for_each(|cell| case.grid.cells.push(grid.glyph(cell).0));
-        for (axis, expr, rule) in coordinates(table) {
-            let before =
-                old.eval(expr, rule).ok()?.saturating_sub(cut[axis].start as i64 + 1).clamp(0, cut[axis].len() as i64);
+        for cell in old.grid.topology.all() {
+            let (row, column) = old.grid.topology.coordinates(cell);
+            if !cut.rows.contains(&row) && !cut.columns.contains(&column) {
+                case.grid.cells.push(old.grid.glyph(cell).0);
+            }
+        }
+        for Coordinate { axis, expr, rule } in coordinates(table) {
+            let lines = axis.choose(&cut.rows, &cut.columns);
+            let cut_before =
+                old.eval(expr, rule).ok()?.saturating_sub(lines.start as i64 + 1).clamp(0, lines.len() as i64);
             expr.for_each_term(&mut |term| {
                 if let Term::Input(input) = term {
-                    case.values[input.index()] = old.values[input.index()].saturating_sub(before);
+                    case.values[input.index()] = old.values[input.index()].saturating_sub(cut_before);
                 }
             });
         }
@@ -156,21 +161,18 @@ impl Shrinker<'_> {
 
     /// Turns tiles into floor, and failing that into wall, which may free a whole line for the next pass.
     fn clear_cells(&mut self, index: usize) -> Option<()> {
-        let (table, roles) = (&self.generator.rules.table, &self.generator.roles);
-        let wall = table.glyphs.iter().map(|(glyph, _)| glyph).find(|glyph| roles[glyph.index()] == Role::Wall);
-        for plain in [table.floor(roles), wall].into_iter().flatten() {
-            let is_plainer = |case: &Case, cell: Cell| {
-                let glyph = case.grid.glyph(cell);
-                glyph != plain && Some(glyph) != table.floor(roles)
-            };
-            let cells: Vec<Cell> =
-                self.cases[index].grid.topology.all().filter(|&cell| is_plainer(&self.cases[index], cell)).collect();
+        let Generator { rules, roles, .. } = self.generator;
+        let floor = rules.table.floor(roles);
+        let wall = rules.table.glyphs.iter().map(|(glyph, _)| glyph).find(|glyph| roles[glyph.index()] == Role::Wall);
+        for plain in [floor, wall].into_iter().flatten() {
+            let grid = &self.cases[index].grid;
+            let can_be_plainer = |&cell: &Cell| grid.glyph(cell) != plain && Some(grid.glyph(cell)) != floor;
+            let cells: Vec<Cell> = grid.topology.all().filter(can_be_plainer).collect();
             for run in runs(cells.len()) {
                 let mut case = self.cases[index].clone();
-                cells[run]
-                    .iter()
-                    .filter(|&&cell| is_plainer(&self.cases[index], cell))
-                    .for_each(|&cell| case.grid.cells.set(cell, plain.0));
+                for &cell in &cells[run] {
+                    case.grid.cells.set(cell, plain.0);
+                }
                 if case.grid != self.cases[index].grid {
                     self.attempt_case(index, case)?;
                 }
@@ -180,20 +182,20 @@ impl Shrinker<'_> {
     }
 
     fn lower_values(&mut self, index: usize) -> Option<()> {
+        let Generator { recipe, layout, .. } = self.generator;
         for held in (0..self.cases[index].holding.len()).rev() {
             let mut case = self.cases[index].clone();
             case.holding.remove(held);
             self.attempt_case(index, case)?;
         }
-        let is_free = |field: &&crate::model::Field| {
-            !field.sizes_grid() && self.generator.recipe.values.iter().all(|given| given.0 != field.input)
-        };
-        for input in self.generator.layout.fields().filter(is_free).map(|field| field.input.index()).collect::<Vec<_>>()
-        {
-            let value = self.cases[index].values[input];
-            for lower in [value / 2, value - value.signum()].into_iter().filter(|&lower| lower != value && lower != 0) {
+        for field in layout.fields() {
+            if field.sizes_grid() || recipe.values.iter().any(|(given, _)| *given == field.input) {
+                continue;
+            }
+            let value = self.cases[index].values[field.input.index()];
+            for lower in [value / 2, value - value.signum()].into_iter().filter(|&lower| lower != 0) {
                 let mut case = self.cases[index].clone();
-                case.values[input] = lower;
+                case.values[field.input.index()] = lower;
                 if self.attempt_case(index, case)? {
                     break;
                 }

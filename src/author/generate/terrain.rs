@@ -1,7 +1,13 @@
 //! Where the walls go.
 
-use crate::model::{Cell, Grid};
+use crate::model::{Cell, Direction, Offset, Start, Topology};
 use crate::support::random::Random;
+
+/// A grid with a shorter side has no room for an outer wall.
+const SHORTEST_FRAMED_SIDE: usize = 5;
+
+/// A cave with fewer cells is left as noise.
+const SMALLEST_SMOOTH_CAVE: usize = 64;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Landscape {
@@ -10,111 +16,128 @@ pub enum Landscape {
     Maze,
 }
 
+/// How far a room goes from its first corner in one direction.
+#[derive(Clone, Copy)]
+struct Side {
+    direction: Offset,
+    length: usize,
+}
+
 impl Landscape {
     pub const ALL: [Self; 3] = [Self::Caves, Self::Rooms, Self::Maze];
 
-    /// By cell, whether it is a wall. With `has_gaps`, the outer wall has ways in.
-    pub fn walls(self, grid: &Grid, has_gaps: bool, random: &mut Random) -> Vec<bool> {
-        // A small grid has no room for an outer wall.
-        let frame = usize::from(grid.topology.height.min(grid.topology.width) >= 5);
+    /// By cell, whether it is a wall. If a route starts from the border, the outer wall has ways in.
+    pub fn walls(self, topology: Topology, start: Start, random: &mut Random) -> Vec<bool> {
+        let frame = if topology.height.min(topology.width) >= SHORTEST_FRAMED_SIDE { 1 } else { 0 };
         let mut walls = match self {
-            Self::Caves => return caves(grid, random),
-            Self::Rooms => rooms(grid, frame, random),
-            Self::Maze => maze(grid, frame, random),
+            Self::Caves => return caves(topology, random),
+            Self::Rooms => rooms(topology, frame, random),
+            Self::Maze => maze(topology, frame, random),
         };
-        let ways_in: Vec<Cell> = grid
-            .topology
-            .border()
-            .filter(|&cell| grid.topology.neighbours(cell).any(|next| !walls[next.index()]))
-            .collect();
-        for _ in 0..if has_gaps && !ways_in.is_empty() { 1 + random.below(3 + ways_in.len() / 20) } else { 0 } {
-            walls[random.pick(&ways_in).index()] = false;
+        let leads_in = |&cell: &Cell| topology.neighbours(cell).any(|next| !walls[next.index()]);
+        let ways_in: Vec<Cell> = topology.border().filter(leads_in).collect();
+        if start == Start::FromBorder && !ways_in.is_empty() {
+            for _ in 0..=random.below(3 + ways_in.len() / 20) {
+                walls[random.pick(&ways_in).index()] = false;
+            }
         }
         walls
     }
 }
 
-fn caves(grid: &Grid, random: &mut Random) -> Vec<bool> {
-    let highest = if grid.area() < 64 || random.percent(20) { 65 } else { 44 };
+/// Noise, with one step of a cellular automaton: a cell unlike all around it mostly gives way.
+fn caves(topology: Topology, random: &mut Random) -> Vec<bool> {
+    let is_small = topology.area() < SMALLEST_SMOOTH_CAVE;
+    let highest = if is_small || random.percent(20) { 65 } else { 44 };
     let density = random.between(20, highest) as usize;
-    let noise: Vec<bool> = grid.topology.all().map(|_| random.percent(density)).collect();
-    // A cell unlike all around it mostly gives way, which turns specks into banks.
+    let noise: Vec<bool> = topology.all().map(|_| random.percent(density)).collect();
+    if is_small {
+        return noise;
+    }
     let smooth = |cell: Cell| {
-        let own = noise[cell.index()];
-        own != (grid.area() >= 64
-            && grid.topology.neighbours(cell).all(|next| noise[next.index()] != own)
-            && random.percent(75))
+        let is_wall = noise[cell.index()];
+        let is_speck = topology.neighbours(cell).all(|next| noise[next.index()] != is_wall);
+        if is_speck && random.percent(75) { !is_wall } else { is_wall }
     };
-    grid.topology.all().map(smooth).collect()
+    topology.all().map(smooth).collect()
 }
 
-/// Divides the floor again and again. Walls stand on odd lines of it and doorways on even, so no wall shuts a doorway.
-fn rooms(grid: &Grid, frame: usize, random: &mut Random) -> Vec<bool> {
-    let mut walls: Vec<bool> = grid.topology.all().map(|cell| frame == 1 && grid.topology.is_on_border(cell)).collect();
-    let mut floors = vec![([frame; 2], [grid.topology.height - 2 * frame, grid.topology.width - 2 * frame])];
-    let largest = random.between(3, 6) as usize + (grid.topology.height.max(grid.topology.width) / 10).min(6);
-    while let Some((corner, sides)) = floors.pop() {
-        let axis = usize::from(sides[1] > sides[0]);
-        if sides[axis] <= largest {
+/// The first cell inside an outer wall that is `frame` cells thick.
+fn first_inside(topology: Topology, frame: usize) -> Cell {
+    topology.cell(frame as i64, frame as i64).expect("a grid is framed only if it has room")
+}
+
+/// Recursive division. Walls stand on odd lines of the floor and doorways on even, so no wall shuts a doorway.
+fn rooms(topology: Topology, frame: usize, random: &mut Random) -> Vec<bool> {
+    let go = |from: Cell, side: Side, steps: usize| {
+        topology.shift(from, side.direction.times(steps as i64)).expect("a room lies on the grid")
+    };
+    let mut walls: Vec<bool> = topology.all().map(|cell| frame > 0 && topology.is_on_border(cell)).collect();
+    let down = Side { direction: Direction::South.offset(), length: topology.height - 2 * frame };
+    let across = Side { direction: Direction::East.offset(), length: topology.width - 2 * frame };
+    let mut rooms = vec![(first_inside(topology, frame), [down, across])];
+    let longest_kept = random.between(3, 6) as usize + (topology.height.max(topology.width) / 10).min(6);
+    while let Some((corner, mut sides)) = rooms.pop() {
+        sides.sort_by_key(|side| side.length);
+        let [short, long] = sides;
+        if long.length <= longest_kept {
             continue;
         }
-        let lines = (sides[axis] - 1) / 2;
-        let line = 1 + 2 * (lines / 3 + random.below(lines - 2 * (lines / 3)));
-        let doorways = [0; 2].map(|_| 2 * random.below(sides[1 - axis].div_ceil(2)));
-        let doorways = &doorways[..1 + usize::from(random.percent(20))];
-        for along in (0..sides[1 - axis]).filter(|along| !doorways.contains(along)) {
-            let (row, column) = if axis == 0 { (line, along) } else { (along, line) };
-            walls[(corner[0] + row) * grid.topology.width + corner[1] + column] = true;
+        // The wall goes in the middle third.
+        let odd_lines = (long.length - 1) / 2;
+        let line = 1 + 2 * (odd_lines / 3 + random.below(odd_lines - 2 * (odd_lines / 3)));
+        let doorways = if random.percent(20) { 2 } else { 1 };
+        let doorways: Vec<usize> = (0..doorways).map(|_| 2 * random.below(short.length.div_ceil(2))).collect();
+        for along in (0..short.length).filter(|along| !doorways.contains(along)) {
+            walls[go(go(corner, long, line), short, along).index()] = true;
         }
-        let (mut first, mut second) = ((corner, sides), (corner, sides));
-        (first.1[axis], second.0[axis], second.1[axis]) = (line, corner[axis] + line + 1, sides[axis] - line - 1);
-        floors.extend([first, second]);
+        rooms.push((corner, [short, Side { length: line, ..long }]));
+        rooms.push((go(corner, long, line + 1), [short, Side { length: long.length - line - 1, ..long }]));
     }
     walls
 }
 
-fn maze(grid: &Grid, frame: usize, random: &mut Random) -> Vec<bool> {
-    let mut walls = vec![true; grid.area()];
-    let first = Cell::new(frame * grid.topology.width + frame);
-    let (mut path, loops) = (vec![first], random.pick(&[0, 5, 20]));
-    walls[first.index()] = false;
+/// Randomised depth-first search over every second cell. At a dead end it may break through, which makes a loop.
+fn maze(topology: Topology, frame: usize, random: &mut Random) -> Vec<bool> {
+    let loop_chance = random.pick(&[0, 5, 20]);
+    let mut walls = vec![true; topology.area()];
+    let mut path = vec![first_inside(topology, frame)];
     while let Some(&here) = path.last() {
-        let ahead = |(rows, columns): (i64, i64)| {
-            grid.topology
-                .shift(here, crate::model::Offset::new(rows, columns))
-                .filter(|&next| frame == 0 || !grid.topology.is_on_border(next))
+        walls[here.index()] = false;
+        let passage = |direction: Direction| {
+            let between = topology.shift(here, direction.offset())?;
+            let next = topology.shift(between, direction.offset())?;
+            if frame > 0 && topology.is_on_border(next) { None } else { Some((between, next)) }
         };
-        let ways: Vec<Cell> = [(-2, 0), (2, 0), (0, -2), (0, 2)].into_iter().filter_map(ahead).collect();
-        let new: Vec<Cell> = ways.iter().copied().filter(|next| walls[next.index()]).collect();
-        let next = match new[..] {
-            [] if ways.is_empty() || !random.percent(loops) => here,
-            [] => random.pick(&ways),
-            _ => random.pick(&new),
-        };
+        let passages: Vec<(Cell, Cell)> = Direction::ALL.into_iter().filter_map(passage).collect();
+        let new: Vec<(Cell, Cell)> = passages.iter().copied().filter(|(_, next)| walls[next.index()]).collect();
         if new.is_empty() {
-            path.truncate(path.len() - 1)
+            path.pop();
+            if !passages.is_empty() && random.percent(loop_chance) {
+                let (between, _) = random.pick(&passages);
+                walls[between.index()] = false;
+            }
         } else {
-            path.push(next)
+            let (between, next) = random.pick(&new);
+            walls[between.index()] = false;
+            path.push(next);
         }
-        (walls[next.index()], walls[here.index().midpoint(next.index())]) = (false, false);
     }
     walls
 }
 
-/// How far each cell is along a winding walk from `start`, which goes as deep as it can before it turns back.
-pub fn depths(grid: &Grid, walls: &[bool], start: Cell, random: &mut Random) -> Vec<usize> {
-    let (mut depths, mut path) = (vec![0; grid.area()], vec![start]);
+/// Each cell's depth in a randomised depth-first search from `start`.
+pub fn depths(topology: Topology, walls: &[bool], start: Cell, random: &mut Random) -> Vec<u64> {
+    let mut depths = vec![0; topology.area()];
+    let mut path = vec![start];
     while let Some(&here) = path.last() {
-        let new: Vec<Cell> = grid
-            .topology
-            .neighbours(here)
-            .filter(|&next| next != start && !walls[next.index()] && depths[next.index()] == 0)
-            .collect();
+        let is_new = |&next: &Cell| next != start && !walls[next.index()] && depths[next.index()] == 0;
+        let new: Vec<Cell> = topology.neighbours(here).filter(is_new).collect();
         if new.is_empty() {
             path.pop();
         } else {
             let next = random.pick(&new);
-            depths[next.index()] = path.len();
+            depths[next.index()] = path.len() as u64;
             path.push(next);
         }
     }

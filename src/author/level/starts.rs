@@ -1,45 +1,50 @@
-//! Warnings about where a level starts.
+//! Where a level starts, and warnings about that.
 
 use crate::compile::Rules;
 use crate::diagnostic::words::quote;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::input::{at_cell, cell_excerpt};
-use crate::model::{Case, Cell, Place, Start};
+use crate::model::{Case, Cell, Fault, Place, Start, Table};
+
+/// The cells on which a walker may begin, in reading order. They come one by one, since there may be millions.
+pub fn start_cells<'a>(table: &'a Table, case: &'a Case) -> Result<impl Iterator<Item = Cell> + 'a, Fault> {
+    let all = case.grid.topology.all();
+    let cells: Box<dyn Iterator<Item = Cell>> = match table.start {
+        Start::EnterAt(_) | Start::FromBorder => Box::new([Cell::OUTSIDE].into_iter()),
+        Start::At(place) | Start::AtEvery(place) => match table.places[place.index()].0 {
+            Place::Tile(tile) => Box::new(all.filter(move |&cell| table.glyph_at(case, cell).tile == tile)),
+            Place::Glyph(glyph) => Box::new(all.filter(move |&cell| case.grid.glyph(cell) == glyph)),
+            Place::Border => Box::new(case.grid.topology.border()),
+            Place::Cell(_) | Place::Outside => Box::new(table.cells_at(place, case)?.into_iter()),
+        },
+    };
+    Ok(cells.filter(|&cell| cell.is_outside() || !table.tile_at(case, cell).blocks))
+}
 
 pub fn blocked_start(rules: &Rules, case: &Case) -> Option<Diagnostic> {
     let start = rules.table.blocked_start(case)?;
-    let warning = Diagnostic::new(
-        Code::BlockedStart,
-        format!("case {} starts on {}, which blocks", case.number, rules.table.name_cell(case, start)),
-    );
-    Some(
-        at_cell(warning, rules, case, start)
-            .label(rules.excerpt(rules.table.start_rule), "where a play begins")
-            .advise("clear the cell, or start elsewhere"),
-    )
+    let message = format!("case {} starts on {}, which blocks", case.number, rules.table.name_cell(case, start));
+    let warning = at_cell(Diagnostic::new(Code::BlockedStart, message), rules, case, start)
+        .label(rules.excerpt(rules.table.start_rule), "where a route starts");
+    Some(warning.advise("clear the cell, or start elsewhere"))
 }
 
-/// The cells of a `start at` that names one glyph, if there are several.
-fn extra_starts(rules: &Rules, case: &Case) -> Option<Vec<Cell>> {
+/// A `start at` that names one glyph is most likely meant to name one cell.
+pub fn several_starts(rules: &Rules, case: &Case) -> Option<Diagnostic> {
     let table = &rules.table;
     let Start::At(place) = table.start else { return None };
-    let is_marker = match table.places[place.index()].0 {
-        Place::Tile(tile) => table.tiles[tile.index()].glyphs.len() == 1,
-        ref place => matches!(place, Place::Glyph(_)),
-    };
-    is_marker.then(|| table.cells_at(place, case).ok()).flatten().filter(|cells| cells.len() > 1)
-}
-
-pub fn several_starts(rules: &Rules, case: &Case) -> Option<Diagnostic> {
-    let cells = extra_starts(rules, case)?;
-    let warning = Diagnostic::new(
-        Code::SeveralStarts,
-        format!("case {} has {} start cells, so a play may begin on any of them", case.number, cells.len()),
-    );
-    let warning =
-        at_cell(warning, rules, case, cells[1]).label(cell_excerpt(&rules.table, case, cells[0]), "the first");
-    Some(warning.advise(format!(
-        "keep one; for a walker on each, change {} to `start at every …`",
-        quote(rules.text_of(rules.table.start_rule))
-    )))
+    match table.places[place.index()].0 {
+        Place::Tile(tile) if table.tiles[tile.index()].glyphs.len() == 1 => {}
+        Place::Glyph(_) => {}
+        _ => return None,
+    }
+    let mut cells = start_cells(table, case).ok()?;
+    let first = cells.next()?;
+    let second = cells.next()?;
+    let total = 2 + cells.count();
+    let message = format!("case {} has {total} start cells, so a route may start on any of them", case.number);
+    let warning = at_cell(Diagnostic::new(Code::SeveralStarts, message), rules, case, second)
+        .label(cell_excerpt(table, case, first), "the first");
+    let statement = quote(rules.text_of(table.start_rule));
+    Some(warning.advise(format!("keep one; for a walker on each, change {statement} to `start at every …`")))
 }

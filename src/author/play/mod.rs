@@ -1,16 +1,23 @@
-//! A level being played: keys in, a screen of text out. Every step goes through the reference engine, and it knows
-//! nothing of the terminal.
+//! A level being played: keys go in, and its state can be read. Every step goes through the reference engine.
 
 mod hint;
-#[cfg(test)]
-mod tests;
-mod view;
 
+pub use hint::Hint;
+
+use super::bytes_of;
+use super::level::start_cells;
+use crate::engine::Ask;
 use crate::engine::reference::{Game, Refusal, State};
-use crate::explain::Play;
-use crate::model::{Cell, Direction, Fault, Route, Shape, Step, Travel};
-use crate::report::Teller;
-use crate::support::Allowance;
+use crate::explain::{Event, Play};
+use crate::model::{Case, Cell, Direction, Fault, Shape, Start, Step, Stop, Table, Travel};
+use crate::support::Meter;
+use std::time::Duration;
+
+/// Starts or steps that are offered at once. A hint may still pick any other.
+pub const MOST_CHOICES: usize = 100_000;
+
+/// For listing the steps on offer, and for a hint's fallback.
+const RESPONSE_TIME: Duration = Duration::from_secs(1);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Key {
@@ -25,181 +32,305 @@ pub enum Key {
     Hint,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Choice {
-    /// A way to place the walkers, by its index.
-    Begin(usize),
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Choice {
+    /// Where the first walker begins.
+    Begin(Cell),
     Take(Step),
 }
 
+/// What came of the last key.
+#[derive(Clone, Debug)]
+pub enum Message {
+    Events(Vec<Event>),
+    /// `to` is outside if no move lands anywhere.
+    Refused {
+        from: Cell,
+        to: Cell,
+        refusal: Refusal,
+    },
+    Hint(Hint),
+}
+
 /// A play at rest.
-#[derive(Clone)]
-struct Moment {
-    state: State,
-    cost: i64,
-    steps: usize,
+#[derive(Clone, Debug, PartialEq)]
+pub struct Moment {
+    pub state: State,
+    pub cost: i64,
+    pub steps: usize,
+    pub progress: Progress,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Progress {
+    UnderWay,
+    AtGoal,
+    OverBudget,
+    /// Every walker stands on a tile that `ends`.
+    Ended,
 }
 
 pub struct Session<'a> {
-    teller: Teller<'a>,
     game: Game<'a>,
-    allowance: Allowance,
-    placings: Vec<Vec<Cell>>,
-    /// Empty until a start is chosen.
+    budget: Option<i64>,
+    meter: Meter,
+    hint_time: Duration,
+    has_choice_of_start: bool,
+    /// All that can be undone. It is empty until a start is chosen.
     moments: Vec<Moment>,
-    route: Route,
+    steps: Vec<Step>,
     walker: usize,
-    /// What is on offer, with the one that is picked first.
     choices: Vec<Choice>,
-    /// A best play from the start that goes through the last hint, so that hints which are followed agree.
+    has_unlisted_choices: bool,
+    /// A best route from the start that goes through the last hint, so that hints which are followed agree.
     plan: Vec<Step>,
-    message: String,
+    message: Option<Message>,
+}
+
+impl Choice {
+    pub fn cell(self) -> Cell {
+        match self {
+            Self::Begin(cell) => cell,
+            Self::Take(step) => step.to,
+        }
+    }
 }
 
 impl<'a> Session<'a> {
-    pub fn new(teller: Teller<'a>, allowance: Allowance) -> Result<Self, Fault> {
-        let game = Game::new(&teller.rules.table, teller.case);
-        let (placings, (moments, route, choices, plan, message)) = (game.placings()?, Default::default());
-        let mut session = Self { teller, game, allowance, placings, moments, route, walker: 0, choices, plan, message };
+    /// The meter should have no limit of time, since the player's thinking would count against it.
+    pub fn new(table: &'a Table, case: &'a Case, mut meter: Meter, hint_time: Duration) -> Result<Self, Stop> {
+        let starts = start_cells(table, case)?.count();
+        let walkers = if let Start::AtEvery(_) = table.start { starts } else { 1 };
+        // Room for the reference engine's list of every walker's steps.
+        meter.charge(walkers.saturating_mul(table.ways.len() * size_of::<Step>()))?;
+        let mut session = Self {
+            game: Game::new(table, case),
+            budget: Ask::of(table, case)?.budget,
+            meter,
+            hint_time,
+            has_choice_of_start: starts != walkers,
+            moments: Vec::new(),
+            steps: Vec::new(),
+            walker: 0,
+            choices: Vec::new(),
+            has_unlisted_choices: false,
+            plan: Vec::new(),
+            message: None,
+        };
         session.press(Key::Restart)?;
         Ok(session)
     }
 
-    pub fn press(&mut self, key: Key) -> Result<(), Fault> {
-        self.message.clear();
+    /// `None` until a start is chosen.
+    pub fn now(&self) -> Option<&Moment> {
+        self.moments.last()
+    }
+
+    pub fn walkers(&self) -> &[Cell] {
+        self.now().map_or(&[], |now| &now.state.walkers)
+    }
+
+    /// Where the walker that the arrows move stands.
+    pub fn here(&self) -> Option<Cell> {
+        self.walkers().get(self.walker).copied()
+    }
+
+    pub fn budget(&self) -> Option<i64> {
+        self.budget
+    }
+
+    /// What is on offer, with the one that is picked first.
+    pub fn choices(&self) -> &[Choice] {
+        &self.choices
+    }
+
+    pub fn has_unlisted_choices(&self) -> bool {
+        self.has_unlisted_choices
+    }
+
+    pub fn message(&self) -> Option<&Message> {
+        self.message.as_ref()
+    }
+
+    /// The cells that are taken or opened for good, and now do nothing.
+    pub fn used_up(&self) -> impl Iterator<Item = Cell> {
+        self.now().into_iter().flat_map(|now| {
+            now.state.applied.iter().map(|&(cell, _)| cell).filter(|&cell| {
+                let tile = self.game.table.tile_at(self.game.case, cell);
+                let has_applied = tile.clauses.iter().all(|clause| now.state.applied.contains(&(cell, clause.rule)));
+                has_applied && !tile.ends && !tile.slides
+            })
+        })
+    }
+
+    pub fn press(&mut self, key: Key) -> Result<(), Stop> {
+        self.message = None;
         match (key, self.choices.first().copied()) {
             (Key::Restart, _) => self.rewind(0),
             (Key::Undo, _) => self.rewind(self.moments.len().saturating_sub(1)),
-            (Key::Hint, _) => self.hint()?,
+            (Key::Hint, _) => self.message = Some(Message::Hint(self.hint()?)),
             (Key::Cancel, _) => self.choices.clear(),
             (Key::Confirm, Some(choice)) => self.choose(choice)?,
+            (Key::Confirm, None) => self.offer(self.candidates()?)?,
             (Key::Next, Some(_)) => self.choices.rotate_left(1),
-            (Key::Arrow(direction), Some(_)) if self.choices.len() > 1 => self.point(direction),
+            (Key::Next, None) => self.walker = (self.walker + 1) % self.walkers().len().max(1),
+            (Key::Arrow(direction), Some(_)) if self.choices.len() > 1 => self.pick_towards(direction),
             (Key::Arrow(_), Some(choice)) if self.here().is_none_or(Cell::is_outside) => self.choose(choice)?,
             (Key::Arrow(direction), _) => self.walk(direction)?,
-            (Key::Next, None) => self.walker = (self.walker + 1) % self.route.starts.len().max(1),
-            (Key::Confirm, None) => self.offer(|_| true)?,
         }
         if self.moments.is_empty() && self.choices.is_empty() {
-            self.choices = (0..self.placings.len()).map(Choice::Begin).collect();
-            if let [only] = self.choices[..] {
-                self.choose(only)?;
-            }
+            self.offer_starts()?;
         }
-        if self.here().is_some_and(Cell::is_outside) && self.choices.is_empty() {
-            self.offer(|_| true)?;
+        if self.here() == Some(Cell::OUTSIDE) && self.choices.is_empty() {
+            self.offer(self.candidates()?)?;
         }
         Ok(())
     }
 
-    fn here(&self) -> Option<Cell> {
-        self.moments.last().map(|now| now.state.walkers[self.walker])
-    }
-
-    fn rewind(&mut self, moments: usize) {
-        self.moments.truncate(moments);
-        self.route.steps.truncate(self.moments.last().map_or(0, |now| now.steps));
+    /// Keeps this many moments.
+    fn rewind(&mut self, kept: usize) {
+        for moment in self.moments.drain(kept..) {
+            self.meter.refund(bytes_of(&moment.state));
+        }
+        self.steps.truncate(self.now().map_or(0, |now| now.steps));
         self.choices.clear();
     }
 
-    fn cell_of(&self, choice: Choice) -> Cell {
-        match choice {
-            Choice::Begin(placing) => self.placings[placing][0],
-            Choice::Take(step) => step.to,
-        }
-    }
-
-    /// The active walker's steps that are `wanted`, each with why it is refused, if it is.
-    fn steps(&self, wanted: impl Fn(&Step) -> bool) -> Result<Vec<(Step, Option<Refusal>)>, Fault> {
-        let Some(Moment { state, .. }) = self.moments.last() else { return Ok(Vec::new()) };
-        let own =
-            self.game.candidates(state)?.into_iter().filter(|step| step.walker as usize == self.walker && wanted(step));
-        own.map(|step| Ok((step, self.game.attempt(state, step)?.err()))).collect()
-    }
-
-    fn offer(&mut self, wanted: impl Fn(&Step) -> bool) -> Result<(), Fault> {
-        let steps = self.steps(wanted)?;
-        self.choices = steps.iter().filter(|step| step.1.is_none()).map(|step| Choice::Take(step.0)).collect();
-        if self.choices.is_empty() {
-            let by_rule = steps.iter().find(|step| matches!(step.1, Some(Refusal::Rule(_))));
-            self.message = self.refusal(by_rule.or(steps.first()).copied());
+    fn offer_starts(&mut self) -> Result<(), Stop> {
+        let mut starts = start_cells(self.game.table, self.game.case)?.map(Choice::Begin);
+        if self.has_choice_of_start {
+            self.choices = starts.by_ref().take(MOST_CHOICES).collect();
+            self.has_unlisted_choices = starts.next().is_some();
+        } else if let Some(only) = starts.next() {
+            self.choose(only)?;
         }
         Ok(())
     }
 
-    /// Takes the step that goes straight that way, or offers them if there are several.
-    fn walk(&mut self, direction: Direction) -> Result<(), Fault> {
-        let (table, grid, Some(here)) =
-            (self.game.table, &self.game.case.grid, self.here().filter(|here| !here.is_outside()))
-        else {
-            return Ok(());
-        };
-        let next = grid.topology.shift(here, direction.offset());
+    /// The steps of the walker that the arrows move, legal or not.
+    fn candidates(&self) -> Result<Vec<Step>, Fault> {
+        let Some(now) = self.now() else { return Ok(Vec::new()) };
+        let mut steps = self.game.candidates(&now.state)?;
+        steps.retain(|step| step.walker as usize == self.walker);
+        Ok(steps)
+    }
+
+    /// Offers the legal ones among some steps, or says why there is none.
+    fn offer(&mut self, steps: Vec<Step>) -> Result<(), Fault> {
+        let Some(now) = self.moments.last() else { return Ok(()) };
+        let from = now.state.walkers[self.walker];
+        let mut refused = Vec::new();
+        self.choices.clear();
+        self.has_unlisted_choices = self.meter.within(RESPONSE_TIME, |meter| {
+            for step in steps {
+                if self.choices.len() == MOST_CHOICES || meter.check_time().is_err() {
+                    return Ok(true);
+                }
+                match self.game.attempt(&now.state, step)? {
+                    Ok(_) => self.choices.push(Choice::Take(step)),
+                    Err(refusal) => refused.push((step.to, refusal)),
+                }
+            }
+            Ok::<_, Fault>(false)
+        })?;
+        if self.choices.is_empty() {
+            // A rule's refusal tells the player more than a wall's.
+            let by_rule = refused.iter().find(|(_, refusal)| matches!(refusal, Refusal::Rule(_)));
+            let otherwise = if self.game.has_ended(from) { Refusal::Ended } else { Refusal::NoMove };
+            let (to, refusal) = by_rule.or(refused.first()).copied().unwrap_or((Cell::OUTSIDE, otherwise));
+            self.message = Some(Message::Refused { from, to, refusal });
+        }
+        Ok(())
+    }
+
+    /// Takes the step that goes straight that way, or failing that to the next cell. If there are several, offers them.
+    fn walk(&mut self, direction: Direction) -> Result<(), Stop> {
+        let Some(here) = self.here().filter(|here| !here.is_outside()) else { return Ok(()) };
+        let topology = self.game.case.grid.topology;
+        let next = topology.shift(here, direction.offset());
         let goes_straight = |step: &Step| match step.travel {
-            Travel::Way(way) if matches!(table.ways[way.index()].shape, Shape::Offset(_)) => {
-                grid.topology.heading(here, step.to) == Some(direction)
+            Travel::Way(way) => {
+                matches!(self.game.table.ways[way.index()].shape, Shape::Offset(_))
+                    && topology.heading(here, step.to) == Some(direction)
             }
             Travel::Leave => next.is_none(),
-            _ => false,
+            Travel::Enter(_) => false,
         };
-        match self.steps(goes_straight)?.is_empty() {
-            true => self.offer(|step| Some(step.to) == next)?,
-            false => self.offer(goes_straight)?,
+        let mut steps = self.candidates()?;
+        if steps.iter().any(goes_straight) {
+            steps.retain(goes_straight);
+        } else {
+            steps.retain(|step| Some(step.to) == next);
         }
+        self.offer(steps)?;
         if let [only] = self.choices[..] { self.choose(only) } else { Ok(()) }
     }
 
-    /// Picks the nearest choice that lies that way, or else the next.
-    fn point(&mut self, direction: Direction) {
-        let at =
-            |choice: Choice| self.game.case.position(self.cell_of(choice)).map(|cell| cell.map(|line| line as i64));
-        let (from, crate::model::Offset { rows: down, columns: right }) = (at(self.choices[0]), direction.offset());
-        let distance = |index: usize| {
-            let ([row, column], [to_row, to_column]) = from.zip(at(self.choices[index]))?;
-            let (rows, columns) = (to_row - row, to_column - column);
-            let along = rows * down + columns * right;
-            (along > 0).then_some((along + 2 * (rows * right + columns * down).abs(), index))
+    /// Picks the nearest choice that lies that way, or else the next. Distance to the side counts double.
+    fn pick_towards(&mut self, direction: Direction) {
+        let from = self.choices[0].cell();
+        let distance = |to: Cell| {
+            if from.is_outside() || to.is_outside() {
+                return None;
+            }
+            let offset = self.game.case.grid.topology.offset_between(from, to);
+            let ahead = offset.dot(direction.offset());
+            let manhattan: i128 = Direction::ALL.iter().map(|axis| offset.dot(axis.offset()).max(0)).sum();
+            if ahead > 0 { Some(ahead + 2 * (manhattan - ahead)) } else { None }
         };
-        let nearest = (1..self.choices.len()).filter_map(distance).min();
-        self.choices.rotate_left(nearest.map_or(1, |(_, index)| index));
+        let ahead = self.choices.iter().zip(0..).filter_map(|(choice, index)| Some((distance(choice.cell())?, index)));
+        let nearest = ahead.min().map_or(1, |(_, index)| index);
+        self.choices.rotate_left(nearest);
     }
 
-    fn choose(&mut self, choice: Choice) -> Result<(), Fault> {
+    fn choose(&mut self, choice: Choice) -> Result<(), Stop> {
         self.choices.clear();
-        let (mut step, mut now) = match (choice, self.moments.last()) {
-            (Choice::Take(step), Some(now)) => (Some(step), now.clone()),
-            (Choice::Take(_), None) => return Ok(()),
-            (Choice::Begin(placing), _) => {
-                (self.route, self.walker) = (Route { starts: self.placings[placing].clone(), steps: Vec::new() }, 0);
-                (None, Moment { state: self.game.begin(&self.route.starts)?, cost: 0, steps: 0 })
-            }
-        };
-        let mut deeds = Vec::new();
-        while let Some(next) = step {
-            let from = now.state.walkers[next.walker as usize];
-            let Ok(taken) = self.game.step(&mut now.state, next)? else { break };
-            (now.cost, now.steps, self.walker) =
-                (now.cost.saturating_add(taken.cost), now.steps + 1, next.walker as usize);
-            deeds.extend(
-                Play::event(self.game.table, self.game.case, from, next, &taken, now.cost)
-                    .map(|event| self.teller.event(&event)),
-            );
-            self.route.steps.push(next);
-            step = if now.state.slide.is_some() { self.game.candidates(&now.state)?.first().copied() } else { None };
+        match choice {
+            Choice::Begin(cell) => self.begin(cell),
+            Choice::Take(step) => self.take(step),
         }
-        self.message = deeds.join(", ");
-        self.moments.push(now);
-        Ok(())
     }
 
-    fn refusal(&self, refused: Option<(Step, Option<Refusal>)>) -> String {
-        match (refused, self.here()) {
-            (_, Some(here)) if self.game.has_ended(here) => format!("a play ends on {}", self.teller.cell(here)),
-            (Some((step, Some(Refusal::Rule(rule)))), _) => {
-                format!("{} refuses the step onto {}", self.teller.rule(rule), self.teller.cell(step.to))
-            }
-            (Some((step, Some(Refusal::Blocked))), _) => format!("{} blocks", self.teller.cell(step.to)),
-            _ => "no move goes that way".into(),
+    fn begin(&mut self, first: Cell) -> Result<(), Stop> {
+        let walkers = if self.has_choice_of_start {
+            vec![first]
+        } else {
+            start_cells(self.game.table, self.game.case)?.collect()
+        };
+        self.walker = 0;
+        self.come_to_rest(self.game.begin(&walkers)?, 0)
+    }
+
+    /// Takes a step, and any slide that it starts.
+    fn take(&mut self, first: Step) -> Result<(), Stop> {
+        let Some(Moment { mut state, mut cost, .. }) = self.now().cloned() else { return Ok(()) };
+        self.walker = first.walker as usize;
+        let mut events = Vec::new();
+        let mut next = Some(first);
+        while let Some(step) = next {
+            let from = state.walkers[self.walker];
+            let Ok(taken) = self.game.step(&mut state, step)? else { break };
+            cost = cost.saturating_add(taken.cost);
+            events.extend(Play::event(self.game.table, self.game.case, from, step, &taken, cost));
+            self.meter.push(&mut self.steps, step)?;
+            next = if state.slide.is_some() { self.game.candidates(&state)?.first().copied() } else { None };
         }
+        self.message = Some(Message::Events(events));
+        self.come_to_rest(state, cost)
+    }
+
+    fn come_to_rest(&mut self, state: State, cost: i64) -> Result<(), Stop> {
+        let progress = if self.budget.is_some_and(|budget| cost > budget) {
+            Progress::OverBudget
+        } else if self.game.table.goal.is_some() && self.game.meets_goal(&state)? {
+            Progress::AtGoal
+        } else if state.walkers.iter().all(|&cell| self.game.has_ended(cell)) {
+            Progress::Ended
+        } else {
+            Progress::UnderWay
+        };
+        self.meter.charge(bytes_of(&state))?;
+        self.moments.push(Moment { state, cost, steps: self.steps.len(), progress });
+        Ok(())
     }
 }

@@ -1,0 +1,81 @@
+//! What `gen` makes of random rulesets, and what shrinking makes of that.
+
+use crate::author::generate::{Generator, Landscape, Recipe, shrink};
+use crate::compile::Rules;
+use crate::input::{Lines, ReadOptions, Reader};
+use crate::model::{Case, Start, Topology};
+use crate::query::{Engine, Solver};
+use crate::support::Allowance;
+use crate::support::random::Random;
+use crate::testing::{Puzzle, seeds};
+
+fn recipe() -> Recipe {
+    Recipe { max_size: Some(5), tries: 20, ..Recipe::default() }
+}
+
+fn assert_reads_back(rules: &Rules, generator: &Generator, case: &Case, text: &str) {
+    let written = generator.text(std::slice::from_ref(case));
+    let strictly = ReadOptions { strict: true, ..ReadOptions::default() };
+    let read = Reader::new(rules, Lines::new(written.as_bytes()), "draft", strictly).only_case().expect(text);
+    assert_eq!((&read.grid, &read.values, &read.holding), (&case.grid, &case.values, &case.holding), "{text}");
+}
+
+#[test]
+fn nearly_any_rules_get_cases_that_are_valid_and_as_asked() {
+    let mut made = 0;
+    let mut checked = 0;
+    for seed in seeds(200) {
+        let Puzzle { rules, text, .. } = Puzzle::random(seed);
+        let generator = Generator::new(&rules, recipe()).unwrap();
+        let Ok(case) = generator.case(1, &mut Random::new(seed)) else { continue };
+        assert_reads_back(&rules, &generator, &case, &text);
+        assert!(case.height() <= 5 && case.width() <= 5, "{text}");
+        made += 1;
+
+        let demanding = Generator::new(&rules, Recipe { min_answer: Some(2), ..recipe() }).unwrap();
+        let Ok(case) = demanding.case(1, &mut Random::new(seed)) else { continue };
+        let meter = &mut Allowance::new(4 << 20, None).meter(Default::default());
+        if let Ok(solution) = Solver::new(&rules.table, Engine::Reference).solve(&case, meter) {
+            assert!(solution.answer >= Some(2), "{text}");
+            checked += 1;
+        }
+    }
+    let tried = seeds(200).count();
+    assert!(made * 10 >= tried * 9 && checked * 5 >= tried, "only {made} were made, and {checked} checked");
+}
+
+#[test]
+fn shrinking_keeps_the_cell_that_fails_and_little_else() {
+    let mut cells_before = 0;
+    let mut cells_after = 0;
+    for seed in seeds(100) {
+        let Puzzle { rules, text, .. } = Puzzle::random(seed);
+        let generator = Generator::new(&rules, Recipe { size: Some((5, 5)), ..recipe() }).unwrap();
+        let Ok(case) = generator.case(1, &mut Random::new(seed)) else { continue };
+        let culprit = case.grid.glyph(case.grid.topology.cell(2, 2).unwrap());
+        let fails = |case: &Case| case.grid.topology.all().any(|cell| case.grid.glyph(cell) == culprit);
+        let shrunk = shrink(&generator, vec![case.clone()], &mut |cases| Some(fails(&cases[0]))).remove(0);
+        assert!(fails(&shrunk), "{text}");
+        assert_reads_back(&rules, &generator, &shrunk, &text);
+        cells_before += case.grid.area();
+        cells_after += shrunk.grid.area();
+    }
+    assert!(cells_after * 6 < cells_before, "{cells_before} cells shrank only to {cells_after}");
+}
+
+#[test]
+fn rooms_and_mazes_have_walls_and_their_floor_is_connected() {
+    for seed in seeds(200) {
+        let random = &mut Random::new(seed);
+        let topology = Topology { height: 1 + random.below(30), width: 1 + random.below(30) };
+        let walls = random.pick(&[Landscape::Rooms, Landscape::Maze]).walls(topology, Start::FromBorder, random);
+        assert!(topology.area() < 100 || walls.contains(&true), "seed {seed}");
+        let mut is_covered = walls;
+        let mut stack = Vec::from_iter(topology.all().find(|cell| !is_covered[cell.index()]));
+        while let Some(cell) = stack.pop() {
+            is_covered[cell.index()] = true;
+            stack.extend(topology.neighbours(cell).filter(|next| !is_covered[next.index()]));
+        }
+        assert!(!is_covered.contains(&false), "seed {seed}");
+    }
+}
