@@ -86,6 +86,7 @@ codes! {
     Error NoStart "input::no-start",
     Error MissingValue "input::missing-value",
     Error OtherRuleset "input::other-ruleset",
+    Warning UnevenIndentation "input::uneven-indentation",
 
     Error OutOfRange "strict::out-of-range",
     Error StrictEncoding "strict::encoding",

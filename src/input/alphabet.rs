@@ -1,13 +1,18 @@
 //! What a ruleset's glyphs make of a line: which characters are cells, and which are only white space.
 
+use super::lines::RowBytes;
 use super::transcode::Transcoder;
 use crate::diagnostic::characters;
 use crate::diagnostic::words::{glyph_list, list};
-use crate::model::{Cells, Glyphs, GridStyle, Table};
+use crate::model::{Cells, GlyphId, Glyphs, GridStyle, Table};
 use crate::support::hardware::simd::{self, ByteSet};
+
+/// The characters of a line by which `is_row_like` judges it.
+const SAMPLE: usize = 4096;
 
 pub struct Alphabet<'r> {
     pub glyphs: &'r Glyphs,
+    pub style: GridStyle,
     /// Every byte but the ASCII glyphs.
     pub foreign: ByteSet,
     pub transcoder: Option<Transcoder>,
@@ -18,27 +23,25 @@ pub fn is_space(symbol: char) -> bool {
     symbol.is_whitespace() || symbol == '\u{1a}'
 }
 
+/// Glyphs as the rules would list them, for a message.
+pub fn symbols(table: &Table, glyphs: &[GlyphId]) -> String {
+    glyph_list(glyphs.iter().map(|&glyph| table.glyphs[glyph].symbol))
+}
+
 /// Each tile with its glyphs, for a message.
 pub fn legend(table: &Table) -> String {
-    let symbols = |glyphs: &[_]| glyph_list(glyphs.iter().map(|&glyph| table.glyphs[glyph].symbol));
-    list(
-        table
-            .tiles
-            .iter()
-            .filter(|tile| !tile.glyphs.is_empty())
-            .map(|tile| format!("{} {}", tile.name, symbols(&tile.glyphs))),
-        "and",
-    )
+    let drawn = table.tiles.iter().filter(|tile| !tile.glyphs.is_empty());
+    list(drawn.map(|tile| format!("{} {}", tile.name, symbols(table, &tile.glyphs))), "and")
 }
 
 impl<'r> Alphabet<'r> {
-    pub fn new(table: &'r Table) -> Self {
+    pub fn new(table: &'r Table, style: GridStyle) -> Self {
         let ascii: ByteSet = (0..128).filter(|&byte| table.glyphs.has(char::from(byte))).collect();
-        Self { glyphs: &table.glyphs, foreign: ascii.complement(), transcoder: Transcoder::new(&table.glyphs) }
+        Self { glyphs: &table.glyphs, style, foreign: ascii.complement(), transcoder: Transcoder::new(&table.glyphs) }
     }
 
     /// White space that is not a glyph.
-    pub fn is_padding(&self, symbol: char) -> bool {
+    fn is_padding(&self, symbol: char) -> bool {
         is_space(symbol) && !self.glyphs.has(symbol)
     }
 
@@ -47,18 +50,31 @@ impl<'r> Alphabet<'r> {
         symbol == ' ' || self.is_padding(symbol)
     }
 
+    /// A comma or semicolon that is not a glyph.
+    pub fn is_comma(&self, symbol: char) -> bool {
+        matches!(symbol, ',' | ';') && !self.glyphs.has(symbol)
+    }
+
+    /// What people put between cells, whatever the rules ask for.
+    pub fn may_part_cells(&self, symbol: char) -> bool {
+        self.is_padding(symbol) || self.is_comma(symbol)
+    }
+
     pub fn trim<'a>(&self, line: &'a [u8]) -> &'a [u8] {
-        if let ([b'!'..=b'~', ..], [.., b'!'..=b'~']) = (line, line) {
+        let line = &line[self.indent(line).len()..];
+        if line.last().is_none_or(u8::is_ascii_graphic) {
             return line;
         }
-        let line = &line[self.indent(line).len()..];
-        let tail =
-            line.utf8_chunks().last().filter(|chunk| chunk.invalid().is_empty()).map_or("", |chunk| chunk.valid());
-        &line[..line.len() - (tail.len() - tail.trim_end_matches(|symbol| self.is_padding(symbol)).len())]
+        let tail = match line.utf8_chunks().last() {
+            Some(chunk) if chunk.invalid().is_empty() => chunk.valid(),
+            _ => "",
+        };
+        let padding = tail.len() - tail.trim_end_matches(|symbol| self.is_padding(symbol)).len();
+        &line[..line.len() - padding]
     }
 
     pub fn indent<'a>(&self, line: &'a [u8]) -> &'a str {
-        if let [b'!'..=b'~', ..] = line {
+        if line.first().is_none_or(u8::is_ascii_graphic) {
             return "";
         }
         let head = line.utf8_chunks().next().map_or("", |chunk| chunk.valid());
@@ -72,36 +88,45 @@ impl<'r> Alphabet<'r> {
 
     /// Whether most of a line is glyphs, spaces aside.
     pub fn is_row_like(&self, line: &[u8]) -> bool {
-        let cells =
-            characters(line).take(4096).filter(|character| !character.is_ok_and(|symbol| self.is_padding(symbol)));
-        cells.map(|character| if character.is_ok_and(|symbol| self.glyphs.has(symbol)) { 1 } else { -1 }).sum::<i32>()
-            > 0
-    }
-
-    /// Appends the cells of a trimmed row, if it is all glyphs and regularly spaced, and returns how many.
-    pub fn decode(&self, row: &[u8], style: GridStyle, cells: &mut Cells) -> Option<usize> {
-        let before = cells.len();
-        let clean = self.decode_ascii(row, style, cells) || {
-            cells.truncate(before);
-            self.decode_any(row, style, cells).is_some()
+        let vote = |character: Result<char, u8>| match character {
+            Ok(symbol) if self.glyphs.has(symbol) => 1,
+            Ok(symbol) if is_space(symbol) => 0,
+            _ => -1,
         };
-        if !clean {
-            cells.truncate(before);
-        }
-        clean.then(|| cells.len() - before)
+        characters(line).take(SAMPLE).map(vote).sum::<i32>() > 0
     }
 
-    fn decode_ascii(&self, row: &[u8], style: GridStyle, cells: &mut Cells) -> bool {
-        let Cells::Narrow(codes) = cells else { return false };
-        let before = codes.len();
-        if style == GridStyle::Spaced {
-            let (pairs, last) = row.as_chunks::<2>();
-            if last.is_empty()
-                || !pairs.iter().fold(true, |regular, pair| regular & (pair[1] == b' ') & (pair[0] != b' '))
-            {
+    /// Appends the cells of a trimmed row, and says whether it was all glyphs and regularly spaced. If not, some of them
+    /// may have been appended.
+    pub fn decode(&self, row: &[u8], cells: &mut Cells) -> bool {
+        let before = cells.len();
+        if self.decode_ascii(row, cells) {
+            return true;
+        }
+        cells.truncate(before);
+        let Ok(row) = str::from_utf8(row) else { return false };
+        let mut symbols = row.chars();
+        while let Some(symbol) = symbols.next() {
+            let Some(glyph) = self.glyphs.find(symbol) else { return false };
+            cells.push(glyph.0);
+            if self.style == GridStyle::Spaced && (symbol == ' ' || symbols.next().is_some_and(|gap| gap != ' ')) {
                 return false;
             }
-            codes.extend(pairs.iter().map(|pair| pair[0]));
+        }
+        true
+    }
+
+    fn decode_ascii(&self, row: &[u8], cells: &mut Cells) -> bool {
+        let Cells::Narrow(codes) = cells else { return false };
+        let before = codes.len();
+        if self.style == GridStyle::Spaced {
+            let (pairs, last) = row.as_chunks::<2>();
+            // With no early exit, so that it becomes vector code.
+            let is_regular = pairs.iter().fold(true, |so_far, &[cell, gap]| so_far & (cell != b' ') & (gap == b' '));
+            if last.is_empty() || !is_regular {
+                return false;
+            }
+            codes.extend(pairs.iter().map(|&[cell, _]| cell));
             codes.extend(last);
         } else {
             codes.extend_from_slice(row);
@@ -109,26 +134,21 @@ impl<'r> Alphabet<'r> {
         simd::find(&codes[before..], &self.foreign).is_none()
     }
 
-    fn decode_any(&self, row: &[u8], style: GridStyle, cells: &mut Cells) -> Option<()> {
-        let mut symbols = std::str::from_utf8(row).ok()?.chars();
-        while let Some(symbol) = symbols.next() {
-            cells.push(self.glyphs.find(symbol)?.0);
-            if style == GridStyle::Spaced && (self.parts_cells(symbol) || symbols.next().is_some_and(|gap| gap != ' '))
-            {
-                return None;
-            }
+    pub fn row_bytes(&self) -> RowBytes {
+        let is_json = self.style == GridStyle::Json;
+        let symbols = self.glyphs.iter().map(|(_, glyph)| glyph.symbol);
+        let cells = symbols.filter(|&symbol| symbol != ' ' || self.style != GridStyle::Spaced);
+        let mut of_cells: ByteSet = cells.map(|symbol| symbol.encode_utf8(&mut [0; 4]).as_bytes()[0]).collect();
+        let mut marks: &[u8] = b" \t";
+        if is_json {
+            of_cells.insert(b'\\');
+            marks = b" \t[],\"\\";
         }
-        Some(())
-    }
-
-    /// The bytes that no row in this style holds, however it is spaced.
-    pub fn never_in_rows(&self, style: GridStyle) -> ByteSet {
-        let mut never = self.foreign;
-        let marks: &[u8] = if style == GridStyle::Json { b" \t[],\"\\" } else { b" \t" };
-        marks.iter().for_each(|&byte| never.remove(byte));
-        if self.glyphs.id_count() > 128 {
-            (128..=255).for_each(|byte| never.remove(byte));
-        }
-        never
+        let has_wide_glyphs = self.glyphs.id_count() > 128;
+        let may_be_in_row = |byte: u8| {
+            if byte.is_ascii() { self.glyphs.has(byte.into()) || marks.contains(&byte) } else { has_wide_glyphs }
+        };
+        let foreign = (0..=u8::MAX).filter(|&byte| !may_be_in_row(byte)).collect();
+        RowBytes { of_cells, foreign, are_counted: is_json }
     }
 }

@@ -1,215 +1,333 @@
 //! Reads a grid written as a JSON array of strings or of arrays, on one line or many.
 //!
-//! It is scanned here, not by a JSON library, because each cell needs its line and column, and other lines follow.
+//! serde_json is fed a byte at a time, and looks just one byte ahead. So the last byte fed is the first of the value that
+//! it is about to read, or the one that it has just refused, and nothing after the grid is waited for.
 
 use super::alphabet::is_space;
+use super::framing::SECOND_JSON_GRID;
 use super::shape_faults::Outline;
 use super::{Lost, Reader};
 use crate::diagnostic::words::describe;
 use crate::diagnostic::{Code, Diagnostic, characters};
-use crate::model::Case;
-use std::io::Read;
+use crate::model::{Case, Framing};
+use serde::de::{self, DeserializeSeed, Deserializer, IgnoredAny, SeqAccess, Visitor};
+use std::cell::RefCell;
+use std::io::{self, Read};
+
+const COMMA: &str = "a comma or `]`";
+const END_OF_LINE: &str = "the line to end with the grid";
+const BAD_ESCAPE: &str = "this is not a JSON escape; a backslash is written `\\\\`";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Expecting {
+enum Element {
     Grid,
     Row,
-    AfterRow,
     Cell,
-    AfterCell,
-    Nothing,
 }
 
-struct Scan {
-    expecting: Expecting,
+impl Element {
+    fn description(self) -> &'static str {
+        match self {
+            Self::Grid => "`[` to open the grid",
+            Self::Row => "a row, in double quotes or square brackets",
+            Self::Cell => "a cell, as a digit or in double quotes",
+        }
+    }
+}
+
+/// How far along its line something stands, in bytes and in characters.
+#[derive(Clone, Copy, Default)]
+struct Mark {
+    offset: usize,
+    skip: usize,
+}
+
+/// What the feed of bytes and the visitor of values share.
+struct Scan<'a, 'r, R> {
+    reader: &'a mut Reader<'r, R>,
+    outline: &'a mut Outline,
+    case: &'a mut Case,
+    /// The character that was fed last. Within a string, it stays at the opening quote.
+    last: Mark,
+    next: Mark,
+    is_in_string: bool,
     /// Cells in the current row.
     column: usize,
+    /// The reason for the error that serde_json is passing up has been reported.
+    is_lost: bool,
 }
 
-type Characters<'a> = std::iter::Peekable<Box<dyn Iterator<Item = (usize, Result<char, u8>)> + 'a>>;
+struct Feed<'s, 'a, 'r, R>(&'s RefCell<Scan<'a, 'r, R>>);
+
+struct Expected<'s, 'a, 'r, R>(Element, &'s RefCell<Scan<'a, 'r, R>>);
 
 impl<R: Read> Reader<'_, R> {
     pub(super) fn json_rows(&mut self, outline: &mut Outline, case: &mut Case) -> Result<(), Lost> {
-        let mut scan = Scan { expecting: Expecting::Grid, column: 0 };
-        while scan.expecting != Expecting::Nothing {
-            if !self.skip_spaces(0)? {
-                let error = Diagnostic::new(
-                    Code::CutOff,
-                    format!("the file ends before the grid of case {} is closed", self.number),
-                );
-                self.report(error.label(self.lines.excerpt_of_end(&self.file), "expected `]`"));
-                return Err(Lost);
-            }
-            let line = self.lines.get(0).to_vec();
-            let mut rest: Characters =
-                (Box::new(characters(&line).enumerate()) as Box<dyn Iterator<Item = _>>).peekable();
-            while let Some((skip, character)) = rest.find(|(_, character)| !character.is_ok_and(is_space)) {
-                self.json_token(
-                    skip,
-                    character.unwrap_or(char::REPLACEMENT_CHARACTER),
-                    &mut rest,
-                    &mut scan,
-                    outline,
-                    case,
-                )?;
-            }
-            self.pass_line_of_json();
-            self.check_area(outline)?;
-        }
-        Ok(())
-    }
-
-    fn json_token(
-        &mut self,
-        skip: usize,
-        symbol: char,
-        rest: &mut Characters,
-        scan: &mut Scan,
-        outline: &mut Outline,
-        case: &mut Case,
-    ) -> Result<(), Lost> {
-        scan.expecting = match (scan.expecting, symbol) {
-            (Expecting::Grid, '[') | (Expecting::AfterRow, ',') => Expecting::Row,
-            (Expecting::Row, '[') | (Expecting::AfterCell, ',') => Expecting::Cell,
-            (Expecting::Row, '"') => {
-                let end = loop {
-                    match self.json_character(rest, skip)? {
-                        (end, None) => break end,
-                        (skip, Some(character)) => {
-                            self.json_cell(character, skip, (outline.rows, &mut scan.column), case)
-                        }
-                    }
-                };
-                self.json_row_end(end, scan, outline)?
-            }
-            (Expecting::Cell, '"') => {
-                let (first, Some(character)) = self.json_character(rest, skip)? else {
-                    return Err(self.bad_json(skip, "a cell is one glyph, but this string is empty".into()));
-                };
-                self.json_cell(character, first, (outline.rows, &mut scan.column), case);
-                while let (skip, Some(_)) = self.json_character(rest, skip)? {
-                    self.long_cell(skip, (outline.rows, scan.column - 1));
-                }
-                Expecting::AfterCell
-            }
-            (Expecting::Cell, '0'..='9') => {
-                self.json_cell(Ok(symbol), skip, (outline.rows, &mut scan.column), case);
-                while let Some((skip, _)) = rest.next_if(|(_, next)| next.is_ok_and(|next| next.is_ascii_digit())) {
-                    self.long_cell(skip, (outline.rows, scan.column - 1));
-                }
-                Expecting::AfterCell
-            }
-            (Expecting::AfterCell, ']') => self.json_row_end(skip, scan, outline)?,
-            (Expecting::AfterRow, ']') => {
-                if self.height.value.is_some_and(|height| outline.rows < height) {
-                    outline.next_line = Some(self.excerpt(skip, 1));
-                }
-                Expecting::Nothing
-            }
-            (expecting, _) => {
-                let wanted = match expecting {
-                    Expecting::Grid => "`[` to open the grid",
-                    Expecting::Row => "a row, in double quotes or square brackets",
-                    Expecting::Cell => "a cell, as a digit or in double quotes",
-                    Expecting::AfterRow | Expecting::AfterCell => "a comma or `]`",
-                    Expecting::Nothing => "the line to end with the grid",
-                };
-                return Err(self.bad_json(skip, format!("expected {wanted}, but found {}", describe(symbol))));
-            }
-        };
-        Ok(())
-    }
-
-    /// The next character of a string and where it stands; none at the closing quote.
-    fn json_character(
-        &mut self,
-        rest: &mut Characters,
-        opened: usize,
-    ) -> Result<(usize, Option<Result<char, u8>>), Lost> {
-        match rest.next() {
-            None => Err(self.bad_json(opened, "this string is never closed".into())),
-            Some((skip, Ok('"'))) => Ok((skip, None)),
-            Some((skip, Ok('\\'))) => match escaped(rest) {
-                Some(symbol) => Ok((skip, Some(Ok(symbol)))),
-                None => Err(self.bad_json(skip, "this is not a JSON escape; a backslash is written `\\\\`".into())),
-            },
-            Some((skip, character)) => Ok((skip, Some(character))),
-        }
-    }
-
-    fn json_cell(
-        &mut self,
-        character: Result<char, u8>,
-        skip: usize,
-        (row, column): (usize, &mut usize),
-        case: &mut Case,
-    ) {
-        let line = self.lines.position().0;
-        match character.ok().and_then(|symbol| self.alphabet.glyphs.find(symbol)) {
-            Some(glyph) if self.findings.errors() == 0 => {
-                case.grid.cells.push(glyph.0);
-                case.origin.note_spacing((row, *column), line, skip);
-            }
-            Some(glyph) => case.grid.cells.push(glyph.0),
-            None => self.unknown_glyph(character, skip, (row, *column)),
-        }
-        *column += 1;
-    }
-
-    fn json_row_end(&mut self, skip: usize, scan: &mut Scan, outline: &mut Outline) -> Result<Expecting, Lost> {
-        let length = std::mem::take(&mut scan.column);
-        if length == 0 {
-            return Err(self.bad_json(skip, "this row is empty".into()));
-        }
-        if Some(outline.rows) == self.height.value {
-            outline.first_extra = Some(self.excerpt(skip, 1));
-        }
-        if outline.width.is_none() {
-            outline.set_width(length, self.excerpt(skip, 1));
-        }
-        if outline.width == Some(length) {
-            outline.add_good_rows(1);
-        } else {
-            let excerpt = outline.wants_excerpt().then(|| self.excerpt(skip, 1));
-            outline.add_odd_row(length, excerpt, false);
-        }
-        Ok(Expecting::AfterRow)
-    }
-
-    fn bad_json(&mut self, skip: usize, message: String) -> Lost {
-        let is_plain_grid = skip == 0 && self.alphabet.is_row_like(self.trimmed(0));
-        let help = if skip == 0
-            && !self.alphabet.glyphs.has('[')
-            && self.trimmed(0).iter().skip(1).any(|&byte| byte == b'[')
-        {
-            "remove what stands before the `[`"
-        } else if is_plain_grid {
-            "to run a plain grid, add `--bare`"
-        } else {
-            r#"a JSON grid is written `["ab", "cd"]` or `[[0, 1], [1, 0]]`"#
-        };
-        let error = Diagnostic::new(Code::BadJson, message)
-            .label(self.excerpt(skip, 1), format!("in the grid of case {}", self.number));
-        self.report(error.advise(help));
-        Lost
+        let (last, next) = Default::default();
+        let mut scan = Scan { reader: self, outline, case, last, next, is_in_string: false, column: 0, is_lost: false };
+        scan.begin_line()?;
+        scan.last = scan.find_content().unwrap_or_default();
+        let scan = RefCell::new(scan);
+        let mut parser = serde_json::Deserializer::from_reader(Feed(&scan));
+        Expected(Element::Grid, &scan).deserialize(&mut parser).map_err(|_| Lost)?;
+        scan.into_inner().end_grid()
     }
 }
 
-/// The character that an escape stands for, read from after its backslash.
-fn escaped(rest: &mut Characters) -> Option<char> {
-    let mut next = || rest.next()?.1.ok();
-    let unit = |next: &mut dyn FnMut() -> Option<char>| {
-        (0..4).try_fold(0, |unit: u16, _| Some(unit << 4 | next()?.to_digit(16)? as u16))
-    };
-    match next()? {
-        same @ ('"' | '\\' | '/') => Some(same),
-        'u' => {
-            let first = unit(&mut next)?;
-            char::from_u32(first.into()).or_else(|| {
-                let second = (next()? == '\\' && next()? == 'u').then(|| unit(&mut next))??;
-                char::decode_utf16([first, second]).next()?.ok()
-            })
+impl<R: Read> Read for Feed<'_, '_, '_, R> {
+    #[inline]
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        buffer[0] = step::<_, _, serde_json::Error>(self.0, Scan::next_byte)?;
+        Ok(1)
+    }
+}
+
+/// Takes a step of the scan, and stops serde_json if that fails. No step is taken after that.
+#[inline]
+fn step<'a, 'r, R, T, E: de::Error>(
+    scan: &RefCell<Scan<'a, 'r, R>>,
+    work: impl FnOnce(&mut Scan<'a, 'r, R>) -> Result<T, Lost>,
+) -> Result<T, E> {
+    let mut scan = scan.borrow_mut();
+    let result = if scan.is_lost { Err(Lost) } else { work(&mut scan) };
+    scan.is_lost = result.is_err();
+    result.map_err(|Lost| E::custom("reported"))
+}
+
+impl<'de, R: Read> DeserializeSeed<'de> for Expected<'_, '_, '_, R> {
+    type Value = ();
+
+    fn deserialize<D: Deserializer<'de>>(self, parser: D) -> Result<(), D::Error> {
+        let Self(element, scan) = self;
+        let first = scan.borrow().last_byte();
+        match (element, first) {
+            (Element::Grid | Element::Row, Some(b'[')) => parser.deserialize_seq(self),
+            (Element::Row | Element::Cell, Some(b'"')) => {
+                scan.borrow_mut().is_in_string = true;
+                // As bytes, so that one which is no glyph, or no character, is reported as that.
+                parser.deserialize_bytes(self).or_else(|_| step(scan, |scan| Err(scan.bad_escape())))
+            }
+            (Element::Cell, Some(b'0'..=b'9')) => {
+                step(scan, Scan::number)?;
+                // It can fail only on a leading zero, which was just reported as a long cell.
+                parser.deserialize_ignored_any(IgnoredAny).map(drop).or_else(|_| step(scan, |_| Err(Lost)))
+            }
+            _ => step(scan, |scan| Err(scan.unexpected(element.description()))),
         }
-        letter => Some(['\u{8}', '\u{c}', '\n', '\r', '\t']["bfnrt".find(letter)?]),
+    }
+}
+
+impl<'de, R: Read> Visitor<'de> for Expected<'_, '_, '_, R> {
+    type Value = ();
+
+    fn expecting(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.write_str(self.0.description())
+    }
+
+    fn visit_bytes<E: de::Error>(self, text: &[u8]) -> Result<(), E> {
+        step(self.1, |scan| scan.string(self.0, text))
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut elements: A) -> Result<(), A::Error> {
+        let Self(array, scan) = self;
+        let element = if array == Element::Grid { Element::Row } else { Element::Cell };
+        let mut is_empty = true;
+        loop {
+            let wanted = match elements.next_element_seed(Expected(element, scan)) {
+                Ok(Some(())) => {
+                    is_empty = false;
+                    continue;
+                }
+                Ok(None) if !is_empty && array == Element::Row => return step(scan, Scan::end_row),
+                Ok(None) if !is_empty => return Ok(()),
+                _ if scan.borrow().last_byte() == Some(b']') => element.description(),
+                _ => COMMA,
+            };
+            return step(scan, |scan| Err(scan.unexpected(wanted)));
+        }
+    }
+}
+
+impl<R: Read> Scan<'_, '_, R> {
+    fn line(&self) -> &[u8] {
+        self.reader.lines.get(0)
+    }
+
+    fn last_byte(&self) -> Option<u8> {
+        if self.is_lost { None } else { self.line().get(self.last.offset).copied() }
+    }
+
+    fn symbol_at(&self, offset: usize) -> Option<char> {
+        let rest = self.line().get(offset..)?;
+        Some(characters(&rest[..rest.len().min(4)]).next()?.unwrap_or(char::REPLACEMENT_CHARACTER))
+    }
+
+    /// The first character that is left in the line and is not white space.
+    fn find_content(&self) -> Option<Mark> {
+        let mut mark = self.next;
+        while let symbol = self.symbol_at(mark.offset)?
+            && is_space(symbol)
+        {
+            mark = Mark { offset: mark.offset + symbol.len_utf8(), skip: mark.skip + 1 };
+        }
+        Some(mark)
+    }
+
+    /// Moves to a line that has something on it.
+    fn begin_line(&mut self) -> Result<(), Lost> {
+        self.next = Mark::default();
+        if self.reader.skip_while(0, |text| characters(text).all(|character| character.is_ok_and(is_space)))? {
+            return Ok(());
+        }
+        let message = format!("the file ends before the grid of case {} is closed", self.reader.number);
+        let error = Diagnostic::new(Code::CutOff, message).label(self.reader.end_of_file(), "expected `]`");
+        Err(self.reader.give_up(error))
+    }
+
+    #[inline]
+    fn next_byte(&mut self) -> Result<u8, Lost> {
+        let byte = match self.line().get(self.next.offset) {
+            Some(&byte) if self.is_in_string => {
+                self.next.offset += 1;
+                return Ok(byte);
+            }
+            None if self.is_in_string => return Err(self.bad_json(self.last.skip, "this string is never closed")),
+            Some(&byte) if byte.is_ascii_graphic() || byte == b' ' => byte,
+            _ => return self.next_unusual_byte(),
+        };
+        self.last = self.next;
+        self.next = Mark { offset: self.last.offset + 1, skip: self.last.skip + 1 };
+        Ok(byte)
+    }
+
+    /// Feeds a space for a line's end and for any white space, of which JSON allows less than was released.
+    #[cold]
+    fn next_unusual_byte(&mut self) -> Result<u8, Lost> {
+        let Some(symbol) = self.symbol_at(self.next.offset) else {
+            self.reader.pass_line_of_json();
+            self.begin_line()?;
+            return Ok(b' ');
+        };
+        self.last = self.next;
+        self.next = Mark { offset: self.last.offset + symbol.len_utf8(), skip: self.last.skip + 1 };
+        Ok(if is_space(symbol) { b' ' } else { b'?' })
+    }
+
+    /// Takes the string that has just been read. Its line is walked beside it, since an escape is several characters.
+    fn string(&mut self, element: Element, text: &[u8]) -> Result<(), Lost> {
+        let quote = self.last;
+        let mut mark = Mark { offset: quote.offset + 1, skip: quote.skip + 1 };
+        for (index, character) in characters(text).enumerate() {
+            let escape_length = match (&self.line()[mark.offset..], character) {
+                // Half of a surrogate pair.
+                ([b'\\', ..], Err(_)) => return Err(self.bad_json(mark.skip, BAD_ESCAPE)),
+                ([b'\\', b'u', ..], Ok(symbol)) => Some(6 * symbol.len_utf16()),
+                ([b'\\', ..], _) => Some(2),
+                _ => None,
+            };
+            if element == Element::Row || index == 0 {
+                self.cell(character, mark.skip)?;
+            } else {
+                self.reader.long_cell(mark.skip, (self.outline.rows, self.column - 1));
+            }
+            mark.offset += escape_length.unwrap_or(character.map_or(1, char::len_utf8));
+            mark.skip += escape_length.unwrap_or(1);
+        }
+        self.is_in_string = false;
+        self.last = mark;
+        self.next.skip = mark.skip + 1;
+        match element {
+            Element::Row => self.end_row(),
+            _ if text.is_empty() => Err(self.bad_json(quote.skip, "a cell is one glyph, but this string is empty")),
+            _ => Ok(()),
+        }
+    }
+
+    /// Takes the number that is about to be read. It must be one digit.
+    fn number(&mut self) -> Result<(), Lost> {
+        let Mark { offset, skip } = self.last;
+        self.cell(Ok(self.line()[offset].into()), skip)?;
+        for length in 1.. {
+            match self.line().get(offset + length) {
+                Some(b'0'..=b'9') => self.reader.long_cell(skip + length, (self.outline.rows, self.column - 1)),
+                Some(b'.' | b'e' | b'E') => {
+                    self.last = Mark { offset: offset + length, skip: skip + length };
+                    return Err(self.unexpected(COMMA));
+                }
+                _ => break,
+            }
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn cell(&mut self, character: Result<char, u8>, skip: usize) -> Result<(), Lost> {
+        let cell = (self.outline.rows, self.column);
+        self.column += 1;
+        let Some(glyph) = character.ok().and_then(|symbol| self.reader.alphabet.glyphs.find(symbol)) else {
+            self.reader.unknown_glyph(character, skip, cell);
+            return Ok(());
+        };
+        self.case.grid.cells.push(glyph.0);
+        self.reader.note_origin(cell, skip, self.case)
+    }
+
+    fn end_row(&mut self) -> Result<(), Lost> {
+        let length = std::mem::take(&mut self.column);
+        let Self { reader, outline, last, .. } = self;
+        if length == 0 {
+            return Err(self.bad_json(self.last.skip, "this row is empty"));
+        }
+        if Some(outline.rows) == reader.height.value {
+            outline.first_extra = Some(reader.excerpt(last.skip, 1));
+        }
+        if outline.width.is_none() {
+            outline.set_width(length, reader.excerpt(last.skip, 1));
+        }
+        outline.add_row(length, || reader.excerpt(last.skip, 1));
+        reader.check_area(outline)
+    }
+
+    fn end_grid(mut self) -> Result<(), Lost> {
+        if self.reader.height.value.is_some_and(|height| self.outline.rows < height) {
+            self.outline.next_line = Some(self.reader.excerpt(self.last.skip, 1));
+        }
+        let Some(extra) = self.find_content() else {
+            self.reader.pass_line_of_json();
+            return Ok(());
+        };
+        self.last = extra;
+        Err(self.unexpected(END_OF_LINE))
+    }
+
+    fn unexpected(&mut self, wanted: &str) -> Lost {
+        let found = self.symbol_at(self.last.offset).unwrap_or(' ');
+        let message = format!("expected {wanted}, but found {}", describe(found));
+        let is_single = self.reader.layout.framing == Framing::Single;
+        if wanted == END_OF_LINE && is_single && self.line()[self.last.offset..].contains(&b'[') {
+            return self.refuse(self.last.skip, &message, SECOND_JSON_GRID);
+        }
+        self.bad_json(self.last.skip, &message)
+    }
+
+    fn bad_escape(&mut self) -> Lost {
+        let backslash = memchr::memrchr(b'\\', &self.line()[..self.next.offset]).unwrap_or(self.last.offset);
+        self.bad_json(characters(&self.line()[..backslash]).count(), BAD_ESCAPE)
+    }
+
+    fn bad_json(&mut self, skip: usize, message: &str) -> Lost {
+        let has_label = !self.reader.alphabet.glyphs.has('[') && self.line().iter().skip(1).any(|&byte| byte == b'[');
+        let help = match skip {
+            0 if has_label => "remove what stands before the `[`",
+            0 if self.reader.is_row_like(0) => "to run a plain grid, add `--bare`",
+            _ => r#"a JSON grid is written `["ab", "cd"]` or `[[0, 1], [1, 0]]`"#,
+        };
+        self.refuse(skip, message, help)
+    }
+
+    fn refuse(&mut self, skip: usize, message: &str, help: &str) -> Lost {
+        let label = format!("in the grid of case {}", self.reader.number);
+        let error = Diagnostic::new(Code::BadJson, message).label(self.reader.excerpt(skip, 1), label);
+        self.reader.give_up(error.advise(help))
     }
 }

@@ -1,12 +1,15 @@
 //! Splits a stream into lines, whichever way they end. It holds only the lines near the current one, and reads only
 //! when a line is asked for that has not arrived.
 
-use crate::diagnostic::{Excerpt, Source, Span};
-use crate::support::encoding::{self, Decoder, Encoding};
+use crate::diagnostic::{Excerpt, Source, Span, characters};
+use crate::model::Position;
+use crate::support::encoding::{Decoder, SAMPLE_BYTES, looks_binary};
 use crate::support::hardware::simd::{self, ByteSet};
-use crate::support::limits::MAX_LINE_BYTES;
+use crate::support::limits::{MAX_BYTES_PER_CELL, MAX_LINE_BYTES};
+use crate::support::{Allowance, Instant, Meter, Spent};
 use std::collections::VecDeque;
 use std::io::{self, Read};
+use std::time::Duration;
 
 /// Small enough to stay in the processor's cache between being read and being used.
 const CHUNK: usize = 128 << 10;
@@ -31,6 +34,25 @@ pub enum Trouble {
     Io(io::Error),
     Binary,
     LongLine,
+    OutOfMemory,
+}
+
+/// How much has been read.
+#[derive(Clone, Copy, Default)]
+pub struct Distance {
+    pub bytes: u64,
+    pub lines: u64,
+}
+
+/// What tells a long row from a line with no end.
+#[derive(Default)]
+pub struct RowBytes {
+    /// Each cell has one of these bytes.
+    pub of_cells: ByteSet,
+    /// No row has any of these.
+    pub foreign: ByteSet,
+    /// A line may be a whole grid, so its cells do not excuse it from the allowance.
+    pub are_counted: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -44,60 +66,64 @@ struct Line {
 }
 
 pub struct Lines<R> {
-    source: Decoder<R>,
+    pub source: Decoder<R>,
     buffer: Vec<u8>,
     filled: usize,
+    /// The bytes of the buffer that have been charged to the meter.
+    charged: usize,
     /// Where the first line that is not in `ahead` starts, and how far it has been searched for its end.
     split: usize,
     searched: usize,
     /// The last line ended in a carriage return, so a line feed at `split` belongs to it.
-    after_return: bool,
+    is_after_return: bool,
     ahead: VecDeque<Line>,
     behind: VecDeque<Line>,
-    lines_split: u64,
-    bytes_read: u64,
-    ended: bool,
-    /// The lines were given ready split, and need not follow one another in `buffer`.
-    given: bool,
+    /// The bytes that have arrived, and the lines that have been split off.
+    distance: Distance,
+    has_ended: bool,
     /// Rows to try at once in `take_rows`. It starts small after a fault, so that faults cannot make it quadratic.
     burst: usize,
-    /// While rows are expected: how long one may be, and the bytes that none holds.
-    pub long_rows: Option<(usize, ByteSet)>,
+    pub takes_crlf_in_bulk: bool,
+    /// While rows are expected, the bytes that one may have.
+    pub longest_row: Option<usize>,
+    pub row_bytes: RowBytes,
+    /// The account of all that reading takes beside the cells.
+    pub meter: Meter,
+    /// The time spent waiting for the source, if that is being measured.
+    pub time_blocked: Option<Duration>,
     pub trouble: Option<Trouble>,
 }
 
 impl Lines<io::Empty> {
     /// Rows that stand inside a text, such as a test's in a rules file.
     pub fn within(source: &Source, rows: &[Span]) -> Self {
+        let mut lines = Self::new(io::empty());
         let text = source.text.as_bytes();
-        let line_start = |offset: usize| memchr::memrchr(b'\n', &text[..offset]).map_or(0, |end| end + 1);
-        let first = rows.first().map_or(0, |row| line_start(row.start));
         let (mut number, mut counted) = (1, 0);
-        let lines = rows.iter().map(|&Span { start, end, .. }| {
-            number += memchr::memchr_iter(b'\n', &text[counted..start]).count() as u64;
-            counted = start;
-            Line {
-                number,
-                start: start - first,
-                end: end - first,
-                margin: start - line_start(start),
-                ending: Ending::LineFeed,
-            }
-        });
-        Self::given(text[first..rows.last().map_or(0, |row| row.end)].to_vec(), lines.collect())
+        for row in rows {
+            number += memchr::memchr_iter(b'\n', &text[counted..row.start]).count() as u64;
+            counted = row.start;
+            let line_start = memchr::memrchr(b'\n', &text[..row.start]).map_or(0, |end| end + 1);
+            lines.give(number, &text[line_start..row.start], &text[row.start..row.end]);
+        }
+        lines
     }
 
     pub fn of_rows(rows: &[String]) -> Self {
-        let mut end = 0;
-        let lines = rows.iter().zip(1..).map(|(row, number)| {
-            end += row.len();
-            Line { number, start: end - row.len(), end, ..Line::default() }
-        });
-        Self::given(rows.concat().into_bytes(), lines.collect())
+        let mut lines = Self::new(io::empty());
+        for (row, number) in rows.iter().zip(1..) {
+            lines.give(number, b"", row.as_bytes());
+        }
+        lines
     }
 
-    fn given(buffer: Vec<u8>, ahead: VecDeque<Line>) -> Self {
-        Self { buffer, ahead, ended: true, given: true, ..Self::new(io::empty()) }
+    /// Adds a line that is ready split. It does not count as `filled`, so it is never taken in bulk.
+    fn give(&mut self, number: u64, margin: &[u8], text: &[u8]) {
+        let start = self.buffer.len() + margin.len();
+        self.buffer.extend_from_slice(margin);
+        self.buffer.extend_from_slice(text);
+        self.ahead.push_back(Line { number, start, end: self.buffer.len(), margin: margin.len(), ..Line::default() });
+        self.has_ended = true;
     }
 }
 
@@ -107,37 +133,36 @@ impl<R: Read> Lines<R> {
             source: Decoder::new(source),
             buffer: Vec::new(),
             filled: 0,
+            charged: 0,
             split: 0,
             searched: 0,
-            after_return: false,
+            is_after_return: false,
             ahead: VecDeque::new(),
             behind: VecDeque::new(),
-            lines_split: 0,
-            bytes_read: 0,
-            ended: false,
-            given: false,
+            distance: Distance::default(),
+            has_ended: false,
             burst: 1,
-            long_rows: None,
+            takes_crlf_in_bulk: true,
+            longest_row: None,
+            row_bytes: RowBytes::default(),
+            meter: Allowance::default().meter(Spent::default()),
+            time_blocked: None,
             trouble: None,
         }
     }
 
-    pub fn encoding(&self) -> Encoding {
-        self.source.encoding()
-    }
-
-    /// Bytes and lines read so far.
-    pub fn distance(&self) -> (u64, u64) {
-        (self.bytes_read, self.lines_split)
+    pub fn distance(&self) -> Distance {
+        self.distance
     }
 
     /// Makes the line `index` after the next one available to `get`, if there is one.
     pub fn load(&mut self, index: usize) -> bool {
         while !self.load_if_ready(index) {
-            if self.ended {
+            if self.has_ended {
                 return false;
             }
-            self.fill();
+            self.trouble = self.fill().err();
+            self.has_ended |= self.trouble.is_some();
         }
         true
     }
@@ -145,16 +170,14 @@ impl<R: Read> Lines<R> {
     /// As `load`, but only from what has already arrived.
     pub fn load_if_ready(&mut self, index: usize) -> bool {
         while self.ahead.len() <= index {
-            if self.after_return && self.split < self.filled {
-                self.split += usize::from(self.buffer[self.split] == b'\n');
-                (self.searched, self.after_return) = (self.split, false);
+            if self.is_after_return && self.split < self.filled {
+                self.split_at(self.split + usize::from(self.buffer[self.split] == b'\n'));
             }
-            let (end, ending) = match memchr::memchr2(b'\n', b'\r', &self.buffer[self.searched..self.filled]) {
-                Some(length) if self.buffer[self.searched + length] == b'\n' => {
-                    (self.searched + length, Ending::LineFeed)
-                }
-                Some(length) => (self.searched + length, Ending::Return),
-                None if self.ended && self.split < self.filled && self.trouble.is_none() => {
+            let found = memchr::memchr2(b'\n', b'\r', &self.buffer[self.searched..self.filled]);
+            let (end, ending) = match found.map(|length| self.searched + length) {
+                Some(end) if self.buffer[end] == b'\n' => (end, Ending::LineFeed),
+                Some(end) => (end, Ending::Return),
+                None if self.has_ended && self.split < self.filled && self.trouble.is_none() => {
                     (self.filled, Ending::EndOfFile)
                 }
                 None => {
@@ -162,21 +185,34 @@ impl<R: Read> Lines<R> {
                     return false;
                 }
             };
-            self.lines_split += 1;
-            self.ahead.push_back(Line { number: self.lines_split, start: self.split, end, margin: 0, ending });
-            self.split = self.filled.min(end + 1);
-            (self.searched, self.after_return) = (self.split, ending == Ending::Return);
+            self.distance.lines += 1;
+            self.ahead.push_back(Line { number: self.distance.lines, start: self.split, end, margin: 0, ending });
+            self.split_at(self.filled.min(end + 1));
+            self.is_after_return = ending == Ending::Return;
         }
         true
     }
 
+    fn split_at(&mut self, start: usize) {
+        self.split = start;
+        self.searched = start;
+        self.is_after_return = false;
+    }
+
+    #[inline]
     pub fn get(&self, index: usize) -> &[u8] {
         &self.buffer[self.ahead[index].start..self.ahead[index].end]
     }
 
-    /// The number of the next line, and the characters of its margin.
-    pub fn position(&self) -> (u64, usize) {
-        (self.ahead[0].number, self.margin(&self.ahead[0]))
+    /// The number of the next line, which need not be loaded.
+    pub fn next_number(&self) -> u64 {
+        self.ahead.front().map_or(self.distance.lines + 1, |line| line.number)
+    }
+
+    /// Where in the file the character of the next line stands that has `skip` before it.
+    #[inline]
+    pub fn position(&self, skip: usize) -> Position {
+        Position { line: self.ahead[0].number, skip: self.margin(&self.ahead[0]) + skip }
     }
 
     pub fn ending(&self) -> Ending {
@@ -196,23 +232,17 @@ impl<R: Read> Lines<R> {
     }
 
     /// Appends up to `most` lines that are exactly `width` bytes, none of them `foreign`, from what has arrived.
-    /// Returns how many, and the number of the first.
-    pub fn take_rows(
-        &mut self,
-        width: usize,
-        most: usize,
-        foreign: &ByteSet,
-        crlf: bool,
-        cells: &mut Vec<u8>,
-    ) -> (usize, u64) {
-        let (start, first) = self.next_line();
+    /// Returns how many.
+    pub fn take_rows(&mut self, width: usize, most: usize, foreign: &ByteSet, cells: &mut Vec<u8>) -> usize {
+        let (start, first) = (self.next_start(), self.next_number());
         let text = &self.buffer[start..self.filled];
         let ending: &[u8] = match text.get(width..) {
             Some([b'\n', ..]) => b"\n",
-            Some([b'\r', b'\n', ..]) if crlf => b"\r\n",
-            _ => return (0, first),
+            Some([b'\r', b'\n', ..]) if self.takes_crlf_in_bulk => b"\r\n",
+            _ => return 0,
         };
-        let (pitch, before) = (width + ending.len(), cells.len());
+        let pitch = width + ending.len();
+        let before = cells.len();
         for row in text.chunks_exact(pitch).take(most.min(self.burst)) {
             if row[width] != ending[0] || row[pitch - 1] != b'\n' {
                 break;
@@ -223,107 +253,133 @@ impl<R: Read> Lines<R> {
         self.burst = if fault.is_some() { 1 } else { self.burst.saturating_mul(2) };
         let rows = fault.unwrap_or(cells.len() - before) / width;
         cells.truncate(before + rows * width);
-        if rows > 0 {
-            for row in rows.saturating_sub(KEPT)..rows {
-                let start = start + row * pitch;
-                self.keep(Line { number: first + row as u64, start, end: start + width, ..Line::default() });
-            }
-            self.resume(start + rows * pitch, first + rows as u64);
+        for row in rows.saturating_sub(KEPT)..rows {
+            let start = start + row * pitch;
+            self.keep(Line { number: first + row as u64, start, end: start + width, ..Line::default() });
         }
-        (rows, first)
+        self.resume_after(rows, start + rows * pitch);
+        rows
     }
 
     /// Passes up to `most` lines that have arrived, while `take` accepts them. It is given the text from a line on, and
-    /// the line's length. Returns how many, and the number of the first.
-    pub fn take_while(&mut self, most: usize, crlf: bool, mut take: impl FnMut(&[u8], usize) -> bool) -> (usize, u64) {
-        let ((mut start, first), mut taken) = (self.next_line(), 0);
+    /// the line's length. Returns how many.
+    pub fn take_while(&mut self, most: usize, mut take: impl FnMut(&[u8], usize) -> bool) -> usize {
+        let (mut start, first) = (self.next_start(), self.next_number());
+        let mut taken = 0;
         while taken < most {
             let text = &self.buffer[start..self.filled];
             let Some(length) = memchr::memchr2(b'\n', b'\r', text) else { break };
-            let ending = 1 + usize::from(text[length] == b'\r' && crlf);
-            if text.get(length + ending - 1) != Some(&b'\n') || !take(text, length) {
+            let line_feed = length + usize::from(text[length] == b'\r' && self.takes_crlf_in_bulk);
+            if text.get(line_feed) != Some(&b'\n') || !take(text, length) {
                 break;
             }
             self.keep(Line { number: first + taken as u64, start, end: start + length, ..Line::default() });
-            (start, taken) = (start + length + ending, taken + 1);
+            start += line_feed + 1;
+            taken += 1;
         }
-        if taken > 0 {
-            self.resume(start, first + taken as u64);
-        }
-        (taken, first)
+        self.resume_after(taken, start);
+        taken
     }
 
-    /// Where the next line starts, and its number. If lines cannot be taken in bulk, it starts past all the text.
-    fn next_line(&self) -> (usize, u64) {
+    /// Where the next line starts. If that is not known yet, it is past all the text.
+    fn next_start(&self) -> usize {
         match self.ahead.front() {
-            _ if self.given || self.ahead.is_empty() && self.after_return => (self.filled, 0),
-            Some(line) => (line.start, line.number),
-            None => (self.split, self.lines_split + 1),
+            Some(line) => line.start.min(self.filled),
+            None if self.is_after_return => self.filled,
+            None => self.split,
         }
     }
 
-    /// Goes on from a line, after those before it were taken in bulk.
-    fn resume(&mut self, start: usize, number: u64) {
-        self.ahead.clear();
-        (self.lines_split, self.split, self.searched, self.after_return) = (number - 1, start, start, false);
+    /// Goes on from `start`, if any lines were taken in bulk.
+    fn resume_after(&mut self, taken: usize, start: usize) {
+        if taken > 0 {
+            self.distance.lines = self.next_number() - 1 + taken as u64;
+            self.ahead.clear();
+            self.split_at(start);
+        }
     }
 
-    fn fill(&mut self) {
-        self.make_room();
+    fn fill(&mut self) -> Result<(), Trouble> {
+        self.drop_passed_lines();
+        self.make_room()?;
         let space = self.filled..self.buffer.len().min(self.filled + CHUNK);
-        match self.source.read(&mut self.buffer[space]) {
-            Ok(0) => self.ended = true,
-            Ok(length) if self.bytes_read == 0 && encoding::looks_binary(&self.buffer[..length]) => {
-                self.trouble = Some(Trouble::Binary)
-            }
-            Ok(length) => {
-                let pending = self.filled - self.split;
-                // Looking each time the line has doubled keeps this linear.
-                if pending > MAX_LINE_BYTES && (self.is_overlong(pending) || self.is_foreign(pending, length)) {
-                    self.trouble = Some(Trouble::LongLine);
-                } else {
-                    self.filled += length;
-                    self.bytes_read += length as u64;
-                }
-            }
-            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
-            Err(error) => self.trouble = Some(Trouble::Io(error)),
+        let began = self.time_blocked.map(|_| Instant::now());
+        let read = self.source.read(&mut self.buffer[space]);
+        if let (Some(blocked), Some(began)) = (&mut self.time_blocked, began) {
+            *blocked += began.elapsed();
         }
-        self.ended |= self.trouble.is_some();
+        let length = match read {
+            Ok(length) => length,
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => return Ok(()),
+            Err(error) => return Err(Trouble::Io(error)),
+        };
+        self.has_ended = length == 0;
+        if self.distance.bytes < SAMPLE_BYTES as u64 && looks_binary(&self.buffer[..self.filled + length]) {
+            return Err(Trouble::Binary);
+        }
+        if length > 0 && self.line_is_endless(length) {
+            return Err(Trouble::LongLine);
+        }
+        self.filled += length;
+        self.distance.bytes += length as u64;
+        Ok(())
     }
 
-    fn is_overlong(&self, pending: usize) -> bool {
-        self.long_rows.is_none_or(|(longest, _)| pending > longest.saturating_add(MAX_LINE_BYTES))
-    }
-
-    fn is_foreign(&self, pending: usize, arrived: usize) -> bool {
-        let doubled = pending.ilog2() != (pending + arrived).ilog2();
+    /// Whether to give up on the unfinished line, when more bytes have `arrived`.
+    fn line_is_endless(&self, arrived: usize) -> bool {
         let line = &self.buffer[self.split..self.filled];
-        doubled
-            && self.long_rows.is_some_and(|(_, foreign)| simd::positions(line, &foreign).nth(FOREIGN_BYTES).is_some())
+        let Some(excess @ 1..) = line.len().checked_sub(MAX_LINE_BYTES) else { return false };
+        if self.longest_row.is_none_or(|longest| excess > longest) {
+            return true;
+        }
+        // Looking only when the line has doubled keeps this linear.
+        let has_doubled = line.len().ilog2() != (line.len() + arrived).ilog2();
+        has_doubled
+            && (simd::positions(line, &self.row_bytes.foreign).nth(FOREIGN_BYTES).is_some()
+                || self.unexcused_by_cells(excess, line) > 0)
     }
 
-    /// Drops the lines that are no longer kept, and grows the buffer if a read would still not fit.
-    fn make_room(&mut self) {
+    /// What is left of a number of bytes when each cell in `text` has excused its share.
+    fn unexcused_by_cells(&self, bytes: usize, text: &[u8]) -> usize {
+        let cells = simd::positions(text, &self.row_bytes.of_cells).take(bytes.div_ceil(MAX_BYTES_PER_CELL)).count();
+        bytes.saturating_sub(cells * MAX_BYTES_PER_CELL)
+    }
+
+    fn drop_passed_lines(&mut self) {
         let dropped = self.behind.front().or(self.ahead.front()).map_or(self.split, |line| line.start);
-        if dropped > 0 {
-            self.buffer.copy_within(dropped..self.filled, 0);
-            for line in self.behind.iter_mut().chain(&mut self.ahead) {
-                (line.start, line.end) = (line.start - dropped, line.end - dropped);
-            }
-            (self.filled, self.split, self.searched) =
-                (self.filled - dropped, self.split - dropped, self.searched - dropped);
+        if dropped == 0 {
+            return;
         }
-        // A short input touches little memory; a long one is read in whole chunks.
-        let wanted = self.filled + ((32 << 10) + self.bytes_read / 32).min(CHUNK as u64) as usize;
-        if self.buffer.len() < wanted {
-            self.buffer.reserve((2 * CHUNK).max(wanted) - self.buffer.len());
-            self.buffer.resize(wanted, 0);
+        self.buffer.copy_within(dropped..self.filled, 0);
+        for line in self.behind.iter_mut().chain(&mut self.ahead) {
+            line.start -= dropped;
+            line.end -= dropped;
         }
+        self.filled -= dropped;
+        self.split -= dropped;
+        self.searched -= dropped;
     }
 
+    /// Makes sure that a read will fit. A short input touches little memory; a long one is read in whole chunks.
+    fn make_room(&mut self) -> Result<(), Trouble> {
+        let wanted = self.filled + (CHUNK as u64 / 4 + self.distance.bytes / 32).min(CHUNK as u64) as usize;
+        if wanted > self.buffer.capacity() {
+            let capacity = (wanted + wanted / 4).max(2 * CHUNK);
+            let text = &self.buffer[..self.filled];
+            let counted = if self.row_bytes.are_counted { capacity } else { self.unexcused_by_cells(capacity, text) };
+            self.meter.refund(std::mem::take(&mut self.charged));
+            self.meter.charge(counted).map_err(|_| Trouble::OutOfMemory)?;
+            self.charged = counted;
+            self.buffer.try_reserve_exact(capacity - self.buffer.len()).map_err(|_| Trouble::OutOfMemory)?;
+        }
+        self.buffer.resize(wanted.max(self.buffer.len()), 0);
+        Ok(())
+    }
+
+    /// The characters in a line's margin.
+    #[inline]
     fn margin(&self, line: &Line) -> usize {
-        crate::diagnostic::characters(&self.buffer[line.start - line.margin..line.start]).count()
+        if line.margin == 0 { 0 } else { characters(&self.buffer[line.start - line.margin..line.start]).count() }
     }
 
     /// The next line among its loaded neighbours, with `length` characters marked after the first `skip`.
@@ -333,30 +389,22 @@ impl<R: Read> Lines<R> {
 
     /// The last line passed, marked just after its end; or the start of a line that was given up.
     pub fn excerpt_of_end(&self, file: &str) -> Excerpt {
-        match self.behind.back().filter(|_| self.trouble.is_none()) {
-            Some(last) => self.excerpt_at(
-                file,
-                self.behind.len() - 1,
-                crate::diagnostic::characters(&self.buffer[last.start..last.end]).count(),
-                1,
-            ),
-            None => Excerpt::new(file, &[&self.buffer[self.split..self.filled]], 0, self.lines_split + 1, 0, 1),
+        match self.behind.back() {
+            Some(last) if self.trouble.is_none() => {
+                self.excerpt_at(file, self.behind.len() - 1, characters(&self.buffer[last.start..last.end]).count(), 1)
+            }
+            _ => Excerpt::new(file, &[&self.buffer[self.split..self.filled]], 0, self.distance.lines + 1, 0, 1),
         }
     }
 
+    /// Marks a line, given by its index among those behind and then ahead.
     fn excerpt_at(&self, file: &str, index: usize, skip: usize, length: usize) -> Excerpt {
         let near: Vec<&Line> = self.behind.iter().chain(self.ahead.iter().take(2)).collect();
         let marked = near[index];
         let adjoins = |(other, line): &(usize, &&Line)| line.number + index as u64 == marked.number + *other as u64;
         let shown: Vec<&Line> = near.iter().enumerate().filter(adjoins).map(|(_, line)| *line).collect();
         let texts: Vec<&[u8]> = shown.iter().map(|line| &self.buffer[line.start - line.margin..line.end]).collect();
-        Excerpt::new(
-            file,
-            &texts,
-            (marked.number - shown[0].number) as usize,
-            marked.number,
-            self.margin(marked) + skip,
-            length,
-        )
+        let lines_above = (marked.number - shown[0].number) as usize;
+        Excerpt::new(file, &texts, lines_above, marked.number, self.margin(marked) + skip, length)
     }
 }

@@ -2,9 +2,13 @@
 //!
 //! A clean row is checked and copied in bulk. Anything else takes a slower path that finds the cause of a fault, and
 //! then finds its footing again so that one mistake is one error.
+//!
+//! Lines are named by how far ahead they are: line 0 is the next one to be read.
 
 mod alphabet;
+mod cursor;
 mod findings;
+mod finishing;
 mod framing;
 mod glyph_faults;
 mod grid;
@@ -13,11 +17,13 @@ mod json;
 mod lines;
 mod numbers;
 mod parts;
-mod placing;
+mod preamble;
 mod rows;
 mod rule_faults;
 mod shape_faults;
 mod strict;
+#[cfg(test)]
+mod tests;
 mod transcode;
 mod values;
 
@@ -25,19 +31,20 @@ pub use alphabet::legend;
 pub use holding::{held_glyphs, hold_glyphs};
 pub use lines::Lines;
 pub use parts::CaseParts;
-pub use placing::{cell_excerpt, cell_label};
-pub use rule_faults::{at_cell, fault};
+pub use rule_faults::{at_cell, cell_excerpt, cell_label, fault};
 pub use values::{check_values, input_named, plain_item, unknown};
 
 use crate::compile::Rules;
-use crate::diagnostic::{Diagnostic, Error, Excerpt};
+use crate::diagnostic::{Diagnostic, Error};
 use crate::model::{Case, Framing, InputId, Layout, Part};
-use crate::support::Allowance;
+use crate::support::limits::FREE_READING_BYTES;
+use crate::support::{Allowance, Instant, Spent};
 use alphabet::Alphabet;
-use findings::Findings;
+use findings::{Findings, Mistake};
 use numbers::Stated;
 use std::io::Read;
 use std::sync::Arc;
+use std::time::Duration;
 
 #[derive(Clone, Debug, Default)]
 pub struct ReadOptions {
@@ -71,7 +78,13 @@ pub struct Reader<'r, R> {
     file: Arc<str>,
     lines: Lines<R>,
     findings: Findings,
-    progress: framing::Progress,
+    is_finished: bool,
+    /// The input began with a code fence.
+    is_fenced: bool,
+    /// The number of cases.
+    promised: Stated,
+    /// The count is missing, broken or unexpected, so cases are read until the file ends.
+    count_is_lost: bool,
     /// The case being read, from 1.
     number: u64,
     height: Stated,
@@ -81,16 +94,26 @@ pub struct Reader<'r, R> {
 }
 
 impl<'r, R: Read> Reader<'r, R> {
-    pub fn new(rules: &'r Rules, lines: Lines<R>, file: &str, options: ReadOptions) -> Self {
+    pub fn new(rules: &'r Rules, mut lines: Lines<R>, file: &str, options: ReadOptions) -> Self {
+        let layout = if options.bare { Layout::bare() } else { rules.table.layout.clone() };
+        let alphabet = Alphabet::new(&rules.table, layout.grid_style());
+        // An account of its own, so that whether a case is read does not depend on those being solved beside it.
+        let memory = options.allowance.memory.saturating_add(FREE_READING_BYTES);
+        lines.meter = Allowance::new(memory, None).meter(Spent::default());
+        lines.row_bytes = alphabet.row_bytes();
+        lines.takes_crlf_in_bulk = !options.strict;
         Self {
             rules,
-            layout: Arc::new(if options.bare { Layout::bare() } else { rules.table.layout.clone() }),
-            alphabet: Alphabet::new(&rules.table),
+            layout: Arc::new(layout),
+            alphabet,
             options,
             file: file.into(),
             lines,
             findings: Findings::default(),
-            progress: framing::Progress::default(),
+            is_finished: false,
+            is_fenced: false,
+            promised: Stated::default(),
+            count_is_lost: false,
             number: 0,
             height: Stated::default(),
             width: Stated::default(),
@@ -100,17 +123,24 @@ impl<'r, R: Read> Reader<'r, R> {
 
     /// Reads the next case into `case`, whose buffers are reused.
     pub fn next(&mut self, case: &mut Case) -> Next {
-        if self.progress.finished {
+        if self.is_finished {
             return Next::End;
         }
-        match self.next_case(case) {
-            Ok(Some(true)) => Next::Case,
-            Ok(Some(false)) => Next::BadCase,
-            Ok(None) | Err(Lost) => {
-                self.progress.finished = true;
-                Next::End
-            }
+        let began = self.options.allowance.timeout.map(|_| Instant::now());
+        if began.is_some() && self.options.live {
+            self.lines.time_blocked = Some(Duration::ZERO);
         }
+        let next = self.next_case(case).unwrap_or(Next::End);
+        self.is_finished = next == Next::End;
+        if !self.is_finished {
+            // What the case keeps moves from the reader's account to its own.
+            let kept = case.origin.bytes() + case.holding.capacity() * holding::BYTES_PER_GLYPH;
+            self.lines.meter.refund(kept);
+            let elapsed = began.map_or(Duration::ZERO, |began| began.elapsed());
+            let time = elapsed.saturating_sub(self.lines.time_blocked.unwrap_or_default());
+            case.spent = Spent { time, bytes: kept.saturating_sub(FREE_READING_BYTES) };
+        }
+        next
     }
 
     pub fn has_errors(&self) -> bool {
@@ -121,7 +151,7 @@ impl<'r, R: Read> Reader<'r, R> {
     pub fn finish(mut self) -> Vec<Diagnostic> {
         let mut scratch = Case::default();
         while self.next(&mut scratch) != Next::End {}
-        self.findings.take(&self.file)
+        self.findings.into_diagnostics(&self.file)
     }
 
     /// The case of an input that holds just one.
@@ -131,92 +161,59 @@ impl<'r, R: Read> Reader<'r, R> {
         Error::check(self.finish()).map(|_| case)
     }
 
-    /// Whether the case is good, or `None` after the last.
-    fn next_case(&mut self, case: &mut Case) -> Result<Option<bool>, Lost> {
+    fn next_case(&mut self, case: &mut Case) -> Result<Next, Lost> {
         let errors = self.findings.errors();
         if !self.begin_case()? {
-            return Ok(None);
+            return Ok(Next::End);
         }
+        self.reset(case);
+        let layout = self.layout.clone();
+        for (index, part) in layout.parts.iter().enumerate() {
+            match part {
+                Part::Numbers(fields, rule) => self.numbers(index, fields, *rule, case)?,
+                Part::Grid(_) => self.grid(index, case)?,
+                Part::Holding { item, none, rule } => self.holding(index, *item, none, *rule, case)?,
+            }
+        }
+        // Text after a lone grid may be more of it, so the rows so far get no answer. It is reported next.
+        if layout.case_is_open_ended() && layout.framing == Framing::Single && self.content_from(0).is_some() {
+            return Ok(Next::BadCase);
+        }
+        if self.findings.errors() == errors
+            && let Err(error) = self.finish_case(case)
+        {
+            self.report(error);
+        }
+        Ok(if self.findings.errors() == errors { Next::Case } else { Next::BadCase })
+    }
+
+    fn reset(&mut self, case: &mut Case) {
         let table = &self.rules.table;
-        (case.number, case.ruleset) = (self.number, table.identity);
+        case.number = self.number;
+        case.ruleset = table.identity;
         case.values.clear();
         case.values.resize(table.inputs.len(), 0);
-        case.holding.clear();
+        case.holding = Vec::new();
         case.held.clear();
         case.origin.clear();
         if !case.origin.file.as_ref().is_some_and(|file| Arc::ptr_eq(file, &self.file)) {
             case.origin.file = Some(self.file.clone());
         }
         case.grid.cells.reset(table.glyphs.are_narrow());
-        (self.height.value, self.width.value, self.size_is_lost) = (None, None, false);
-
-        let layout = self.layout.clone();
-        for (index, part) in layout.parts.iter().enumerate() {
-            match part {
-                Part::Numbers(fields, rule) => self.numbers(index, fields, *rule, case)?,
-                Part::Grid(style) => self.grid(index, *style, case)?,
-                Part::Holding { item, none, rule } => self.holding(index, *item, none, *rule, case)?,
-            }
-        }
-        // Text after a lone grid may be more of it, so the rows so far get no answer. It is reported next.
-        if layout.case_is_open_ended() && layout.framing == Framing::Single && self.content_from(0, true).is_some() {
-            return Ok(Some(false));
-        }
-        if self.findings.errors() == errors {
-            self.finish_case(case);
-        }
-        Ok(Some(self.findings.errors() == errors))
+        self.height.value = None;
+        self.width.value = None;
+        self.size_is_lost = false;
     }
 
     fn report(&mut self, diagnostic: Diagnostic) {
         self.findings.add(if self.number > 0 { diagnostic.in_case(self.number) } else { diagnostic });
     }
 
-    /// The next line with a few around it, and `length` characters marked after the first `skip`.
-    fn excerpt(&mut self, skip: usize, length: usize) -> Excerpt {
-        self.look_ahead(1);
-        self.lines.excerpt(&self.file, skip, length)
-    }
-
-    /// The next line, marked from end to end.
-    fn whole_line(&mut self) -> Excerpt {
-        let (skip, length) = self.alphabet.extent(self.lines.get(0));
-        self.excerpt(skip, length)
-    }
-
-    /// Whether the line `index` after the next is there, without waiting for it on a live input.
-    fn look_ahead(&mut self, index: usize) -> bool {
-        if self.options.live { self.lines.load_if_ready(index) } else { self.lines.load(index) }
-    }
-
-    /// The index of the first line that is not blank, from `index` on and not far away.
-    fn content_from(&mut self, index: usize, wait: bool) -> Option<usize> {
-        for index in index..index + 16 {
-            if !(if wait { self.lines.load(index) } else { self.look_ahead(index) }) {
-                return None;
-            }
-            if !self.trimmed(index).is_empty() {
-                return (!self.is_closing_fence(index)).then_some(index);
-            }
+    /// Reports a mistake the first time that it is made, and only counts it after that.
+    fn report_once(&mut self, mistake: Mistake, diagnose: impl FnOnce(&mut Self) -> Diagnostic) {
+        if !self.findings.count_again(mistake, 1) {
+            let error = diagnose(self).in_case(self.number);
+            self.findings.add_first(mistake, error);
         }
-        None
-    }
-
-    fn trimmed(&self, index: usize) -> &[u8] {
-        self.alphabet.trim(self.lines.get(index))
-    }
-
-    /// Whether a line could be the part `index` of a case.
-    fn fits(&self, index: usize, line: usize) -> bool {
-        match &self.layout.parts[index] {
-            Part::Numbers(fields, _) => numbers::count_in(self.lines.get(line)) == Some(fields.len()),
-            Part::Holding { item, none, .. } => self.is_holding(*item, none, line),
-            Part::Grid(_) => self.alphabet.is_row_like(self.trimmed(line)),
-        }
-    }
-
-    /// Whether a line could be what follows the part `index`, in this case or the next.
-    fn fits_after(&self, index: usize, line: usize) -> bool {
-        if index + 1 < self.layout.parts.len() { self.fits(index + 1, line) } else { self.may_open_case(line) }
     }
 }

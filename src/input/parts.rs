@@ -2,7 +2,7 @@
 
 use super::{Lines, ReadOptions, Reader, check_values, hold_glyphs, input_named, plain_item};
 use crate::compile::Rules;
-use crate::diagnostic::{Diagnostic, Error};
+use crate::diagnostic::Error;
 use crate::model::Case;
 
 #[derive(Clone, Debug, Default)]
@@ -22,19 +22,13 @@ impl CaseParts {
     /// Checks the rows as an input's would be checked.
     pub fn build(self, rules: &Rules) -> Result<Case, Error> {
         let table = &rules.table;
-        let values = self
-            .values
-            .iter()
-            .map(|(name, value)| Ok((input_named(table, name)?, *value)))
-            .collect::<Result<Vec<_>, Diagnostic>>()?;
+        let mut values = Vec::new();
+        for (name, value) in &self.values {
+            values.push((input_named(table, name)?, *value));
+        }
         check_values(table, &values, |name| format!("give it one with `.set(\"{name}\", …)`"))?;
-        let mut case = Reader::new(
-            rules,
-            Lines::of_rows(&self.rows),
-            "rows",
-            ReadOptions { bare: true, values, ..ReadOptions::default() },
-        )
-        .only_case()?;
+        let options = ReadOptions { bare: true, values, ..ReadOptions::default() };
+        let mut case = Reader::new(rules, Lines::of_rows(&self.rows), "rows", options).only_case()?;
         if !self.holding.is_empty() {
             hold_glyphs(table, &self.holding, &mut case)?;
         }

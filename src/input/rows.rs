@@ -1,214 +1,251 @@
 //! Reads a row that is not plainly right: it is oddly spaced, has foreign characters, or is the wrong length.
 
-use super::Reader;
-use super::alphabet::is_space;
+use super::findings::Mistake;
+use super::lines::Ending;
+use super::numbers::count_in;
 use super::shape_faults::Outline;
+use super::{Lost, Reader, cell_label};
 use crate::diagnostic::words::{is_invisible, quote};
 use crate::diagnostic::{Code, Diagnostic, characters};
 use crate::model::{Case, GridStyle};
 use std::io::Read;
+use std::ops::Range;
 
-#[derive(Default)]
+/// A line with this many different foreign characters may be words.
+const VARIETY_OF_WORDS: usize = 3;
+
 pub struct Measure {
     /// The likeliest number of cells.
     pub cells: usize,
+    /// The number of cells if the row is written spaced for packed, or packed for spaced.
+    pub cells_in_other_style: Option<usize>,
     /// Characters that are glyphs, and that are not.
     known: usize,
-    pub unknown: usize,
-    /// The number of cells if the row is written in the other style, spaced for packed or packed for spaced.
-    pub spaced_cells: Option<usize>,
-    /// It has several different foreign characters, as words would.
-    pub varied: bool,
+    unknown: usize,
+    may_be_words: bool,
 }
 
 impl Measure {
     /// Whether it could be `width` cells, were each foreign character replaced or removed.
-    pub fn may_have(&self, width: usize) -> bool {
+    fn may_have(&self, width: usize) -> bool {
         self.cells == width || self.unknown > 0 && (self.known..=self.known + self.unknown).contains(&width)
     }
 }
 
-impl<R: Read> Reader<'_, R> {
-    fn is_gap(&self, style: GridStyle, symbol: char) -> bool {
-        match style {
-            GridStyle::Spaced => self.alphabet.parts_cells(symbol),
-            _ => (is_space(symbol) || matches!(symbol, ',' | ';')) && !self.alphabet.glyphs.has(symbol),
-        }
-    }
+/// How the cells of a faulty row are told apart.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Spacing {
+    AsDeclared,
+    /// It is in the other style, so each character that is no gap of any kind is a cell.
+    Ignored,
+}
 
-    pub(super) fn measure(&self, style: GridStyle, line: usize) -> Measure {
-        let (mut known, mut unknown, mut gaps, mut invisible, mut groups) = (0, 0, 0, 0, 0);
-        let (mut after_gap, mut foreign) = (true, Vec::new());
+impl<R: Read> Reader<'_, R> {
+    pub(super) fn measure(&self, line: usize) -> Measure {
+        let is_spaced = self.alphabet.style == GridStyle::Spaced;
+        let [mut known, mut unknown, mut gaps, mut commas, mut invisible, mut groups] = [0; 6];
+        let mut is_after_gap = true;
+        let mut foreign = Vec::new();
         for character in characters(self.trimmed(line)) {
-            let is_gap = character.is_ok_and(|symbol| self.is_gap(style, symbol));
-            groups += usize::from(after_gap && !is_gap);
-            after_gap = is_gap;
-            match character {
-                _ if is_gap => gaps += 1,
-                Ok(symbol) if self.alphabet.glyphs.has(symbol) => known += 1,
-                _ => {
-                    unknown += 1;
-                    invisible += usize::from(character.is_ok_and(|symbol| !symbol.is_ascii() && is_invisible(symbol)));
-                    if foreign.len() < 3 && !foreign.contains(&character) {
-                        foreign.push(character);
-                    }
+            let symbol = character.unwrap_or('\0');
+            let is_gap =
+                if is_spaced { self.alphabet.parts_cells(symbol) } else { self.alphabet.may_part_cells(symbol) };
+            groups += usize::from(is_after_gap && !is_gap);
+            commas += usize::from(self.alphabet.is_comma(symbol));
+            is_after_gap = is_gap;
+            if is_gap {
+                gaps += 1;
+            } else if self.alphabet.glyphs.has(symbol) {
+                known += 1;
+            } else {
+                unknown += 1;
+                invisible += usize::from(!symbol.is_ascii() && is_invisible(symbol));
+                if foreign.len() < VARIETY_OF_WORDS && !foreign.contains(&character) {
+                    foreign.push(character);
                 }
             }
         }
-        let commas = self
-            .trimmed(line)
-            .iter()
-            .filter(|&&byte| b",;".contains(&byte) && !self.alphabet.glyphs.has(byte.into()))
-            .count();
-        let (varied, solid) = (foreign.len() == 3, known + unknown);
-        match style {
-            GridStyle::Spaced => Measure {
-                cells: groups,
-                known: groups - unknown.min(groups),
-                unknown: unknown.min(groups),
-                spaced_cells: (groups == 1 && solid > 1)
-                    .then_some(solid - commas)
-                    .or((commas > 0 && known == commas + 1).then_some(known)),
-                varied,
-            },
-            _ => Measure {
-                cells: solid + gaps - invisible,
-                known,
-                unknown: unknown + gaps,
-                spaced_cells: (groups == solid && groups > 1).then_some(groups),
-                varied,
-            },
+        let may_be_words = foreign.len() == VARIETY_OF_WORDS;
+        let solid = known + unknown;
+        if !is_spaced {
+            let cells_in_other_style = (groups == solid && groups > 1).then_some(groups);
+            let cells = solid + gaps - invisible;
+            return Measure { cells, cells_in_other_style, known, unknown: unknown + gaps, may_be_words };
         }
+        let cells_in_other_style = if groups == 1 && solid > 1 {
+            Some(solid - commas)
+        } else {
+            (commas > 0 && known == commas + 1).then_some(known)
+        };
+        let unknown = unknown.min(groups);
+        Measure { cells: groups, cells_in_other_style, known: groups - unknown, unknown, may_be_words }
     }
 
-    pub(super) fn faulty_row(&mut self, style: GridStyle, outline: &mut Outline, case: &mut Case) {
-        if self.stray_line(style, outline) {
-            return;
+    pub(super) fn faulty_row(&mut self, outline: &mut Outline, case: &mut Case) -> Result<(), Lost> {
+        let measure = self.measure(0);
+        if let Some(error) = self.stray_line(&measure, outline) {
+            let label = format!("expected row {} of case {}", outline.rows + 1, self.number);
+            let error = error.label(self.whole_line(), label);
+            self.report(error);
+            outline.has_stray_line = true;
+            self.lines.advance();
+            return Ok(());
         }
-        let measure = self.measure(style, 0);
-        let line = self.lines.get(0).to_vec();
-        let (mut indent, mut length) = self.alphabet.extent(&line);
-        let other_style = measure.spaced_cells.filter(|&cells| {
-            outline
-                .width
-                .is_none_or(|width| cells == width || measure.cells != width && self.findings.has(Code::CellSpacing))
-        });
-        let mut cells = other_style.or(outline.width.filter(|&width| measure.may_have(width))).unwrap_or(measure.cells);
-        if other_style.is_some() {
-            self.other_style(style, indent + 1, outline.rows);
-        } else if style == GridStyle::Packed
-            && outline.width.is_some_and(|width| cells < width && characters(&line).count() == width)
+        let (indent, length) = self.alphabet.extent(self.lines.get(0));
+        let mut content = indent..indent + length;
+        let mut cells = outline.width.filter(|&width| measure.may_have(width)).unwrap_or(measure.cells);
+        let mut spacing = Spacing::AsDeclared;
+        let width = outline.width.unwrap_or(0);
+        let has_slipped_before = measure.cells != width && self.findings.has(Code::CellSpacing);
+        if let Some(in_other_style) = measure.cells_in_other_style
+            && (outline.width.is_none() || in_other_style == width || has_slipped_before)
+        {
+            self.other_style(indent + 1, outline.rows);
+            spacing = Spacing::Ignored;
+            cells = in_other_style;
+        } else if self.alphabet.style == GridStyle::Packed
+            && cells < width
+            && characters(self.lines.get(0)).count() == width
         {
             // What looked like padding stands where cells should.
-            (indent, length, cells) = (0, characters(&line).count(), characters(&line).count());
+            content = 0..width;
+            cells = width;
         }
-        let content = characters(&line).enumerate().skip(indent).take(length);
-        self.cells_of_faulty_row(content, style, other_style.is_some(), outline.rows, case);
+        self.cells_of_faulty_row(content.clone(), spacing, outline.rows, case)?;
 
         if outline.width.is_none() {
             outline.set_width(cells, self.whole_line());
         }
-        if outline.width == Some(cells) {
-            outline.add_good_rows(1);
-        } else {
-            let width = outline.width.unwrap_or(0);
-            let excess = self.start_of_cell(&line, style, width).filter(|_| cells > width).unwrap_or(indent + length);
-            let excerpt = outline.wants_excerpt().then(|| self.excerpt(excess, indent + length - excess));
-            outline.add_odd_row(cells, excerpt, self.is_at_unfinished_line());
-        }
+        outline.ends_mid_row = cells < width && self.lines.ending() == Ending::EndOfFile;
+        outline.add_row(cells, || {
+            let excess = if cells > width { self.start_of_cell(width) } else { None };
+            let skip = excess.unwrap_or(content.end);
+            self.excerpt(skip, content.end - skip)
+        });
         self.pass_line();
+        Ok(())
     }
 
-    /// The characters before a cell in its line.
-    fn start_of_cell(&self, line: &[u8], style: GridStyle, column: usize) -> Option<usize> {
-        let (indent, length) = self.alphabet.extent(line);
-        let mut after_gap = true;
-        let mut starts = characters(line).enumerate().skip(indent).take(length).filter(|(_, character)| {
+    /// The error, if the next line is no row at all.
+    fn stray_line(&mut self, measure: &Measure, outline: &Outline) -> Option<Diagnostic> {
+        let below = self.content_from(1);
+        let width = outline.width.or_else(|| Some(self.measure(below?).cells))?;
+        let is_prose = measure.may_be_words && !self.is_row_like(0);
+        if measure.cells == width || measure.cells_in_other_style == Some(width) || !is_prose && measure.may_have(width)
+        {
+            return None;
+        }
+        let is_above_grid = outline.rows == 0 && self.width.value.is_none();
+        if is_above_grid && measure.unknown > 0 && count_in(self.lines.get(0)).is_some() {
+            let error = Diagnostic::new(Code::UnexpectedHeader, "this looks like a header, but the grid comes here");
+            if self.options.bare {
+                return Some(error.advise("leave out `--bare`, or remove the line"));
+            }
+            return Some(error.advise(format!("remove it: {}", self.layout_advice())));
+        }
+        if !is_prose {
+            return None;
+        }
+        let message = format!("{} is not a row of the grid", quote(String::from_utf8_lossy(self.trimmed(0))));
+        Some(Diagnostic::new(Code::StrayLine, message).advise("a grid holds only rows, with no titles or comments"))
+    }
+
+    /// The characters before a cell in the next line.
+    fn start_of_cell(&self, column: usize) -> Option<usize> {
+        let (indent, _) = self.alphabet.extent(self.lines.get(0));
+        let mut is_after_gap = true;
+        let mut starts = characters(self.trimmed(0)).zip(indent..).filter(|(character, _)| {
             let is_gap = character.is_ok_and(|symbol| self.alphabet.parts_cells(symbol));
-            style != GridStyle::Spaced || std::mem::replace(&mut after_gap, is_gap) && !is_gap
+            let begins_group = is_after_gap && !is_gap;
+            is_after_gap = is_gap;
+            begins_group || self.alphabet.style != GridStyle::Spaced
         });
-        starts.nth(column).map(|(skip, _)| skip)
+        starts.nth(column).map(|(_, skip)| skip)
     }
 
     fn cells_of_faulty_row(
         &mut self,
-        content: impl Iterator<Item = (usize, Result<char, u8>)>,
-        style: GridStyle,
-        other_style: bool,
+        content: Range<usize>,
+        spacing: Spacing,
         row: usize,
         case: &mut Case,
-    ) {
-        let (line, margin) = self.lines.position();
-        let (mut column, mut gaps, mut glyph_before) = (0, 1, false);
-        // Repeats are tallied here and counted once for the row, so that a row of them costs little.
+    ) -> Result<(), Lost> {
+        let line = self.lines.get(0).to_vec();
+        let is_spaced = self.alphabet.style == GridStyle::Spaced;
+        let mut column = 0;
+        // The character before, unless it was a gap.
+        let mut previous = None;
+        // Repeats of foreign ASCII are tallied here and counted once for the row, so that a row of them costs little.
         let mut repeats = [None::<u64>; 128];
-        for (skip, character) in content {
-            let symbol = character.unwrap_or('\0');
-            if style == GridStyle::Spaced && self.is_gap(style, symbol)
-                || other_style && self.is_gap(GridStyle::Packed, symbol)
-            {
-                if symbol != ' ' || gaps > 0 {
+        for (skip, character) in characters(&line).enumerate().take(content.end).skip(content.start) {
+            let symbol = character.unwrap_or(char::REPLACEMENT_CHARACTER);
+            let is_stray_gap = spacing == Spacing::Ignored && self.alphabet.may_part_cells(symbol);
+            if is_spaced && self.alphabet.parts_cells(symbol) || is_stray_gap {
+                if symbol != ' ' || previous.is_none() {
                     self.strict_spacing(skip, "cells are parted by one space");
                 }
-                (gaps, glyph_before) = (gaps + 1, false);
+                previous = None;
                 continue;
             }
-            let joins_cell = style == GridStyle::Spaced && !other_style && gaps == 0;
-            column -= usize::from(joins_cell);
-            match (self.alphabet.glyphs.find(symbol), repeats.get_mut(symbol as usize).filter(|_| character.is_ok())) {
-                (Some(_), _) if joins_cell && glyph_before => self.long_cell(skip, (row, column)),
+            let joins_cell = is_spaced && spacing == Spacing::AsDeclared && previous.is_some();
+            if !joins_cell {
+                column += 1;
+            }
+            let cell = (row, column - 1);
+            let glyph = character.ok().and_then(|symbol| self.alphabet.glyphs.find(symbol));
+            match (glyph, repeats.get_mut(symbol as usize)) {
+                (Some(_), _) if joins_cell && previous.is_some_and(|before| self.alphabet.glyphs.has(before)) => {
+                    self.long_cell(skip, cell);
+                }
                 (Some(glyph), _) => {
                     case.grid.cells.push(glyph.0);
-                    if self.findings.errors() == 0 {
-                        case.origin.note(
-                            (row, column),
-                            line,
-                            margin + skip,
-                            if style == GridStyle::Spaced { 2 } else { 1 },
-                        );
+                    if !self.has_errors() {
+                        self.note_origin(cell, skip, case)?;
                     }
                 }
                 (None, Some(Some(times))) => *times += 1,
-                (None, tally) => {
-                    tally.into_iter().for_each(|tally| *tally = Some(0));
-                    self.unknown_glyph(character, skip, (row, column));
+                (None, Some(unseen)) => {
+                    *unseen = Some(0);
+                    self.unknown_glyph(character, skip, cell);
                 }
+                (None, None) => self.unknown_glyph(character, skip, cell),
             }
-            (column, gaps, glyph_before) = (column + 1, 0, self.alphabet.glyphs.has(symbol));
+            previous = Some(symbol);
         }
         for (symbol, times) in ('\0'..).zip(repeats) {
             if let Some(times @ 1..) = times {
-                self.findings.recur(self.unknown_glyph_mistake(Ok(symbol)), times);
+                self.findings.count_again(self.unknown_glyph_mistake(Ok(symbol)), times);
             }
         }
+        Ok(())
     }
 
-    fn other_style(&mut self, style: GridStyle, skip: usize, row: usize) {
-        if self.findings.recur((Code::CellSpacing, None), 0) {
+    fn other_style(&mut self, skip: usize, row: usize) {
+        // It is one mistake of the whole file, so its rows are not counted.
+        let mistake = Mistake::Any(Code::CellSpacing);
+        if self.findings.count_again(mistake, 0) {
             return;
         }
-        let name = quote(&self.rules.table.name);
-        let gap = if self.trimmed(0).iter().any(|byte| b",;".contains(byte)) { "commas" } else { "spaces" };
-        let error = match style {
-            GridStyle::Spaced if gap == "commas" => {
-                Diagnostic::new(Code::CellSpacing, "the cells have commas between them")
-                    .advise(format!("{name} reads `grid spaced`: put only a space between cells"))
-            }
-            GridStyle::Spaced => Diagnostic::new(Code::CellSpacing, "the cells have no spaces between them")
-                .advise(format!("{name} reads `grid spaced`: put a space between cells")),
-            _ => Diagnostic::new(Code::CellSpacing, format!("the cells have {gap} between them"))
-                .advise(format!("{name} reads rows with nothing between cells: remove the {gap} from every row")),
+        let has_commas = self.trimmed(0).iter().any(|byte| b",;".contains(byte));
+        let (gaps, style) = match self.alphabet.style {
+            GridStyle::Spaced if has_commas => ("commas", "`grid spaced`: put only a space between cells"),
+            GridStyle::Spaced => ("no spaces", "`grid spaced`: put a space between cells"),
+            _ if has_commas => ("commas", "rows with nothing between cells: remove the commas from every row"),
+            _ => ("spaces", "rows with nothing between cells: remove the spaces from every row"),
         };
-        let error = error.label(self.excerpt(skip, 1), format!("from row {} of case {}", row + 1, self.number));
-        self.findings.add_recurring(Some((Code::CellSpacing, None)), error.in_case(self.number));
+        let error = Diagnostic::new(Code::CellSpacing, format!("the cells have {gaps} between them"))
+            .label(self.excerpt(skip, 1), format!("from row {} of case {}", row + 1, self.number))
+            .advise(format!("{} reads {style}", quote(self.rules.name())));
+        self.findings.add_first(mistake, error.in_case(self.number));
     }
 
+    /// Reports a further glyph in a cell, after `skip` characters.
     pub(super) fn long_cell(&mut self, skip: usize, cell: (usize, usize)) {
-        if !self.findings.recur((Code::CellSpacing, Some(' ')), 1) {
-            let error = Diagnostic::new(Code::CellSpacing, "a cell is one glyph, but this one has more");
-            let error = error.label(self.excerpt(skip - 1, 2), super::cell_label(self.number, cell));
-            let error = error.advise("a number above 9 needs a glyph of its own, as in `tile high 'A' value 10`");
-            self.findings.add_recurring(Some((Code::CellSpacing, Some(' '))), error.in_case(self.number).in_cell(cell));
-        }
+        self.report_once(Mistake::LongCell, |this| {
+            Diagnostic::new(Code::CellSpacing, "a cell is one glyph, but this one has more")
+                .label(this.excerpt(skip - 1, 2), cell_label(this.number, cell))
+                .advise("a number above 9 needs a glyph of its own, as in `tile high 'A' value 10`")
+                .in_cell(cell)
+        });
     }
 }

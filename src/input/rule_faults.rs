@@ -1,9 +1,32 @@
-//! Diagnostics that point at a cell of a case, and at a rule that fails there.
+//! Diagnostics that point at a cell of a case after its text is gone, and at a rule that fails there.
 
-use super::{cell_excerpt, cell_label};
 use crate::compile::Rules;
-use crate::diagnostic::{Code, Diagnostic};
-use crate::model::{Case, Cell, Fault, Problem};
+use crate::diagnostic::{Code, Diagnostic, Excerpt};
+use crate::model::{Case, Cell, Fault, Position, Problem, Table};
+
+/// More cells to the right of a marked one than an excerpt shows.
+const CELLS_SHOWN_AFTER: usize = 200;
+
+pub fn cell_label(case: u64, (row, column): (usize, usize)) -> String {
+    format!("case {case}, row {}, column {}", row + 1, column + 1)
+}
+
+/// The rows around a cell, rebuilt from the grid, at the cell's own line and column.
+pub fn cell_excerpt(table: &Table, case: &Case, cell: Cell) -> Excerpt {
+    let (row, column) = case.grid.topology.coordinates(cell);
+    let Position { line, skip } = case.origin.locate(row, column);
+    // Only rows on the very next lines are shown, so that the line numbers are true.
+    let adjoins = |other: &usize| case.origin.locate(*other, column).line + row as u64 == line + *other as u64;
+    let rows: Vec<usize> = (row.saturating_sub(1)..case.height().min(row + 2)).filter(adjoins).collect();
+    let text_of = |&row: &usize| {
+        let cells = (row * case.width()..).take(case.width().min(column + CELLS_SHOWN_AFTER));
+        cells.map(|index| table.glyph_at(case, Cell::new(index)).symbol).collect()
+    };
+    let texts: Vec<String> = rows.iter().map(text_of).collect();
+    let lines: Vec<&[u8]> = texts.iter().map(String::as_bytes).collect();
+    let file = case.origin.file.as_deref().unwrap_or_default();
+    Excerpt::new(file, &lines, row - rows[0], line, column, 1).reported_after(skip)
+}
 
 /// A diagnostic about one cell of a case.
 pub fn at_cell(diagnostic: Diagnostic, rules: &Rules, case: &Case, cell: Cell) -> Diagnostic {

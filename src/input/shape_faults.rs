@@ -5,8 +5,15 @@ use super::{Lost, Reader};
 use crate::diagnostic::words::count;
 use crate::diagnostic::{Code, Diagnostic, Excerpt};
 use crate::model::Part;
-use crate::support::limits::MAX_REPORTED;
+use crate::support::limits::{MAX_LINES_AFTER_ERROR, MAX_REPORTED};
 use std::io::Read;
+
+/// A row whose length is not the grid's width.
+struct OddRow {
+    row: usize,
+    length: usize,
+    excerpt: Excerpt,
+}
 
 /// The shape of the rows seen so far.
 #[derive(Default)]
@@ -16,18 +23,22 @@ pub struct Outline {
     pub rows: usize,
     pub cells: u64,
     pub last_length: Option<usize>,
+    /// The first row's indentation, where the others should have the same.
+    pub indent: Option<usize>,
     first_row: Option<Excerpt>,
-    /// The first few rows of another length: index, length and place.
-    odd: Vec<(usize, usize, Excerpt)>,
+    /// The first few of the `odd_count`.
+    odd: Vec<OddRow>,
     odd_count: usize,
     odd_lengths_differ: bool,
     /// The last row is short, and the file ends in it.
-    unfinished: bool,
+    pub ends_mid_row: bool,
     pub first_extra: Option<Excerpt>,
     /// The line that ended the grid early.
     pub next_line: Option<Excerpt>,
     pub met_end: bool,
     pub has_stray_line: bool,
+    /// The grid was not read to its end.
+    pub was_abandoned: bool,
 }
 
 impl Outline {
@@ -36,7 +47,8 @@ impl Outline {
     }
 
     pub fn set_width(&mut self, width: usize, first_row: Excerpt) {
-        (self.width, self.first_row) = (Some(width), Some(first_row));
+        self.width = Some(width);
+        self.first_row = Some(first_row);
     }
 
     pub fn add_good_rows(&mut self, rows: usize) {
@@ -45,15 +57,17 @@ impl Outline {
         self.last_length = self.width;
     }
 
-    pub fn wants_excerpt(&self) -> bool {
-        self.odd.len() <= MAX_REPORTED
-    }
-
-    pub fn add_odd_row(&mut self, length: usize, excerpt: Option<Excerpt>, at_end_of_file: bool) {
-        self.odd_lengths_differ |= self.odd.first().is_some_and(|first| first.1 != length);
-        self.odd.extend(excerpt.map(|excerpt| (self.rows, length, excerpt)));
-        self.unfinished = at_end_of_file && Some(length) < self.width;
-        (self.rows, self.odd_count, self.cells) = (self.rows + 1, self.odd_count + 1, self.cells + length as u64);
+    /// Adds a row of any length. Its excerpt is asked for only if it may be reported.
+    pub fn add_row(&mut self, length: usize, excerpt: impl FnOnce() -> Excerpt) {
+        if self.width != Some(length) {
+            self.odd_count += 1;
+            self.odd_lengths_differ |= self.odd.first().is_some_and(|first| first.length != length);
+            if self.odd.len() <= MAX_REPORTED {
+                self.odd.push(OddRow { row: self.rows, length, excerpt: excerpt() });
+            }
+        }
+        self.rows += 1;
+        self.cells += length as u64;
         self.last_length = Some(length);
     }
 
@@ -63,182 +77,167 @@ impl Outline {
 
     /// Whether the odd rows are too many to be worth reading on for.
     pub fn is_hopeless(&self) -> bool {
-        self.odd_count > MAX_REPORTED && (self.odd_lengths_differ || self.odd_count + 1 < self.rows)
-            || self.odd_count as u64 > crate::support::limits::MAX_LINES_AFTER_ERROR
+        let may_be_one_mistake = !self.odd_lengths_differ && self.odd_count + 1 >= self.rows;
+        self.odd_count > if may_be_one_mistake { MAX_LINES_AFTER_ERROR as usize } else { MAX_REPORTED }
     }
 }
 
+fn rows(number: usize) -> String {
+    count(number, "row")
+}
+
+fn cells(number: usize) -> String {
+    count(number, "cell")
+}
+
 impl<R: Read> Reader<'_, R> {
-    /// Reports what is wrong with the shape. `whole` says whether the grid was read to its end.
-    pub(super) fn judge_shape(&mut self, index: usize, mut outline: Outline, whole: bool) -> Result<(), Lost> {
-        let (height, case) = (self.height.value, self.number);
-        let is_short = height.map_or(outline.rows == 0, |height| outline.rows < height);
+    pub(super) fn judge_shape(&mut self, part: usize, mut outline: Outline) -> Result<(), Lost> {
+        let is_short = outline.rows < self.height.value.unwrap_or(1);
         if !outline.is_uneven() && !is_short && outline.first_extra.is_none() {
             return Ok(());
         }
-        let ended = if outline.met_end { Err(Lost) } else { Ok(()) };
-        if let Some(error) = self.wrong_header(&outline, whole).or_else(|| self.misplaced_break(&outline)) {
+        if let Some(error) = self.wrong_header(&outline).or_else(|| self.misplaced_break(&outline)) {
             self.report(error);
             return Ok(());
         }
-        let more_was_due = is_short
-            || self.layout.parts[index + 1..]
-                .iter()
-                .any(|part| !matches!(part, Part::Holding { none, .. } if none.is_empty()));
-        let cut_in_row = outline.unfinished && more_was_due;
-        if cut_in_row {
-            outline.odd.pop_if(|last| last.0 + 1 == outline.rows);
+        let may_be_absent = |part: &Part| matches!(part, Part::Holding { none, .. } if none.is_empty());
+        let more_was_due = is_short || !self.layout.parts[part + 1..].iter().all(may_be_absent);
+        outline.ends_mid_row &= more_was_due;
+        if outline.ends_mid_row {
+            outline.odd.pop_if(|last| last.row + 1 == outline.rows);
         }
-        self.odd_rows(&mut outline);
-        let rows = |rows: usize| count(rows, "row");
-        let (error, stated) = match (outline.first_extra, outline.next_line) {
-            _ if outline.has_stray_line
-                || self.size_is_lost
-                || !whole && height.is_none_or(|height| outline.rows <= height) =>
-            {
-                return ended;
-            }
-            (Some(extra), _) => {
-                let message = format!(
-                    "the grid of case {case} has {}, but its height is {}",
-                    rows(outline.rows),
-                    height.unwrap_or(0)
-                );
-                let instead = match self.layout.parts.get(index + 1) {
-                    Some(Part::Holding { .. }) => "a row where the held items belong",
-                    Some(_) => "a row where a line of numbers belongs",
-                    None => "a row after the end of the grid",
-                };
-                let help = format!(
-                    "remove {}, or change the height to {}",
-                    rows(outline.rows - height.unwrap_or(0)),
-                    outline.rows
-                );
-                (Diagnostic::new(Code::ExtraRow, message).label(extra, instead).advise(help), height)
-            }
-            (_, Some(next)) if is_short => {
-                let message =
-                    format!("the grid of case {case} ends after {} of {}", outline.rows, rows(height.unwrap_or(1)));
-                let help = (outline.rows > 0).then(|| {
-                    format!(
-                        "add {}, or change the height to {}",
-                        rows(height.unwrap_or(1) - outline.rows),
-                        outline.rows
-                    )
-                });
-                (
-                    Diagnostic::new(Code::MissingRow, message)
-                        .label(next, format!("expected row {} here", outline.rows + 1))
-                        .advise_if(help),
-                    height,
-                )
-            }
-            _ if is_short || cut_in_row => {
-                let message = match (outline.rows, cut_in_row) {
-                    (0, _) => format!("the file ends before the grid of case {case}"),
-                    (row, true) => format!("the file ends in the middle of the grid of case {case}, in row {row}"),
-                    (row, false) => format!(
-                        "the file ends in the middle of the grid of case {case}, after {row} of {}",
-                        rows(height.unwrap_or(0))
-                    ),
-                };
-                let error =
-                    Diagnostic::new(Code::CutOff, message).label(self.lines.excerpt_of_end(&self.file), "ends here");
-                outline.met_end = true;
-                (error.advise("rows are missing; was the file cut short when it was copied?"), height)
-            }
-            _ => return Ok(()),
+        self.report_odd_rows(&mut outline);
+
+        let is_too_tall = self.height.value.is_some_and(|height| outline.rows > height);
+        if outline.has_stray_line || self.size_is_lost || outline.was_abandoned && !is_too_tall {
+            return if outline.met_end { Err(Lost) } else { Ok(()) };
+        }
+        let mut error = if let Some(extra) = outline.first_extra {
+            self.too_many_rows(part, outline.rows, extra)
+        } else if is_short && let Some(next) = outline.next_line {
+            self.too_few_rows(outline.rows, next)
+        } else if is_short || outline.ends_mid_row {
+            outline.met_end = true;
+            self.cut_off(&outline)
+        } else {
+            return Ok(());
         };
-        self.report(stated.into_iter().fold(error, |error, height| {
-            error.label(self.height.excerpt(&self.file), format!("promises {}", rows(height)))
-        }));
+        if let Some(height) = self.height.value {
+            error = error.label(self.height.excerpt(&self.file), format!("promises {}", rows(height)));
+        }
+        self.report(error);
         if outline.met_end { Err(Lost) } else { Ok(()) }
     }
 
+    fn too_many_rows(&self, part: usize, found: usize, first_extra: Excerpt) -> Diagnostic {
+        let height = self.height.value.unwrap_or(0);
+        let message = format!("the grid of case {} has {}, but its height is {height}", self.number, rows(found));
+        let label = match self.layout.parts.get(part + 1) {
+            Some(Part::Holding { .. }) => "a row where the held items belong",
+            Some(_) => "a row where a line of numbers belongs",
+            None => "a row after the end of the grid",
+        };
+        let help = format!("remove {}, or change the height to {found}", rows(found - height));
+        Diagnostic::new(Code::ExtraRow, message).label(first_extra, label).advise(help)
+    }
+
+    fn too_few_rows(&self, found: usize, next_line: Excerpt) -> Diagnostic {
+        let height = self.height.value.unwrap_or(1);
+        let message = format!("the grid of case {} ends after {found} of {}", self.number, rows(height));
+        let error =
+            Diagnostic::new(Code::MissingRow, message).label(next_line, format!("expected row {} here", found + 1));
+        if found == 0 {
+            return error;
+        }
+        error.advise(format!("add {}, or change the height to {found}", rows(height - found)))
+    }
+
+    fn cut_off(&self, outline: &Outline) -> Diagnostic {
+        let grid = format!("the grid of case {}", self.number);
+        let place = match outline.rows {
+            0 => format!("before {grid}"),
+            row if outline.ends_mid_row => format!("in the middle of {grid}, in row {row}"),
+            row => format!("in the middle of {grid}, after {row} of {}", rows(self.height.value.unwrap_or(0))),
+        };
+        Diagnostic::new(Code::CutOff, format!("the file ends {place}"))
+            .label(self.end_of_file(), "ends here")
+            .advise("rows are missing; was the file cut short when it was copied?")
+    }
+
     /// The rows agree with one another, and not with the header.
-    fn wrong_header(&self, outline: &Outline, whole: bool) -> Option<Diagnostic> {
-        let (width, length) = (self.width.value?, outline.odd.first()?.1);
-        let swapped = whole && self.height.value == Some(length) && outline.rows == width;
-        if outline.odd_count < outline.rows || outline.odd_lengths_differ || outline.rows < 2 && !swapped {
+    fn wrong_header(&self, outline: &Outline) -> Option<Diagnostic> {
+        let width = self.width.value?;
+        let OddRow { length, excerpt, .. } = outline.odd.first()?;
+        let is_swapped = !outline.was_abandoned && self.height.value == Some(*length) && outline.rows == width;
+        if outline.odd_count < outline.rows || outline.odd_lengths_differ || outline.rows < 2 && !is_swapped {
             return None;
         }
-        let shape =
-            format!("the grid of case {} has {} of {}", self.number, count(outline.rows, "row"), count(length, "cell"));
-        let (height_label, width_label) =
-            (format!("the grid's is {}", outline.rows), format!("the grid's is {length}"));
-        let error = if swapped {
-            let order = self
-                .layout
-                .fields()
-                .find(|field| field.sizes_grid())
-                .map_or("", |field| if field.sets_height { "height" } else { "width" });
+        let shape = format!("the grid of case {} has {} of {}", self.number, rows(outline.rows), cells(*length));
+        let error = if is_swapped {
+            let first_size = self.layout.fields().find(|field| field.sizes_grid())?;
+            let name = if first_size.sets_height { "height" } else { "width" };
             Diagnostic::new(Code::SwappedSize, format!("{shape}: its height and width look swapped"))
-                .advise(format!("the {order} comes first; exchange the two numbers"))
+                .advise(format!("the {name} comes first; exchange the two numbers"))
         } else {
             Diagnostic::new(Code::WrongSize, format!("{shape}, which is not the size stated"))
                 .advise("correct the header, or the rows")
         };
-        let mut labels = vec![(self.width.excerpt(&self.file), format!("the width; {width_label}"))];
+        let mut labels = vec![(self.width.excerpt(&self.file), format!("the width; the grid's is {length}"))];
         if self.height.value.is_some_and(|height| height != outline.rows) && !self.height.is_same_as(&self.width) {
-            labels.push((self.height.excerpt(&self.file), format!("the height; {height_label}")));
+            labels.push((self.height.excerpt(&self.file), format!("the height; the grid's is {}", outline.rows)));
         }
         labels.sort_by_key(|(excerpt, _)| (excerpt.marks[0].line, excerpt.marks[0].column));
-        labels.push((outline.odd[0].2.clone(), format!("every row has {}", count(length, "cell"))));
+        labels.push((excerpt.clone(), format!("every row has {}", cells(*length))));
         Some(labels.into_iter().fold(error, |error, (excerpt, text)| error.label(excerpt, text)))
     }
 
     /// All the cells are there, in too many or too few lines.
     fn misplaced_break(&self, outline: &Outline) -> Option<Diagnostic> {
-        let (height, width, (row, length, excerpt)) = (self.height.value?, self.width.value?, outline.odd.first()?);
-        (outline.rows != height && outline.cells == (height * width) as u64).then(|| {
-            let (fault, help) = if *length > width {
-                ("runs on into the next", "break the line here")
-            } else {
-                ("is broken over two lines", "join the lines")
-            };
-            Diagnostic::new(Code::RowLength, format!("row {} of case {} {fault}", row + 1, self.number))
-                .label(excerpt.clone(), count(length, "cell"))
-                .label(self.width.excerpt(&self.file), format!("promises {} in a row", count(width, "cell")))
-                .advise(help)
-        })
+        let (height, width) = self.height.value.zip(self.width.value)?;
+        let OddRow { row, length, excerpt } = outline.odd.first()?;
+        if outline.rows == height || outline.cells != (height * width) as u64 {
+            return None;
+        }
+        let (fault, help) = if *length > width {
+            ("runs on into the next", "break the line here")
+        } else {
+            ("is broken over two lines", "join the lines")
+        };
+        let error = Diagnostic::new(Code::RowLength, format!("row {} of case {} {fault}", row + 1, self.number))
+            .label(excerpt.clone(), cells(*length))
+            .label(self.width.excerpt(&self.file), format!("promises {} in a row", cells(width)));
+        Some(error.advise(help))
     }
 
-    fn odd_rows(&mut self, outline: &mut Outline) {
+    fn report_odd_rows(&mut self, outline: &mut Outline) {
+        let mut odd = std::mem::take(&mut outline.odd);
         let mut width = outline.width.unwrap_or(0);
-        let (mut standard, mut standard_label) = match &outline.first_row {
-            Some(first) => (first.clone(), format!("the first row has {}", count(width, "cell"))),
-            None => (self.width.excerpt(&self.file), format!("promises {} in a row", count(width, "cell"))),
+        let the_others_agree = outline.odd_count + 1 == outline.rows && odd.len() > 1 && !outline.odd_lengths_differ;
+        let (standard, standard_label) = match outline.first_row.take() {
+            None => (self.width.excerpt(&self.file), format!("promises {} in a row", cells(width))),
+            // Then it is the first row that is odd.
+            Some(first) if the_others_agree => {
+                let second = odd.swap_remove(0);
+                odd = vec![OddRow { row: 0, length: width, excerpt: first }];
+                width = second.length;
+                (second.excerpt, format!("the other rows have {}", cells(width)))
+            }
+            Some(first) => (first, format!("the first row has {}", cells(width))),
         };
-        // If all the other rows agree, it is the first that is odd.
-        if outline.first_row.is_some()
-            && outline.odd_count + 1 == outline.rows
-            && outline.odd.len() > 1
-            && !outline.odd_lengths_differ
-        {
-            let (_, length, second) = std::mem::replace(&mut outline.odd, vec![(0, width, standard)]).swap_remove(0);
-            (width, standard, standard_label) =
-                (length, second, format!("the other rows have {}", count(length, "cell")));
-        }
-        for (row, length, excerpt) in outline.odd.drain(..) {
-            let message = format!(
-                "row {} of case {} has {}, but the width is {width}",
-                row + 1,
-                self.number,
-                count(length, "cell")
-            );
-            let cells = count(length.abs_diff(width), "cell");
+        for OddRow { row, length, excerpt } in odd {
+            let difference = cells(length.abs_diff(width));
             let (label, mut help) = if length < width {
-                (format!("{cells} short"), format!("add {cells} to the row"))
+                (format!("{difference} short"), format!("add {difference} to the row"))
             } else {
-                (format!("{cells} too many"), format!("remove {cells} from the row"))
+                (format!("{difference} too many"), format!("remove {difference} from the row"))
             };
             if self.alphabet.glyphs.has(' ') {
                 help += "; a space is a glyph here, so spaces at either end count";
             }
-            let error = Diagnostic::new(Code::RowLength, message)
-                .label(excerpt, label)
-                .label(standard.clone(), &standard_label);
-            self.report(error.in_cell((row, length.min(width))).advise(help));
+            let message =
+                format!("row {} of case {} has {}, but the width is {width}", row + 1, self.number, cells(length));
+            let error = Diagnostic::new(Code::RowLength, message).label(excerpt, label);
+            self.report(error.label(standard.clone(), &standard_label).in_cell((row, length.min(width))).advise(help));
         }
     }
 }

@@ -1,26 +1,29 @@
 //! Turns rows that have glyphs outside ASCII into a byte for each cell, without decoding them.
 //!
-//! Runs of ASCII are copied whole, and the bytes of any other glyph are looked up as one number.
+//! Runs of ASCII are copied whole, and the bytes of any other glyph are looked up as one number in a perfect hash table.
 
 use crate::model::Glyphs;
 use crate::support::hardware::simd::{self, ByteSet};
 use crate::support::random::Random;
 
 const CHUNK: usize = 64;
-const SLOT_BITS: u32 = 12;
+const HASH_BITS: u32 = 12;
+
+/// Random multipliers tried in search of a perfect hash.
+const ATTEMPTS: usize = 200;
 
 pub struct Transcoder {
-    /// Sends each glyph's bytes to a slot of its own.
+    /// Gives each glyph's bytes a hash of its own.
     multiplier: u32,
-    slots: Box<[u8; 1 << SLOT_BITS]>,
+    ids_by_hash: Box<[u8; 1 << HASH_BITS]>,
     /// Each id's UTF-8, with the first byte lowest.
     encoded: Box<[u32; 256]>,
     /// The bytes that are no glyph's id.
     foreign: ByteSet,
 }
 
-fn slot(encoded: u32, multiplier: u32) -> usize {
-    (encoded.wrapping_mul(multiplier) >> (32 - SLOT_BITS)) as usize
+fn hash(encoded: u32, multiplier: u32) -> usize {
+    (encoded.wrapping_mul(multiplier) >> (32 - HASH_BITS)) as usize
 }
 
 /// The top bit of each byte, as a mask.
@@ -40,14 +43,20 @@ impl Transcoder {
             glyph.symbol.encode_utf8(&mut bytes);
             encoded[id.index()] = u32::from_le_bytes(bytes);
         }
-        let mut random = Random::new(0);
-        let (multiplier, slots) = (0..200).find_map(|_| {
-            let (multiplier, mut slots) = (random.bits() as u32, Box::new([0; 1 << SLOT_BITS]));
-            let is_first = |id: usize| std::mem::replace(&mut slots[slot(encoded[id], multiplier)], id as u8) == 0;
-            (128..glyphs.id_count()).all(is_first).then_some((multiplier, slots))
-        })?;
         let foreign = glyphs.iter().map(|(id, _)| id.0 as u8).collect::<ByteSet>().complement();
-        Some(Self { multiplier, slots, encoded, foreign })
+        let mut random = Random::new(0);
+        for _ in 0..ATTEMPTS {
+            let multiplier = random.bits() as u32;
+            let mut ids_by_hash = Box::new([0; 1 << HASH_BITS]);
+            let wide = 128..glyphs.id_count();
+            for id in wide.clone() {
+                ids_by_hash[hash(encoded[id], multiplier)] = id as u8;
+            }
+            if wide.into_iter().all(|id| ids_by_hash[hash(encoded[id], multiplier)] == id as u8) {
+                return Some(Self { multiplier, ids_by_hash, encoded, foreign });
+            }
+        }
+        None
     }
 
     /// Appends the first `length` bytes of `text` if they are `width` glyphs, and says whether it did. It may also
@@ -64,12 +73,14 @@ impl Transcoder {
     fn transcode(&self, text: &[u8], length: usize, ids: &mut [u8]) -> Option<usize> {
         let (mut read, mut written) = (0, 0);
         while read < length {
-            let (window, count) = (text[read..].first_chunk::<{ 2 * CHUNK + 8 }>()?, CHUNK.min(length - read));
+            let window = text[read..].first_chunk::<{ 2 * CHUNK + 8 }>()?;
+            let count = CHUNK.min(length - read);
+            // A bit for each byte outside ASCII, and for each that begins a character.
             let (mut high, mut first_bytes) = (0, 0);
             for (index, &word) in window[..CHUNK].as_chunks().0.iter().enumerate() {
                 let word = u64::from_le_bytes(word);
-                (high, first_bytes) =
-                    (high | top_bits(word) << (8 * index), first_bytes | top_bits(word << 1) << (8 * index));
+                high |= top_bits(word) << (8 * index);
+                first_bytes |= top_bits(word << 1) << (8 * index);
             }
             high &= u64::MAX >> (CHUNK - count);
             first_bytes &= high;
@@ -80,14 +91,15 @@ impl Transcoder {
                 let word = u32::from_le_bytes(*window[at..].first_chunk()?);
                 let size = [2, 2, 3, 4][word as usize >> 4 & 3];
                 let encoded = word & u32::MAX >> (32 - 8 * size);
-                let id = self.slots[slot(encoded, self.multiplier)];
+                let id = self.ids_by_hash[hash(encoded, self.multiplier)];
                 if self.encoded[usize::from(id)] != encoded {
                     return None;
                 }
                 *ids[written..].first_chunk_mut::<CHUNK>()? = *window[done..].first_chunk()?;
                 written += at - done;
                 ids[written] = id;
-                (written, done) = (written + 1, at + size);
+                written += 1;
+                done = at + size;
                 high &= !(((1 << size) - 1) << at);
             }
             // What is left of `high` belongs to no character.
@@ -95,7 +107,8 @@ impl Transcoder {
                 return None;
             }
             *ids[written..].first_chunk_mut::<CHUNK>()? = *window[done..].first_chunk()?;
-            (written, read) = (written + count.saturating_sub(done), read + count.max(done));
+            written += count.saturating_sub(done);
+            read += count.max(done);
         }
         Some(written)
     }

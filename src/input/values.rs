@@ -6,12 +6,14 @@ use crate::model::{InputId, ItemId, Slot, Table};
 
 /// Says that the rules have no `what` of this name, and what they do have.
 pub fn unknown<'a>(table: &Table, what: &str, name: &str, known: impl Iterator<Item = &'a str> + Clone) -> Diagnostic {
+    let error =
+        Diagnostic::new(Code::UnknownName, format!("{} has no {what} named {}", quote(&table.name), quote(name)));
     let all = list(known.clone().map(quote), "and");
-    let help = closest(name, known)
-        .map(|known| format!("did you mean {}?", quote(known)))
-        .or((!all.is_empty()).then(|| format!("it has {all}")));
-    Diagnostic::new(Code::UnknownName, format!("{} has no {what} named {}", quote(&table.name), quote(name)))
-        .advise_if(help)
+    match closest(name, known) {
+        Some(closest) => error.advise(format!("did you mean {}?", quote(closest))),
+        None if all.is_empty() => error,
+        None => error.advise(format!("it has {all}")),
+    }
 }
 
 /// An input that can be given a value. The sizes cannot: they are the grid's.
@@ -26,15 +28,16 @@ pub fn input_named(table: &Table, name: &str) -> Result<InputId, Diagnostic> {
 }
 
 pub fn plain_item(table: &Table, name: &str) -> Result<Slot, Diagnostic> {
-    match table.items.iter().position(|item| item.name == name) {
-        Some(item) if table.items[item].is_family => Err(Diagnostic::new(
-            Code::FamilyMisuse,
-            format!("{} is a family, so it cannot be held by name", quote(name)),
-        )
-        .advise("list the glyphs that are held, as in `holding \"ab\"`")),
-        Some(item) => Ok(Slot { item: ItemId::new(item), ordinal: 0 }),
-        None => Err(unknown(table, "item", name, table.items.iter().map(|item| item.name.as_str()))),
+    let names = table.items.iter().map(|item| item.name.as_str());
+    let Some(item) = names.clone().position(|known| known == name) else {
+        return Err(unknown(table, "item", name, names));
+    };
+    if table.items[item].is_family {
+        let message = format!("{} is a family, so it cannot be held by name", quote(name));
+        let help = "list the glyphs that are held, as in `holding \"ab\"`";
+        return Err(Diagnostic::new(Code::FamilyMisuse, message).advise(help));
     }
+    Ok(Slot { item: ItemId::new(item), ordinal: 0 })
 }
 
 /// Checks that a bare grid has a value for every input that a rule reads.
@@ -43,22 +46,15 @@ pub fn check_values(
     values: &[(InputId, i64)],
     advice: impl Fn(&str) -> String,
 ) -> Result<(), Diagnostic> {
-    let read = table
-        .inputs
-        .iter()
-        .zip(table.inputs_read())
-        .enumerate()
-        .skip(2)
-        .filter(|(_, (name, is_read))| *is_read && *name != "size");
-    let missing: Vec<&String> = read
-        .filter(|&(input, _)| values.iter().all(|(given, _)| given.index() != input))
-        .map(|(_, (name, _))| name)
-        .collect();
-    let Some(first) = missing.first() else { return Ok(()) };
-    let message = format!(
-        "{} reads {}, which a bare grid does not give",
-        quote(&table.name),
-        list(missing.iter().map(quote), "and")
-    );
+    let is_read = table.inputs_read();
+    let is_given = |input: usize| {
+        let is_size = matches!(table.inputs[input].as_str(), "height" | "width" | "size");
+        is_size || values.iter().any(|(given, _)| given.index() == input)
+    };
+    let missing = (0..table.inputs.len()).filter(|&input| is_read[input] && !is_given(input));
+    let names: Vec<&String> = missing.map(|input| &table.inputs[input]).collect();
+    let Some(first) = names.first() else { return Ok(()) };
+    let listed = list(names.iter().map(quote), "and");
+    let message = format!("{} reads {listed}, which a bare grid does not give", quote(&table.name));
     Err(Diagnostic::new(Code::MissingValue, message).advise(advice(first)))
 }

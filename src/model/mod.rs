@@ -21,7 +21,7 @@ pub use expr::{Arithmetic, Comparison, Expr};
 pub use glyphs::{Glyph, Glyphs};
 pub use ids::{GlyphId, InputId, ItemId, MoveId, PlaceId, RuleId, TileId, WayId};
 pub use layout::{Bounds, Field, Framing, GridStyle, Layout, Part};
-pub use origin::Origin;
+pub use origin::{Origin, Position};
 pub use outcome::{Exhausted, Factor, Fault, Problem, Stop};
 pub use play::{Route, Step, Travel};
 pub use roles::Role;

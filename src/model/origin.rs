@@ -1,55 +1,76 @@
 //! Where in its file each cell of a case stood.
 
-/// Where each cell stood in its file. A regular grid takes one run, however large it is.
+use crate::support::{Limit, Meter};
+
+/// A regular grid takes one run, however large it is.
 #[derive(Clone, Debug, Default)]
 pub struct Origin {
     pub file: Option<std::sync::Arc<str>>,
     runs: Vec<Run>,
 }
 
-/// From `row` and `column` on, rows follow one another line by line and cells stand `pitch` characters apart.
+/// Where a character stands in a file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Position {
+    /// From 1.
+    pub line: u64,
+    /// The characters before it in its line.
+    pub skip: usize,
+}
+
+/// From the cell `first` on, rows follow one another line by line, and cells stand `pitch` characters apart.
 #[derive(Clone, Copy, Debug)]
 struct Run {
-    row: usize,
-    column: usize,
-    line: u64,
-    character: usize,
+    first: (usize, usize),
+    position: Position,
     pitch: usize,
 }
 
 impl Run {
-    fn locate(&self, row: usize, column: usize) -> Option<(u64, usize)> {
-        Some((self.line + (row - self.row) as u64, self.character + column.checked_sub(self.column)? * self.pitch))
+    fn locate(&self, (row, column): (usize, usize)) -> Option<Position> {
+        let (first_row, first_column) = self.first;
+        let line = self.position.line + (row - first_row) as u64;
+        let skip = self.position.skip + column.checked_sub(first_column)? * self.pitch;
+        Some(Position { line, skip })
     }
 }
 
 impl Origin {
+    /// Forgets the cells, and frees what they took.
     pub fn clear(&mut self) {
-        self.runs.clear();
+        self.runs = Vec::new();
     }
 
-    /// Notes, in reading order, that a cell stood on `line` after `character` characters. Cells that keep to `pitch`
-    /// and follow on from the last one need no note.
-    pub fn note(&mut self, (row, column): (usize, usize), line: u64, character: usize, pitch: usize) {
-        if self.runs.last().is_none_or(|run| run.pitch != pitch || run.locate(row, column) != Some((line, character))) {
-            self.runs.push(Run { row, column, line, character, pitch });
-        }
+    pub fn bytes(&self) -> usize {
+        self.runs.capacity() * size_of::<Run>()
     }
 
-    /// As `note`, for every cell of a grid whose pitch is not known: the second cell of a run sets it.
-    pub fn note_spacing(&mut self, (row, column): (usize, usize), line: u64, character: usize) {
-        let pitch = self.runs.last_mut().map_or(1, |run| {
-            if (run.row, run.column + 1, run.line) == (row, column, line) {
-                run.pitch = character - run.character;
+    /// Notes, in reading order, where a cell stood. Cells that keep to `pitch` and follow on from the last one need no
+    /// note. If the pitch is not known, every cell must be noted, and the second of a run sets it.
+    #[inline]
+    pub fn note(
+        &mut self,
+        cell: (usize, usize),
+        position: Position,
+        mut pitch: Option<usize>,
+        meter: &mut Meter,
+    ) -> Result<(), Limit> {
+        if let Some(run) = self.runs.last_mut() {
+            let is_second = cell == (run.first.0, run.first.1 + 1) && position.line == run.position.line;
+            if pitch.is_none() && is_second {
+                run.pitch = position.skip - run.position.skip;
             }
-            run.pitch
-        });
-        self.note((row, column), line, character, pitch);
+            if *pitch.get_or_insert(run.pitch) == run.pitch && run.locate(cell) == Some(position) {
+                return Ok(());
+            }
+        }
+        meter.push(&mut self.runs, Run { first: cell, position, pitch: pitch.unwrap_or(1) })
     }
 
-    /// A cell's line, and the number of characters before it there.
-    pub fn locate(&self, row: usize, column: usize) -> (u64, usize) {
-        let runs = &self.runs[..self.runs.partition_point(|run| (run.row, run.column) <= (row, column))];
-        runs.last().and_then(|run| run.locate(row, column)).unwrap_or((row as u64 + 1, column))
+    /// A case that was not read from a file is placed as if it were a bare grid.
+    pub fn locate(&self, row: usize, column: usize) -> Position {
+        let earlier = &self.runs[..self.runs.partition_point(|run| run.first <= (row, column))];
+        let noted = earlier.last().and_then(|run| run.locate((row, column)));
+        noted.unwrap_or(Position { line: row as u64 + 1, skip: column })
     }
 }

@@ -1,4 +1,4 @@
-//! Every limit on what gatewalk reads. Each has its own diagnostic, and docs/input.md lists them.
+//! Every limit on what gatewalk reads. Each has its own diagnostic, and docs/running.md lists them.
 
 /// Cells in one case. A cell's index then fits in 32 bits.
 pub const MAX_CELLS: u64 = 1_000_000_000;
@@ -14,6 +14,12 @@ pub const MAX_ANCESTORS: usize = 64;
 
 /// Bytes in a line, unless it is a grid row with nothing wrong so far. It ends a stream that has no line ends.
 pub const MAX_LINE_BYTES: usize = 16 << 20;
+
+/// What each cell adds to the bytes that its line may have. It ends a row that is nearly all white space or brackets.
+pub const MAX_BYTES_PER_CELL: usize = 32;
+
+/// Memory that reading may take beside the cells before it draws on the allowance.
+pub const FREE_READING_BYTES: usize = 4 << 20;
 
 /// Blank lines in a row. It ends a stream of nothing else.
 pub const MAX_BLANK_LINES: usize = 1_000_000;

@@ -9,6 +9,7 @@ mod limits;
 mod outputs;
 mod pictures;
 mod processes;
+mod reading;
 mod routes;
 mod streams;
 mod support;

@@ -1,7 +1,7 @@
 //! The binary's allocator: the system's, asking Linux for huge pages under large blocks.
 //!
 //! On a large grid, faulting in 4 KiB pages takes longer than the flood. It is sound because every call is passed on
-//! unchanged, and the advice alters no memory's contents.
+//! unchanged, and the advice alters no memory's contents. mimalloc gains as much on a large grid, but slows start-up.
 
 use std::alloc::{GlobalAlloc, Layout, System};
 

@@ -1,8 +1,9 @@
-//! Tests many bytes at once for membership of a set.
-//!
-//! Each routine has a portable form and an AVX2 form, chosen at run time. `unsafe` is needed for two things:
-//! calling a function compiled for AVX2, which is sound once the processor is known to have it, and unaligned
-//! loads, which are sound because each lies inside a slice whose length has been checked.
+//! Tests many bytes at once for membership of a set, with the vector instructions that the processor turns out to have.
+
+use fearless_simd::{Level, dispatch, mask8x32, prelude::*, u8x16, u8x32, u16x16};
+use std::sync::LazyLock;
+
+static LEVEL: LazyLock<Level> = LazyLock::new(Level::new);
 
 /// A set of bytes, laid out for a byte shuffle: the low four bits and the top bit of a byte pick an entry, and the
 /// other three bits pick a bit of it.
@@ -11,17 +12,12 @@ pub struct ByteSet([u8; 32]);
 
 impl ByteSet {
     fn entry_and_bit(byte: u8) -> (usize, u8) {
-        (usize::from(byte & 15 | byte >> 7 << 4), 1 << (byte >> 4 & 7))
+        (usize::from(byte % 16 + byte / 128 * 16), 1 << (byte / 16 % 8))
     }
 
     pub fn insert(&mut self, byte: u8) {
         let (entry, bit) = Self::entry_and_bit(byte);
         self.0[entry] |= bit;
-    }
-
-    pub fn remove(&mut self, byte: u8) {
-        let (entry, bit) = Self::entry_and_bit(byte);
-        self.0[entry] &= !bit;
     }
 
     #[inline]
@@ -45,12 +41,20 @@ impl FromIterator<u8> for ByteSet {
 
 /// The index of the first byte that is in `set`.
 pub fn find(bytes: &[u8], set: &ByteSet) -> Option<usize> {
-    #[cfg(target_arch = "x86_64")]
-    if is_x86_feature_detected!("avx2") {
-        // SAFETY: the processor has AVX2.
-        return unsafe { avx2::find(bytes, set) };
+    let (chunks, tail) = bytes.as_chunks::<32>();
+    let in_chunks = dispatch!(*LEVEL, simd => find_in_chunks(simd, chunks, *set));
+    in_chunks.or_else(|| Some(32 * chunks.len() + tail.iter().position(|&byte| set.contains(byte))?))
+}
+
+#[inline(always)]
+fn find_in_chunks<S: Simd>(simd: S, chunks: &[[u8; 32]], set: ByteSet) -> Option<usize> {
+    for (index, chunk) in chunks.iter().enumerate() {
+        let found = members(u8x32::from_slice(simd, chunk), &set);
+        if found.any_true() {
+            return Some(32 * index + found.to_bitmask().trailing_zeros() as usize);
+        }
     }
-    portable::find(bytes, set)
+    None
 }
 
 /// The indices of all bytes that are in `set`.
@@ -68,27 +72,110 @@ pub fn positions<'a>(bytes: &'a [u8], set: &'a ByteSet) -> impl Iterator<Item = 
 /// `rows` starts at the band and may run on past it. Bit `8 * column + row` of `blocks[i][s]` is set if that cell of
 /// the `i`th block is in `sets[s]`; bits beyond the band are clear.
 pub fn classify<const N: usize>(rows: &[u8], width: usize, sets: &[ByteSet; N], blocks: &mut [[u64; N]]) {
-    #[cfg(target_arch = "x86_64")]
-    if is_x86_feature_detected!("avx2") {
-        // SAFETY: the processor has AVX2.
-        return unsafe { avx2::classify(rows, width, sets, blocks) };
+    dispatch!(*LEVEL, simd => classify_with(simd, rows, width, sets, blocks));
+}
+
+/// Each row adds one bit to every byte of a vector, so a byte becomes a block's column with no transposing.
+#[inline(always)]
+fn classify_with<S: Simd, const N: usize>(
+    simd: S,
+    rows: &[u8],
+    width: usize,
+    sets: &[ByteSet; N],
+    blocks: &mut [[u64; N]],
+) {
+    let height = (rows.len() / width).min(8);
+    for (group, four_blocks) in blocks.chunks_mut(4).enumerate() {
+        let mut columns = [u8x32::splat(simd, 0); N];
+        if let Some(band) = rows[32 * group..].get(..7 * width + 32)
+            && height == 8
+        {
+            // The common case apart, so that it is unrolled.
+            for row in [7, 6, 5, 4, 3, 2, 1, 0] {
+                add_row(&mut columns, u8x32::from_slice(simd, &band[row * width..][..32]), sets);
+            }
+        } else {
+            for row in (0..height).rev() {
+                add_row(&mut columns, load_padded(simd, &rows[row * width + 32 * group..]), sets);
+            }
+        }
+        for (set, column) in columns.into_iter().enumerate() {
+            for (block, word) in four_blocks.iter_mut().zip(column.as_slice().as_chunks().0) {
+                block[set] = u64::from_le_bytes(*word);
+            }
+        }
     }
-    portable::classify(rows, width, sets, blocks);
+    // The last load ran on into the next row.
+    let columns_past_the_end = width.next_multiple_of(8) - width;
+    for bits in blocks.last_mut().into_iter().flatten() {
+        *bits &= u64::MAX >> (8 * columns_past_the_end);
+    }
+}
+
+#[inline(always)]
+fn add_row<S: Simd, const N: usize>(columns: &mut [u8x32<S>; N], bytes: u8x32<S>, sets: &[ByteSet; N]) {
+    let [all_bits, no_bits] = [u8x32::splat(bytes.simd, 255), u8x32::splat(bytes.simd, 0)];
+    for (column, set) in columns.iter_mut().zip(sets) {
+        // Doubling shifts the rows so far, and taking away 255 sets the new bit.
+        *column = *column + *column - members(bytes, set).select(all_bits, no_bits);
+    }
+}
+
+/// The first 32 bytes, padded with zeros.
+#[inline(always)]
+fn load_padded<S: Simd>(simd: S, bytes: &[u8]) -> u8x32<S> {
+    if let Some(chunk) = bytes.first_chunk::<32>() {
+        return u8x32::from_slice(simd, chunk);
+    }
+    let mut padded = [0; 32];
+    padded[..bytes.len()].copy_from_slice(bytes);
+    padded.simd_into(simd)
+}
+
+#[inline(always)]
+fn members<S: Simd>(bytes: u8x32<S>, set: &ByteSet) -> mask8x32<S> {
+    let entries = shuffle(&set.0[..16], bytes) | shuffle(&set.0[16..], bytes ^ 0x80);
+    // Shifted in pairs, since x86 has no shift of single bytes.
+    let bit_numbers = (bytes.bitcast::<u16x16<S>>() >> 4).bitcast::<u8x32<S>>() & 7;
+    let bits = shuffle(&[1, 2, 4, 8, 16, 32, 64, 128, 0, 0, 0, 0, 0, 0, 0, 0], bit_numbers);
+    (entries & bits).simd_eq(bits)
+}
+
+/// Looks up the low four bits of each index in a table of 16 bytes. An index of 128 or more gives 0.
+/// Written out because fearless_simd has no byte shuffle in the versions that build on Rust 1.88.
+#[inline(always)]
+fn shuffle<S: Simd>(table: &[u8], indices: u8x32<S>) -> u8x32<S> {
+    let simd = indices.simd;
+    let entries = u8x32::block_splat(u8x16::from_slice(simd, table));
+    #[cfg(target_arch = "x86_64")]
+    if let Some(avx2) = simd.level().as_avx2() {
+        use std::arch::x86_64::{__m256i, _mm256_shuffle_epi8};
+        fearless_simd::kernel!(
+            #[inline(always)]
+            fn look_up(avx2: Avx2, entries: __m256i, indices: __m256i) -> __m256i {
+                _mm256_shuffle_epi8(entries, indices)
+            }
+        );
+        return look_up(avx2, entries.into(), indices.into()).simd_into(simd);
+    }
+    #[cfg(target_arch = "aarch64")]
+    if let Some(neon) = simd.level().as_neon() {
+        use std::arch::aarch64::{uint8x16x2_t, vqtbl1q_u8};
+        fearless_simd::kernel!(
+            #[inline(always)]
+            fn look_up(neon: Neon, entries: uint8x16x2_t, indices: uint8x16x2_t) -> uint8x16x2_t {
+                uint8x16x2_t(vqtbl1q_u8(entries.0, indices.0), vqtbl1q_u8(entries.1, indices.1))
+            }
+        );
+        return look_up(neon, entries.into(), (indices & 0x8f).into()).simd_into(simd);
+    }
+    u8x32::from_fn(simd, |lane| if indices[lane] < 128 { entries[usize::from(indices[lane] % 16)] } else { 0 })
 }
 
 /// Runs `work`, compiled for vector and bit instructions if the processor has them. It must be inlined to gain.
 #[inline]
 pub fn accelerated<T>(work: impl FnOnce() -> T) -> T {
-    #[cfg(target_arch = "x86_64")]
-    if is_x86_feature_detected!("bmi1") && is_x86_feature_detected!("avx2") && is_x86_feature_detected!("popcnt") {
-        #[target_feature(enable = "avx2,bmi1,popcnt")]
-        fn run<T>(work: impl FnOnce() -> T) -> T {
-            work()
-        }
-        // SAFETY: the processor has all three.
-        return unsafe { run(work) };
-    }
-    work()
+    dispatch!(*LEVEL, _ => work())
 }
 
 /// Hints that an element will soon be read. The index may be out of range.
@@ -102,144 +189,25 @@ pub fn prefetch<T>(elements: &[T], index: usize) {
     };
 }
 
-mod portable {
-    use super::ByteSet;
+#[test]
+fn the_best_and_the_baseline_instructions_agree_with_a_plain_list() {
+    let mut random = crate::support::random::Random::new(1);
+    for _ in 0..2000 {
+        let list: Vec<u8> = (0..random.below(40)).map(|_| random.below(256) as u8).collect();
+        let set: ByteSet = list.iter().copied().collect();
+        let (height, width) = (1 + random.below(10), 1 + random.below(70));
+        let bytes: Vec<u8> = (0..height * width).map(|_| random.below(256) as u8).collect();
+        assert!(positions(&bytes, &set).eq((0..bytes.len()).filter(|&index| list.contains(&bytes[index]))));
 
-    pub fn find(bytes: &[u8], set: &ByteSet) -> Option<usize> {
-        bytes.iter().position(|&byte| set.contains(byte))
-    }
-
-    pub fn classify<const N: usize>(rows: &[u8], width: usize, sets: &[ByteSet; N], blocks: &mut [[u64; N]]) {
-        blocks.fill([0; N]);
-        for (row, bytes) in rows.chunks(width).take(8).enumerate() {
-            for (block, bytes) in blocks.iter_mut().zip(bytes.chunks(8)) {
-                for (column, &byte) in bytes.iter().enumerate() {
-                    for (bits, set) in block.iter_mut().zip(sets) {
-                        *bits |= u64::from(set.contains(byte)) << (8 * column + row);
-                    }
-                }
-            }
+        let mut expected = vec![[0; 2]; width.div_ceil(8)];
+        for (index, byte) in bytes.iter().enumerate().take(8 * width) {
+            let (row, column) = (index / width, index % width);
+            expected[column / 8][usize::from(!list.contains(byte))] |= 1 << (column % 8 * 8 + row);
         }
-    }
-}
-
-#[cfg(target_arch = "x86_64")]
-mod avx2 {
-    use super::ByteSet;
-    use std::arch::x86_64::*;
-
-    #[target_feature(enable = "avx2")]
-    fn load(bytes: &[u8; 32]) -> __m256i {
-        // SAFETY: the reference covers all 32 bytes, and this load needs no alignment.
-        unsafe { _mm256_loadu_si256(bytes.as_ptr().cast()) }
-    }
-
-    /// The first 32 bytes, padded with zeros.
-    #[target_feature(enable = "avx2")]
-    fn load_padded(bytes: &[u8]) -> __m256i {
-        bytes.first_chunk().map(|chunk| load(chunk)).unwrap_or_else(|| {
-            let mut padded = [0; 32];
-            padded[..bytes.len()].copy_from_slice(bytes);
-            load(&padded)
-        })
-    }
-
-    /// A set's entries for bytes below 128 and for the rest, each in both halves of a vector.
-    #[target_feature(enable = "avx2")]
-    fn tables(set: &ByteSet) -> [__m256i; 2] {
-        let entries = load(&set.0);
-        [_mm256_permute2x128_si256::<0x00>(entries, entries), _mm256_permute2x128_si256::<0x11>(entries, entries)]
-    }
-
-    /// 0xFF for each byte in the set. A shuffle gives 0 for an index with its top bit set, which picks the table.
-    #[target_feature(enable = "avx2")]
-    fn members(bytes: __m256i, [low, high]: [__m256i; 2]) -> __m256i {
-        let flipped = _mm256_xor_si256(bytes, _mm256_set1_epi8(-128));
-        let entries = _mm256_or_si256(_mm256_shuffle_epi8(low, bytes), _mm256_shuffle_epi8(high, flipped));
-        let bit_numbers = _mm256_and_si256(_mm256_srli_epi16::<4>(bytes), _mm256_set1_epi8(7));
-        let bits = _mm256_shuffle_epi8(_mm256_set1_epi64x(0x8040_2010_0804_0201_u64 as i64), bit_numbers);
-        _mm256_cmpeq_epi8(_mm256_and_si256(entries, bits), bits)
-    }
-
-    #[target_feature(enable = "avx2")]
-    pub fn find(bytes: &[u8], set: &ByteSet) -> Option<usize> {
-        let tables = tables(set);
-        let (chunks, tail) = bytes.as_chunks::<32>();
-        for (index, chunk) in chunks.iter().enumerate() {
-            let found = _mm256_movemask_epi8(members(load(chunk), tables));
-            if found != 0 {
-                return Some(32 * index + found.trailing_zeros() as usize);
-            }
-        }
-        super::portable::find(tail, set).map(|index| 32 * chunks.len() + index)
-    }
-
-    /// Each row adds one bit to every byte of a vector, so a byte becomes a block's column with no transposing.
-    #[target_feature(enable = "avx2")]
-    pub fn classify<const N: usize>(rows: &[u8], width: usize, sets: &[ByteSet; N], blocks: &mut [[u64; N]]) {
-        let tables = sets.each_ref().map(|set| tables(set));
-        let height = (rows.len() / width).min(8);
-        for (group, four) in blocks.chunks_mut(4).enumerate() {
-            let mut columns = [_mm256_setzero_si256(); N];
-            let mut add_row = |bytes: __m256i| {
-                for (column, &table) in columns.iter_mut().zip(&tables) {
-                    // Doubling shifts the rows so far, and taking away -1 sets the new bit.
-                    *column = _mm256_sub_epi8(_mm256_add_epi8(*column, *column), members(bytes, table));
-                }
-            };
-            match rows[32 * group..].get(..7 * width + 32).filter(|_| height == 8) {
-                Some(band) => {
-                    for row in [7, 6, 5, 4, 3, 2, 1, 0] {
-                        // SAFETY: `band` has 32 bytes from the start of each of its eight rows.
-                        add_row(unsafe { _mm256_loadu_si256(band.as_ptr().add(row * width).cast()) });
-                    }
-                }
-                None => (0..height).rev().for_each(|row| add_row(load_padded(&rows[row * width + 32 * group..]))),
-            }
-            for (set, column) in columns.into_iter().enumerate() {
-                let words = [
-                    _mm256_extract_epi64::<0>(column),
-                    _mm256_extract_epi64::<1>(column),
-                    _mm256_extract_epi64::<2>(column),
-                    _mm256_extract_epi64::<3>(column),
-                ];
-                four.iter_mut().zip(words).for_each(|(block, word)| block[set] = word as u64);
-            }
-        }
-        // The last load ran on into the next row.
-        if let Some(last) = blocks.last_mut() {
-            last.iter_mut().for_each(|bits| *bits &= u64::MAX >> (8 * (width.wrapping_neg() % 8)));
-        }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::support::random::Random;
-
-    #[test]
-    fn both_forms_agree_with_a_plain_list() {
-        let mut random = Random::new(1);
-        for _ in 0..2000 {
-            let list: Vec<u8> = (0..random.below(40)).map(|_| random.below(256) as u8).collect();
-            let set: ByteSet = list.iter().copied().collect();
-            let (height, width) = (1 + random.below(10), 1 + random.below(70));
-            let bytes: Vec<u8> = (0..height * width).map(|_| random.below(256) as u8).collect();
-
-            let first = bytes.iter().position(|byte| list.contains(byte));
-            assert_eq!((find(&bytes, &set), portable::find(&bytes, &set)), (first, first));
-
-            let mut expected = vec![[0; 2]; width.div_ceil(8)];
-            for (index, byte) in bytes.iter().enumerate().take(8 * width) {
-                let (row, column) = (index / width, index % width);
-                expected[column / 8][usize::from(!list.contains(byte))] |= 1 << (column % 8 * 8 + row);
-            }
-            for form in [classify::<2>, portable::classify::<2>] {
-                let mut blocks = vec![[7; 2]; expected.len()];
-                form(&bytes, width, &[set, set.complement()], &mut blocks);
-                assert_eq!(blocks, expected);
-            }
+        for level in [*LEVEL, Level::baseline()] {
+            let mut blocks = vec![[7; 2]; expected.len()];
+            dispatch!(level, simd => classify_with(simd, &bytes, width, &[set, set.complement()], &mut blocks));
+            assert_eq!(blocks, expected);
         }
     }
 }

@@ -1,0 +1,84 @@
+//! Finishes a case whose parts were all good: gives it its values, and checks its size and its start.
+
+use super::alphabet::symbols;
+use super::{Reader, cell_excerpt, fault};
+use crate::diagnostic::words::{count, quote};
+use crate::diagnostic::{Code, Diagnostic};
+use crate::model::{Case, Cell, InputId, Place, PlaceId};
+use std::io::Read;
+
+impl<R: Read> Reader<'_, R> {
+    pub(super) fn finish_case(&self, case: &mut Case) -> Result<(), Diagnostic> {
+        self.check_stated_size(case)?;
+        self.set_values(case)?;
+        let table = &self.rules.table;
+        if let Some(place) = table.start.place() {
+            let cells = table.cells_at(place, case).map_err(|error| fault(self.rules, case, &error))?;
+            if cells.is_empty() {
+                return Err(self.no_start(place, case));
+            }
+        }
+        Ok(())
+    }
+
+    /// A size may be stated after the grid, too late to lead the reading.
+    fn check_stated_size(&self, case: &Case) -> Result<(), Diagnostic> {
+        for (name, stated, actual) in [("height", &self.height, case.height()), ("width", &self.width, case.width())] {
+            if stated.value.is_some_and(|value| value != actual) {
+                let message =
+                    format!("the grid of case {} has a {name} of {actual}, which is not the size stated", self.number);
+                let error = Diagnostic::new(Code::WrongSize, message).advise("correct the number, or the rows");
+                return Err(error.label(stated.excerpt(&self.file), format!("the {name}")));
+            }
+        }
+        Ok(())
+    }
+
+    fn set_values(&self, case: &mut Case) -> Result<(), Diagnostic> {
+        let table = &self.rules.table;
+        case.values[InputId::HEIGHT.index()] = case.height() as i64;
+        case.values[InputId::WIDTH.index()] = case.width() as i64;
+        if self.options.bare
+            && let Some(size) = table.input_named("size")
+        {
+            case.values[size.index()] = case.height() as i64;
+            let is_given = self.options.values.iter().any(|&(input, _)| input == size);
+            if case.height() != case.width() && table.inputs_read()[size.index()] && !is_given {
+                return Err(Diagnostic::new(Code::MissingValue, "the rules read `size`, but this grid is not square")
+                    .label(cell_excerpt(table, case, Cell(0)), "in this grid")
+                    .advise("give it a value, as in `--set size=5`"));
+            }
+        }
+        for &(input, value) in &self.options.values {
+            case.values[input.index()] = value;
+        }
+        Ok(())
+    }
+
+    fn no_start(&self, place: PlaceId, case: &Case) -> Diagnostic {
+        let table = &self.rules.table;
+        let (missing, help) = match &table.places[place.index()] {
+            (Place::Tile(tile), _) => {
+                let tile = &table.tiles[tile.index()];
+                let help = format!("put {} where the play begins", symbols(table, &tile.glyphs));
+                (format!("it has no {} tile", quote(&tile.name)), help)
+            }
+            (Place::Glyph(glyph), _) => {
+                (format!("it has no {}", symbols(table, &[*glyph])), "put one where the play begins".into())
+            }
+            (Place::Cell(coordinates), rule) => {
+                let [row, column] = coordinates.each_ref().map(|expr| case.eval(expr, *rule).unwrap_or_default());
+                let size = format!("{} of {}", count(case.height(), "row"), count(case.width(), "cell"));
+                let help = format!("the grid has {size}, counted here from 1");
+                (format!("row {row}, column {column} is off the grid"), help)
+            }
+            (Place::Border | Place::Outside, _) => {
+                unreachable!("every grid has a border, and no play starts at `outside`")
+            }
+        };
+        Diagnostic::new(Code::NoStart, format!("case {} has no start cell: {missing}", self.number))
+            .label(cell_excerpt(table, case, Cell(0)), "in this grid")
+            .label(self.rules.excerpt(table.start_rule), "where a play begins")
+            .advise(help)
+    }
+}
