@@ -137,7 +137,8 @@ impl Checker<'_> {
                 Next::Case => self.cases += 1,
             }
             if warnings.len() <= MAX_REPORTED {
-                warnings.extend(level::warnings(self.rules, &case).into_iter().filter(|warning| self.shows(warning)));
+                let found = level::warnings(self.rules, &case, &mut reading.allowance.meter(case.spent));
+                warnings.extend(found.into_iter().filter(|warning| self.shows(warning)));
             }
             if self.arguments.softlocks && dead_ends.iter().filter(|found| found.is_error()).count() <= MAX_REPORTED {
                 let wording = Wording { rules: self.rules, case: &case };

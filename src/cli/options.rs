@@ -72,7 +72,8 @@ pub fn assignment<N: std::str::FromStr>(text: &str) -> Result<(String, N), &'sta
 }
 
 fn size(text: &str) -> Result<usize, &'static str> {
-    match parse_size::Config::new().with_binary().parse_size(text.trim_start_matches('+')) {
+    // The leading zero lets `.5G` through.
+    match parse_size::Config::new().with_binary().parse_size(format!("0{}", text.trim_start_matches([' ', '+']))) {
         Ok(bytes @ 1024..) => Ok(bytes.try_into().unwrap_or(usize::MAX)),
         Err(parse_size::Error::PosOverflow) => Ok(usize::MAX),
         _ => Err("expected a size of at least 1K, such as 200M or 4G"),

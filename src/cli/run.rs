@@ -7,7 +7,6 @@ use super::pool::{self, Job};
 use super::{Failure, Status, progress};
 use crate::compile::Rules;
 use crate::diagnostic::Diagnostic;
-use crate::diagnostic::words::count;
 use crate::engine::Solution;
 use crate::input::{Lines, ReadOptions, Reader};
 use crate::model::{Case, Stop};
@@ -185,7 +184,9 @@ impl Run<'_> {
         let began = if self.options.verbose { Some(Instant::now()) } else { None };
         let solved = allowance.run(case.spent, |meter| solver.solve(case, meter));
         match solved.and_then(|solution| self.write_answer(case, solution, text)) {
-            Ok(solution) => began.map(|began| Output::Note(account(case, &solution, began.elapsed()))),
+            Ok(solution) => {
+                began.map(|began| Output::Note(report::plan(self.rules, case, &solution.account, began.elapsed())))
+            }
             Err(stop) => {
                 match stop {
                     Stop::Exhausted(_) if self.console.is_json => {
@@ -219,18 +220,4 @@ impl Run<'_> {
         let file = if self.names_files { case.origin.file.as_deref() } else { None };
         json::Answer { case: case.number, answer: None, status: None, text: None, file }
     }
-}
-
-/// Which engine ran and why.
-fn account(case: &Case, solution: &Solution, time: Duration) -> String {
-    let work = if solution.states > 0 { count(solution.states, "state") } else { count(case.grid.area(), "cell") };
-    let shortcuts: String =
-        solution.shortcuts.iter().map(|shortcut| format!("\n  short cut: {}", shortcut.name())).collect();
-    format!(
-        "case {}: {}, since {}; {work}, {:.3} ms{shortcuts}",
-        case.number,
-        solution.engine.name(),
-        solution.reason,
-        time.as_secs_f64() * 1e3
-    )
 }

@@ -3,7 +3,7 @@
 use super::lower::Lowered;
 use crate::diagnostic::words::{list, quote};
 use crate::diagnostic::{Code, Finding, Span};
-use crate::model::{Expr, Field, Part, Place, Question, RuleId, Start, Stock, Term, Verb};
+use crate::model::{Expr, Field, Part, Place, Question, Reads, RuleId, Start, Stock, Term, Verb};
 
 pub fn check(rules: &Lowered) -> Vec<Finding> {
     let mut warnings = rules.unread_items();
@@ -124,7 +124,7 @@ impl Lowered {
         let is_at_outside =
             |term: &Term| matches!(term, Term::At(place) if table.places[place.index()].0 == Place::Outside);
         let on_the_grid = |term: &Term| if is_at_outside(term) { Some(0) } else { None };
-        let outside = |term: &Term| if term.is_position() { Some(is_at_outside(term).into()) } else { None };
+        let outside = |term: &Term| if term.reads() == Reads::Here { Some(is_at_outside(term).into()) } else { None };
         if known_truth(&goal.expr, &on_the_grid) != Some(false) {
             return None;
         }

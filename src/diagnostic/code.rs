@@ -71,6 +71,7 @@ codes! {
     Error UnknownGlyph "input::unknown-glyph",
     Error OtherLegend "input::other-legend",
     Error StrayLine "input::stray-line",
+    Warning UnevenIndentation "input::uneven-indentation",
     Error CellSpacing "input::cell-spacing",
     Error RowLength "input::row-length",
     Error SwappedSize "input::swapped-size",
@@ -86,7 +87,6 @@ codes! {
     Error NoStart "input::no-start",
     Error MissingValue "input::missing-value",
     Error OtherRuleset "input::other-ruleset",
-    Warning UnevenIndentation "input::uneven-indentation",
 
     Error OutOfRange "strict::out-of-range",
     Error StrictEncoding "strict::encoding",

@@ -1,17 +1,29 @@
-//! The engines, and the planner that picks one. They see a table and a case, and never text.
+//! Answers one question about one world. It sees a table and a case, and never text.
+//!
+//! ```text
+//! table + case -> bound -> world -> facts -> planner -> flood | rooms | questions over spaces -> solution
+//! ```
 
-mod board;
+mod ask;
 mod bound;
-mod demand;
-pub mod flood;
-pub mod planner;
+mod facts;
+mod flood;
+mod planner;
+mod questions;
 pub mod reference;
-mod search;
+mod rooms;
+pub mod search;
 mod solution;
-mod states;
+mod solve;
+mod spaces;
+mod stepper;
+mod world;
 
-pub use board::Board;
-pub use bound::{Ask, Kind};
-pub use demand::gate;
-pub use planner::{Planner, always_floods, softlock, solve, solve_from};
-pub use solution::{Engine, Shortcut, Solution, UNREACHED, Wanted};
+pub use ask::{Ask, Wanted};
+pub use bound::{Kind, StepKind};
+pub use planner::{Method, Objection, Shortcut};
+pub use solution::{Account, Solution};
+pub use solve::{AutoEngine, always_floods, softlock, solve, solve_from};
+pub use world::{Landing, World};
+#[cfg(test)]
+pub use {planner::Options, solve::solve_with};

@@ -1,10 +1,11 @@
 //! The root cause for each pickup and goal that no play reaches.
 
 use super::Inquiry;
-use super::obstacles::{Barrier, Force, Obstacles, StepKind, can_refuse};
+use super::obstacles::{Barrier, Force, Obstacles, can_refuse};
 use super::supply::Supply;
-use crate::engine::{Ask, Board, Solution, Wanted};
-use crate::model::{Cell, Direction, Place, Question, RuleId, Stock, Term};
+use crate::engine::{Ask, Kind, Solution, StepKind, Wanted, World};
+use crate::model::{Cell, Direction, Place, Question, RuleId, Start, Stock, Stop, Term};
+use crate::support::Limit;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::cmp::Reverse;
 
@@ -76,8 +77,8 @@ pub struct Cause {
 }
 
 struct Tracer<'a> {
-    board: &'a Board<'a>,
-    obstacles: Option<Obstacles<'a>>,
+    world: &'a World<'a>,
+    obstacles: Option<Obstacles>,
     supply: Supply<'a>,
     lacks: FxHashMap<StepKind, (Obstacle, i64)>,
 }
@@ -89,7 +90,7 @@ impl Link {
 }
 
 fn cell_in_the_way(barrier: &Barrier) -> Cell {
-    if matches!(barrier.force, Force::Ends | Force::NoStop) { barrier.from } else { barrier.to }
+    if matches!(barrier.force, Force::Ends | Force::NoStop) { barrier.landing.from } else { barrier.landing.to }
 }
 
 impl Tracer<'_> {
@@ -99,33 +100,30 @@ impl Tracer<'_> {
 
     fn link(&mut self, cell: Cell) -> Link {
         let Some(obstacles) = &self.obstacles else { return Link::new(cell, Obstacle::Searched) };
-        let Some(barrier @ Barrier { from, travel, to, .. }) = obstacles.chief(cell) else {
+        let Some(barrier) = obstacles.chief(cell) else {
             return Link::new(cell, Obstacle::NoMove);
         };
-        let board = self.board;
+        let step = self.world.step_kind(barrier.landing);
         let (obstacle, more) = match barrier.force {
             Force::Wall => (Obstacle::Wall, 0),
             Force::Ends => (Obstacle::Ends, 0),
             Force::NoStop | Force::Free => (Obstacle::NoStop, 0),
-            Force::Refused(rule) if self.is_one_way(barrier) => (Obstacle::OneWay(rule), 0),
+            Force::Refused(rule) if self.is_one_way(step) => (Obstacle::OneWay(rule), 0),
             Force::Refused(rule) => (Obstacle::Refused(rule), 0),
-            Force::Gate => {
-                let step = (travel, board.kind_index(from), board.heading(from, travel, to), board.kind_index(to));
-                *self.lacks.entry(step).or_insert_with(|| self.supply.lack(barrier))
-            }
+            Force::Gate => *self.lacks.entry(step).or_insert_with(|| self.supply.lack(step)),
         };
         Link {
             barrier: Some(cell_in_the_way(&barrier)),
-            from: Some(from).filter(|from| !from.is_outside()),
+            from: Some(barrier.landing.from).filter(|from| !from.is_outside()),
             more,
             ..Link::new(cell, obstacle)
         }
     }
 
     /// Whether the same step would be let through with another heading.
-    fn is_one_way(&self, Barrier { from, travel, to, .. }: Barrier) -> bool {
-        let (from, to) = (self.board.kind_index(from), self.board.kind_index(to));
-        Direction::ALL.into_iter().any(|heading| self.board.bound.refusal(travel, from, Some(heading), to).is_none())
+    fn is_one_way(&self, step: StepKind) -> bool {
+        let headed = Direction::ALL.map(|heading| StepKind { heading: Some(heading), ..step });
+        headed.into_iter().any(|step| self.world.bound.refusal(step).is_none())
     }
 
     /// `rank` is lower for a cell that matters more to the answer.
@@ -134,11 +132,11 @@ impl Tracer<'_> {
             .min_by_key(|&index| (rank(links[index].cell), links[index].cost, self.price(links[index].cell)))
             .unwrap_or(0);
         links[..=nearest].rotate_right(1);
-        let is_the_tile_s = |barrier: &&Barrier| {
-            barrier.force != Force::Gate || self.board.kind(barrier.to).clauses.iter().any(can_refuse)
+        let lies_in_a_cell = |barrier: &&Barrier| {
+            barrier.force != Force::Gate || self.world.kind(barrier.landing.to).clauses.iter().any(can_refuse)
         };
         let way = self.obstacles.iter().flat_map(|obstacles| obstacles.way(links[0].cell));
-        let mut barriers: Vec<Cell> = way.filter(is_the_tile_s).map(cell_in_the_way).take(MOST_BARRIERS + 1).collect();
+        let mut barriers: Vec<Cell> = way.filter(lies_in_a_cell).map(cell_in_the_way).take(MOST_BARRIERS + 1).collect();
         barriers.truncate(if barriers.len() > MOST_BARRIERS { 0 } else { MOST_BARRIERS });
         barriers.reverse();
         barriers.dedup();
@@ -159,36 +157,44 @@ impl Tracer<'_> {
 
 impl Inquiry<'_> {
     /// `answer` is the case's own, if that is known.
-    pub(super) fn causes(&self, board: &Board, survey: &Solution, answer: Option<Option<i64>>) -> Vec<Cause> {
-        let is_unsolvable = answer == Some(None);
-        let goals = self.goal_cells(board, is_unsolvable);
-        let is_source = |kind: usize| !board.bound.kinds[kind].offers.is_empty();
-        let mut targets = [board.cells_where(is_source), goals.clone()].concat();
+    pub(super) fn causes(
+        &mut self,
+        world: &World,
+        survey: &Solution,
+        answer: Option<Option<i64>>,
+    ) -> Result<Vec<Cause>, Stop> {
+        let goals = self.goal_cells(world, answer == Some(None))?;
+        let is_goal = |cell: Cell| goals.binary_search(&cell).is_ok();
+        let pickups = world.cells_where(|kind| !kind.offers.is_empty()).filter(|&cell| !is_goal(cell));
+        let mut targets = self.meter.collect(pickups.chain(goals.iter().copied()))?;
         targets.sort_unstable();
-        targets.dedup();
-        let (reached, unreached): (Vec<Cell>, Vec<Cell>) =
-            targets.into_iter().partition(|cell| survey.reached[cell.index()]);
+        let reached = self.meter.collect(targets.iter().copied().filter(|cell| survey.reached[cell.index()]))?;
+        let mut unreached = targets;
+        unreached.retain(|cell| !survey.reached[cell.index()]);
 
-        let supply = Supply::new(board, &survey.reached);
-        let is_setter =
-            |kind: usize| board.bound.kinds[kind].clauses.iter().any(|clause| clause.verb.target().is_some());
-        let wanted = [unreached.clone(), board.cells_where(|kind| is_setter(kind) && !is_source(kind))].concat();
-        let survey_obstacles =
-            || self.meter.borrow_mut().borrowing(|meter| Obstacles::survey(board, &survey.reached, &wanted, meter));
-        let obstacles = (!unreached.is_empty()).then(survey_obstacles).and_then(Result::ok).flatten();
-        let mut tracer = Tracer { board, obstacles, supply, lacks: FxHashMap::default() };
+        let mut obstacles = None;
+        if !unreached.is_empty() {
+            let is_setter =
+                |kind: &Kind| kind.offers.is_empty() && kind.clauses.iter().any(|clause| clause.slot().is_some());
+            let wanted = self.meter.collect(unreached.iter().copied().chain(world.cells_where(is_setter)))?;
+            // Without it the cells are still listed, with no reason.
+            obstacles = Obstacles::survey(world, &survey.reached, wanted, self.meter).unwrap_or(None);
+        }
+        let supply = Supply::new(world, &survey.reached, self.meter)?;
+        let mut tracer = Tracer { world, obstacles, supply, lacks: FxHashMap::default() };
 
-        let mut links: Vec<Link> = match self.table.blocked_start(self.case) {
-            None => unreached.iter().map(|&cell| tracer.link(cell)).collect(),
-            barrier => {
-                unreached.iter().map(|&cell| Link { barrier, ..Link::new(cell, Obstacle::BlockedStart) }).collect()
-            }
-        };
-        links.extend(self.out_of_count(board, survey, &reached, &goals, answer));
+        let blocked_start = self.table.blocked_start(self.case);
+        let links = unreached.iter().map(|&cell| match blocked_start {
+            None => tracer.link(cell),
+            barrier => Link { barrier, ..Link::new(cell, Obstacle::BlockedStart) },
+        });
         let mut groups: FxHashMap<Obstacle, Vec<Link>> = FxHashMap::default();
-        links.into_iter().for_each(|link| groups.entry(link.obstacle).or_default().push(link));
-        let scores = |cell: Cell| board.kind(cell).offers.iter().any(|&slot| self.table.asks_for(Stock::One(slot)));
-        let rank = |cell: Cell| if goals.binary_search(&cell).is_ok() { 0 } else { 2 - u8::from(scores(cell)) };
+        for link in links.chain(self.out_of_count(world, survey, &reached, &goals, answer)?) {
+            self.meter.push(groups.entry(link.obstacle).or_default(), link)?;
+        }
+
+        let scores = |cell: Cell| world.kind(cell).offers.iter().any(|&slot| self.table.asks_for(Stock::One(slot)));
+        let rank = |cell: Cell| if is_goal(cell) { 0 } else { 2 - u8::from(scores(cell)) };
         let mut causes: Vec<Cause> = groups.into_values().map(|links| tracer.cause(links, rank)).collect();
         causes.sort_by_cached_key(|cause| {
             let (first, best) = (cause.links[0], rank(cause.links[0].cell));
@@ -196,77 +202,77 @@ impl Inquiry<'_> {
             // A goal that is not met is more often the result of another cause than a cause itself.
             (first.obstacle == Obstacle::GoalUnmet, best, Reverse(alike), first.cell)
         });
-        causes
+        Ok(causes)
     }
 
     /// The cells that the goal names. Others at which it could hold are of interest only if it is never met.
-    fn goal_cells(&self, board: &Board, is_unsolvable: bool) -> Vec<Cell> {
-        let Some(goal) = self.table.goal.as_ref().filter(|_| board.bound.goal_is_positional() || is_unsolvable) else {
-            return Vec::new();
-        };
-        let has_none = !board.bound.has_goal_cell();
-        let mut named = Vec::new();
-        goal.expr.for_each_term(&mut |term| match term {
-            Term::At(place) if has_none || self.table.places[place.index()].0 != Place::Border => {
-                named.extend(self.table.cells_at(*place, self.case).unwrap_or_default())
+    fn goal_cells(&mut self, world: &World, is_unsolvable: bool) -> Result<Vec<Cell>, Limit> {
+        let (table, is_positional) = (self.table, world.bound.goal_is_positional());
+        let Some(goal) = table.goal.as_ref().filter(|_| is_positional || is_unsolvable) else { return Ok(Vec::new()) };
+        let mut places = Vec::new();
+        goal.expr.for_each_term(&mut |term| {
+            if let Term::At(place) = *term
+                && (table.places[place.index()].0 != Place::Border || !world.bound.has_goal_cell())
+            {
+                places.push(place);
             }
-            _ => {}
         });
-        named.retain(|&cell| !board.kind(cell).goal.is_false() || board.kind(cell).blocks && is_unsolvable);
-        if named.is_empty() && is_unsolvable && board.bound.goal_is_positional() {
-            named = board.cells_where(|kind| !board.bound.kinds[kind].goal.is_false());
+        let named = places.into_iter().filter_map(|place| table.cells_at(place, self.case).ok()).flatten();
+        let matters = |&cell: &Cell| !world.kind(cell).goal.is_false() || world.kind(cell).blocks && is_unsolvable;
+        let mut cells = self.meter.collect(named.filter(matters))?;
+        if cells.is_empty() && is_unsolvable && is_positional {
+            return self.meter.collect(world.cells_where(|kind| !kind.goal.is_false()));
         }
-        named.sort_unstable();
-        named.dedup();
-        named
+        cells.sort_unstable();
+        cells.dedup();
+        Ok(cells)
     }
 
     /// The targets that plays do reach, but not in a way that counts.
     fn out_of_count(
-        &self,
-        board: &Board,
+        &mut self,
+        world: &World,
         survey: &Solution,
         reached: &[Cell],
         goals: &[Cell],
         answer: Option<Option<i64>>,
-    ) -> Vec<Link> {
-        let (ask, is_unsolvable) = (self.ask, answer == Some(None));
+    ) -> Result<Vec<Link>, Limit> {
+        let (table, ask) = (self.table, self.ask);
         let over_budget = |cell: Cell, cost: i64| {
             let budget = ask.budget.filter(|&budget| cost > budget)?;
             Some(Link { cost: Some(cost), ..Link::new(cell, Obstacle::OverBudget(budget)) })
         };
-        let unlimited = Ask { question: Question::LeastCost, budget: None, costs: true, ..ask };
-        let cheapest = match ask.budget {
-            _ if !is_unsolvable => None,
-            None => Some(None),
-            Some(_) => {
-                self.solve(self.case, unlimited, Wanted::Route).map(|solution| solution.answer.zip(solution.route))
+        let mut is_never_met = answer == Some(None);
+        let mut goal_link = None;
+        if is_never_met && ask.budget.is_some() {
+            let unlimited = Ask { question: Question::LeastCost, budget: None, costs: true, ..ask };
+            let cheapest = self.solve(self.case, unlimited, Wanted::Route);
+            is_never_met = cheapest.as_ref().is_some_and(|cheapest| cheapest.answer.is_none());
+            if let Some(Solution { answer: Some(cost), route: Some(route), .. }) = cheapest
+                && !route.end().is_outside()
+            {
+                goal_link = over_budget(route.end(), cost);
             }
-        };
-        let is_never_met = matches!(cheapest, Some(None));
-        let goal_link = cheapest.flatten().and_then(|(cost, route)| {
-            let end = route.end();
-            over_budget(end, cost).filter(|_| !end.is_outside())
-        });
-        let judges_each =
-            matches!(ask.question, Question::Reachable(_)) && self.table.goal.is_some() && answer.flatten().is_some();
-        let counted = judges_each.then(|| self.solve(self.case, ask, Wanted::Reach)).flatten();
+        }
+        let mut counted = None;
+        if matches!(ask.question, Question::Reachable(_)) && table.goal.is_some() && answer.flatten().is_some() {
+            counted = self.solve(self.case, ask, Wanted::Reach);
+        }
 
         let link = |&cell: &Cell| {
-            let kind = board.kind(cell);
+            let kind = world.kind(cell);
             if is_never_met && goals.binary_search(&cell).is_ok() {
-                let slides_by = kind.slides
-                    && kind.goal.constant().is_some()
-                    && !matches!(self.table.start, crate::model::Start::AtEvery(_));
+                let slides_by =
+                    kind.slides && kind.goal.constant().is_some() && !matches!(table.start, Start::AtEvery(_));
                 return Some(Link::new(cell, if slides_by { Obstacle::NoStop } else { Obstacle::GoalUnmet }));
             }
+            let cost = survey.arrivals.get(cell.index()).map(|&cost| cost.try_into().unwrap_or(i64::MAX));
             let is_uncounted =
                 counted.as_ref().is_some_and(|counted| counted.reached.get(cell.index()) == Some(&false))
                     && kind.offers.iter().any(|&slot| ask.scores(slot));
-            let late = survey.arrivals.get(cell.index()).and_then(|&cost| over_budget(cell, cost));
-            late.or(is_uncounted.then(|| Link::new(cell, Obstacle::Uncounted)))
+            cost.and_then(|cost| over_budget(cell, cost)).or(is_uncounted.then(|| Link::new(cell, Obstacle::Uncounted)))
         };
         let others = reached.iter().filter(|&&cell| goal_link.is_none_or(|link| link.cell != cell));
-        goal_link.into_iter().chain(others.filter_map(link)).collect()
+        self.meter.collect(goal_link.into_iter().chain(others.filter_map(link)))
     }
 }

@@ -1,7 +1,8 @@
 //! What happens on a route, found by playing it through the reference engine.
 
-use crate::engine::reference::{Change, Game, Taken};
-use crate::model::{Case, Cell, Fault, Route, Shape, Step, Table, Term, Travel};
+use crate::engine::reference::{Change, Game, Played, Taken};
+use crate::model::{Case, Cell, Clause, Route, Shape, Step, Stop, Table, Term, Travel};
+use crate::support::Meter;
 use rustc_hash::FxHashSet;
 
 #[derive(Clone, Debug)]
@@ -28,20 +29,26 @@ pub struct Event {
 }
 
 impl Play {
-    pub fn of(table: &Table, case: &Case, route: &Route) -> Result<Self, Fault> {
+    pub fn of(table: &Table, case: &Case, route: &Route, meter: &mut Meter) -> Result<Self, Stop> {
         let mut play = Self { events: Vec::new(), cost: 0, last_choice: None };
-        let (mut walkers, mut opened, mut was_at_rest) = (route.starts.clone(), FxHashSet::default(), true);
-        let played = Game::new(table, case).replay(route, |index, taken, state, cost| {
-            let (step, is_at_rest) = (route.steps[index], state.slide.is_none());
+        let mut walkers = route.starts.clone();
+        let mut opened = FxHashSet::default();
+        let mut was_at_rest = true;
+        let played = Game::new(table, case).replay(route, meter, |Played { index, taken, state, cost }, meter| {
+            let step = route.steps[index];
             let from = std::mem::replace(&mut walkers[step.walker as usize], step.to);
-            if std::mem::replace(&mut was_at_rest, is_at_rest) {
+            if was_at_rest {
                 play.last_choice = Some(index);
             }
+            was_at_rest = state.slide.is_none();
             play.cost = cost;
-            if let Some(mut event) = Self::event(table, case, from, step, taken, cost) {
-                event.opens &= opened.insert(step.to);
-                play.events.extend(event.is_news().then_some(event));
+            let Some(mut event) = Self::event(table, case, from, step, taken, cost) else { return Ok(()) };
+            event.opens = event.opens && opened.insert(step.to);
+            if event.is_news() {
+                meter.charge(size_of_val(&event.changes[..]))?;
+                meter.push(&mut play.events, event)?;
             }
+            Ok(())
         })?;
         debug_assert!(played.is_some(), "an engine's route is a legal play");
         Ok(play)
@@ -49,25 +56,22 @@ impl Play {
 
     /// What a step does besides walking. It opens any gate that it passes.
     pub fn event(table: &Table, case: &Case, from: Cell, step: Step, taken: &Taken, cost: i64) -> Option<Event> {
-        let is_beside = || {
-            let (from, to) = (case.grid.topology.coordinates(from), case.grid.topology.coordinates(step.to));
-            from.0.abs_diff(to.0) <= 1 && from.1.abs_diff(to.1) <= 1
-        };
         let shape = if let Travel::Way(way) = step.travel { Some(&table.ways[way.index()].shape) } else { None };
-        let leap = shape.is_none_or(|shape| matches!(shape, Shape::Twin(_)) || !is_beside()).then_some(from);
-        let mut clauses = (!step.to.is_outside()).then(|| &table.tile_at(case, step.to).clauses).into_iter().flatten();
-        let opens = clauses.any(|clause| taken.passed.contains(&clause.rule) && clause.reads(Term::is_inventory));
-        let changes = taken.changes.iter().copied().filter(|change| change.before != change.after).collect();
-        Some(Event {
+        let leaps = match shape {
+            None | Some(Shape::Twin(_)) => true,
+            Some(_) => case.grid.topology.offset_between(from, step.to).span() > 1,
+        };
+        let is_gate_passed = |clause: &Clause| taken.passed.contains(&clause.rule) && clause.reads(Term::is_inventory);
+        let event = Event {
             walker: step.walker,
             cell: step.to,
             cost,
-            leap,
-            opens,
+            leap: leaps.then_some(from),
+            opens: !step.to.is_outside() && table.tile_at(case, step.to).clauses.iter().any(is_gate_passed),
             waits: shape == Some(&Shape::Wait),
-            changes,
-        })
-        .filter(Event::is_news)
+            changes: taken.changes.iter().copied().filter(|change| change.before != change.after).collect(),
+        };
+        event.is_news().then_some(event)
     }
 }
 

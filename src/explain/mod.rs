@@ -11,13 +11,13 @@ pub use causes::{Cause, Link, Obstacle};
 pub use events::{Event, Play};
 pub use remedy::{Change, Remedy};
 
-use crate::engine::{self, Ask, Board, Solution, Wanted};
+use crate::engine::{self, Ask, Method, Solution, Wanted, World};
 use crate::model::{Case, Cell, Fault, Question, Route, Slot, Stop, Table};
 use crate::query::{Engine, Solver};
-use crate::support::Meter;
+use crate::support::{Limit, Meter};
 use std::time::Duration;
 
-/// The time for each question that the user did not ask, if they set no timeout.
+/// The time for all the questions about a case that the user did not ask, if they set no timeout.
 pub const SIDE_TIME: Duration = Duration::from_secs(10);
 
 /// What to work out besides the answer, the cells reached and the causes.
@@ -68,7 +68,7 @@ struct Inquiry<'a> {
     table: &'a Table,
     case: &'a Case,
     ask: Ask,
-    meter: std::cell::RefCell<&'a mut Meter>,
+    meter: &'a mut Meter,
 }
 
 /// A rule's fault ends the explanation, but an allowance that runs out leaves only one question open.
@@ -76,52 +76,58 @@ fn unless_exhausted<T>(result: Result<T, Stop>) -> Result<Result<T, Stop>, Fault
     if let Err(Stop::Fault(fault)) = result { Err(fault) } else { Ok(result) }
 }
 
+/// The time that side questions may have.
+fn side_time(meter: &Meter) -> Duration {
+    meter.time_left().unwrap_or(SIDE_TIME)
+}
+
+/// The answer, with a route if there is memory for one.
+fn solve_with_route(table: &Table, case: &Case, engine: Engine, meter: &mut Meter) -> Result<Solution, Stop> {
+    if engine == Engine::Auto {
+        match engine::solve(table, case, Ask::of(table, case)?, Wanted::Route, meter) {
+            Err(Stop::Exhausted(exhausted)) if exhausted.limit == Limit::Memory && !table.prints_route() => {}
+            solved => return solved,
+        }
+    }
+    Solver::new(table, engine).solve(case, meter)
+}
+
 pub fn explain(table: &Table, case: &Case, depth: Depth, meter: &mut Meter) -> Result<Findings, Fault> {
     let ask = Ask::of(table, case)?;
-    let solved = unless_exhausted(match depth.engine {
-        Engine::Reference => Solver::new(table, depth.engine).solve(case, meter),
-        Engine::Auto => engine::solve(table, case, ask, Wanted::Route, meter),
-    })?;
-    let inquiry = Inquiry { table, case, ask, meter: (&mut *meter).into() };
-    let is_flood = solved.as_ref().is_ok_and(|solution| solution.engine.is_flood());
-    let answer = solved.as_ref().map(|solution| solution.answer).map_err(Stop::clone);
-    let route =
-        solved.ok().and_then(|solution| solution.route).filter(|_| !matches!(ask.question, Question::Reachable(_)));
-
-    let mut survey = inquiry.survey(case, ask.budget.is_some());
-    let rounds =
-        survey.as_mut().filter(|_| is_flood).map(|survey| std::mem::take(&mut survey.rounds)).unwrap_or_default();
-    let play = route.as_ref().filter(|_| rounds.is_empty()).map(|route| Play::of(table, case, route)).transpose()?;
+    let solved = unless_exhausted(solve_with_route(table, case, depth.engine, meter))?;
+    let is_flood = solved.as_ref().is_ok_and(|solution| solution.account.method == Method::Flood);
     let mut findings = Findings {
-        answer,
-        route,
-        play,
+        answer: solved.as_ref().map(|solution| solution.answer).map_err(Stop::clone),
+        route: None,
+        play: None,
         reached: None,
-        rounds,
+        rounds: Vec::new(),
         keys: Vec::new(),
         has_goal_cell: true,
         causes: Vec::new(),
         remedy: None,
         softlock: None,
     };
-    let known = findings.answer.as_ref().ok().copied();
-    if let Some(mut survey) = survey {
-        let board = Board::new(table, case, Ask::SOLVABLE)?;
-        findings.has_goal_cell = table.goal.is_none() || board.bound.has_goal_cell();
-        findings.causes = inquiry.causes(&board, &survey, known);
-        if let Some(answer) = known.filter(|_| depth.advice) {
-            findings.keys = inquiry.needed_keys(&findings.rounds, answer).unwrap_or_default();
-            findings.remedy = inquiry.remedy(&findings.causes, answer);
-        }
-        for (is_reached, &cost) in survey.reached.iter_mut().zip(&survey.arrivals) {
-            *is_reached &= ask.budget.is_none_or(|budget| cost <= budget);
-        }
-        findings.reached = Some(survey.reached);
+    if !matches!(ask.question, Question::Reachable(_)) {
+        findings.route = solved.ok().and_then(|solution| solution.route);
     }
-    if depth.softlock {
-        findings.softlock = softlock(table, case, known, meter)?;
-    }
-    Ok(findings)
+    meter.within(side_time(meter), |meter| {
+        // The search for a softlock is left at least half of the time.
+        let time = side_time(meter) / if depth.softlock { 2 } else { 1 };
+        let traced =
+            meter.within(time, |meter| Inquiry { table, case, ask, meter }.trace(&mut findings, is_flood, depth));
+        // A side question may meet a fault that no best play does. That leaves it open, as running out does.
+        if traced.is_err() {
+            findings.reached = None;
+        }
+        if let Some(route) = findings.route.as_ref().filter(|_| findings.rounds.is_empty()) {
+            findings.play = unless_exhausted(Play::of(table, case, route, meter))?.ok();
+        }
+        if depth.softlock {
+            findings.softlock = softlock(table, case, findings.answer.as_ref().ok().copied(), meter)?;
+        }
+        Ok(findings)
+    })
 }
 
 /// `None` if there is no goal that can be met at any cost. `answer` is the case's own, if that is known.
@@ -131,32 +137,57 @@ pub fn softlock(
     answer: Option<Option<i64>>,
     meter: &mut Meter,
 ) -> Result<Option<Verdict>, Fault> {
-    let mut can_be_met = || match answer {
-        _ if table.goal.is_none() => Ok(false),
-        Some(answer) if answer.is_some() || table.budget.is_none() => Ok(answer.is_some()),
-        _ => engine::solve(table, case, Ask::SOLVABLE, Wanted::Answer, meter).map(|solution| solution.answer.is_some()),
-    };
-    let searched = can_be_met().and_then(|can| can.then(|| engine::softlock(table, case, meter)).transpose());
-    Ok(match unless_exhausted(searched)? {
-        Ok(None) => None,
-        Ok(Some(None)) => Some(Verdict::Clear),
-        Ok(Some(Some(route))) => Some(Play::of(table, case, &route).map(|play| Verdict::Found(route, play))?),
-        Err(stop) => Some(Verdict::Unknown(stop)),
-    })
+    let searched = meter.within(side_time(meter), |meter| {
+        let can_be_met = match answer {
+            _ if table.goal.is_none() => false,
+            Some(answer) if answer.is_some() || table.budget.is_none() => answer.is_some(),
+            _ => engine::solve(table, case, Ask::SOLVABLE, Wanted::Answer, meter)?.answer.is_some(),
+        };
+        if !can_be_met {
+            return Ok(None);
+        }
+        let Some(route) = engine::softlock(table, case, meter)? else { return Ok(Some(Verdict::Clear)) };
+        let play = Play::of(table, case, &route, meter)?;
+        Ok(Some(Verdict::Found(route, play)))
+    });
+    Ok(unless_exhausted(searched)?.unwrap_or_else(|stop| Some(Verdict::Unknown(stop))))
 }
 
 impl Inquiry<'_> {
-    /// `None` if the search cannot tell. It may meet a fault that the answer's search never came to.
-    fn solve(&self, case: &Case, ask: Ask, wanted: Wanted) -> Option<Solution> {
-        engine::solve(self.table, case, ask, wanted, &mut self.meter.borrow_mut())
-            .ok()
-            .filter(|solution| !solution.is_partial)
+    /// Finds the cells that are reached, why the others are not, and what would help.
+    fn trace(&mut self, findings: &mut Findings, is_flood: bool, depth: Depth) -> Result<(), Stop> {
+        let answer = findings.answer.as_ref().ok().copied();
+        let mut survey = survey(self.table, self.case, self.ask, self.meter)?;
+        if is_flood {
+            findings.rounds = std::mem::take(&mut survey.rounds);
+        }
+        let world = World::new(self.table, self.case, Ask::SOLVABLE, self.meter)?;
+        findings.has_goal_cell = self.table.goal.is_none() || world.bound.has_goal_cell();
+        findings.causes = self.causes(&world, &survey, answer)?;
+        if depth.advice
+            && let Some(answer) = answer
+        {
+            findings.keys = self.needed_keys(&findings.rounds, answer).unwrap_or_default();
+            findings.remedy = self.remedy(&findings.causes, answer);
+        }
+        for (is_reached, &cost) in survey.reached.iter_mut().zip(&survey.arrivals) {
+            *is_reached &= self.ask.allows(cost);
+        }
+        findings.reached = Some(survey.reached);
+        Ok(())
     }
 
-    /// The cells that any play stands on, whatever the goal and budget.
-    fn survey(&self, case: &Case, costs: bool) -> Option<Solution> {
-        let mut survey = self.solve(case, Ask { goal: false, costs, ..Ask::SOLVABLE }, Wanted::Reach)?;
-        survey.reached.resize(case.grid.area(), false);
-        Some(survey)
+    /// `None` if the search cannot tell. It may meet a fault that the answer's search never came to.
+    fn solve(&mut self, case: &Case, ask: Ask, wanted: Wanted) -> Option<Solution> {
+        self.meter.borrowing(|meter| engine::solve(self.table, case, ask, wanted, meter)).ok()
     }
+}
+
+/// The cells that any play stands on, whatever the goal and budget; under a budget, with what each costs.
+fn survey(table: &Table, case: &Case, ask: Ask, meter: &mut Meter) -> Result<Solution, Stop> {
+    let ask = Ask { goal: false, costs: ask.budget.is_some(), ..Ask::SOLVABLE };
+    let mut survey = engine::solve(table, case, ask, Wanted::Reach, meter)?;
+    let missing = case.grid.area() - survey.reached.len();
+    meter.extend(&mut survey.reached, false, missing)?;
+    Ok(survey)
 }

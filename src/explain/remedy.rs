@@ -1,6 +1,6 @@
 //! One small change that would help. Each candidate is tried by solving the changed case.
 
-use super::{Cause, Inquiry, Link, Obstacle};
+use super::{Cause, Inquiry, Link, Obstacle, survey};
 use crate::engine::{Ask, Wanted};
 use crate::model::{Case, Cell, GlyphId, Question, Role, Slot, Stock, Table, Verb};
 
@@ -117,67 +117,68 @@ impl Inquiry<'_> {
         }
     }
 
-    pub(super) fn remedy(&self, causes: &[Cause], answer: Option<i64>) -> Option<Remedy> {
-        let (table, roles) = (self.table, self.table.roles());
-        let mut candidates: Vec<(Change, Option<Link>)> = Vec::new();
+    /// The changes to try, smallest first, each with the link that it is meant to mend.
+    fn changes_to_try(&self, causes: &[Cause], is_unsolvable: bool) -> Vec<(Change, Option<Link>)> {
+        let roles = self.table.roles();
+        let mut changes: Vec<(Change, Option<Link>)> = Vec::new();
         for cause in causes.iter().take(MOST_SOLVED) {
             for change in self.candidates(cause, &roles) {
-                if candidates.iter().all(|(known, _)| *known != change) {
-                    candidates.push((change, Some(cause.links[0])));
+                if changes.iter().all(|(known, _)| *known != change) {
+                    changes.push((change, Some(cause.links[0])));
                 }
             }
         }
-        candidates.sort_by_key(|(change, _)| change.size());
+        changes.sort_by_key(|(change, _)| change.size());
+        changes.truncate(MOST_SOLVED);
         // A level may fail though nothing is out of reach, for want of what plays use up.
-        let mut wanted: Vec<Stock> = table
-            .clauses()
-            .filter_map(|clause| if let Verb::Spends(stock) = clause.verb { Some(stock) } else { None })
-            .collect();
-        wanted.retain(|stock| answer.is_none() && matches!(stock, Stock::One(_)));
-        wanted.dedup();
-        candidates.truncate(MOST_SOLVED);
-        let holds = [1, 2, 3]
-            .into_iter()
-            .flat_map(|more| wanted.iter().map(move |stock| (Change::Hold(stock.slot(0), more), None)));
-        candidates.extend(holds.take(MOST_SOLVED));
-        let is_better = |new: Option<i64>| match (new, answer) {
-            (Some(new), Some(old)) if self.ask.question == Question::LeastCost => new < old,
-            _ => new > answer,
-        };
-        let has_time = || self.meter.borrow_mut().check_time().is_ok();
-        let mut no_worse = Vec::new();
-        for (change, link) in candidates.into_iter().take_while(|_| has_time()) {
-            let (case, ask) = change.apply(table, self.case, self.ask);
-            let has_start = table
-                .start
-                .place()
-                .is_none_or(|place| table.cells_at(place, &case).is_ok_and(|cells| !cells.is_empty()));
-            match self.solve(&case, ask, Wanted::Answer).filter(|_| has_start) {
-                Some(solution) if is_better(solution.answer) => {
-                    return Some(Remedy { change, answer: solution.answer, reaches: None });
+        if is_unsolvable {
+            let mut spent = Vec::new();
+            for clause in self.table.clauses() {
+                if let Verb::Spends(Stock::One(slot)) = clause.verb {
+                    spent.push(slot);
                 }
-                Some(solution) if solution.answer == answer => no_worse.extend(link.map(|link| (change, link))),
-                _ => {}
+            }
+            spent.dedup();
+            let holds = (1..=3).flat_map(|more| spent.iter().map(move |&slot| (Change::Hold(slot, more), None)));
+            changes.extend(holds.take(MOST_SOLVED));
+        }
+        changes
+    }
+
+    pub(super) fn remedy(&mut self, causes: &[Cause], answer: Option<i64>) -> Option<Remedy> {
+        let table = self.table;
+        let mut no_worse = Vec::new();
+        for (change, link) in self.changes_to_try(causes, answer.is_none()) {
+            self.meter.check_time().ok()?;
+            let (case, ask) = change.apply(table, self.case, self.ask);
+            let has_cell = |place| table.cells_at(place, &case).is_ok_and(|mut cells| cells.next().is_some());
+            if !table.start.place().is_none_or(has_cell) {
+                continue;
+            }
+            let Some(solution) = self.solve(&case, ask, Wanted::Answer) else { continue };
+            let is_better = match (solution.answer, answer) {
+                (Some(new), Some(old)) if ask.question == Question::LeastCost => new < old,
+                (new, old) => new > old,
+            };
+            if is_better {
+                return Some(Remedy { change, answer: solution.answer, reaches: None });
+            } else if solution.answer == answer
+                && let Some(link) = link
+            {
+                no_worse.push((change, link));
             }
         }
-        no_worse
-            .into_iter()
-            .filter(|(_, link)| {
-                !matches!((link.obstacle, link.barrier), (Obstacle::Uncounted | Obstacle::NoStop, None))
-            })
-            .take(MOST_SURVEYED)
-            .take_while(|_| has_time())
-            .find_map(|(change, link)| {
-                let (case, ask) = change.apply(table, self.case, self.ask);
-                let survey = self.survey(&case, ask.budget.is_some())?;
-                let in_budget = ask
-                    .budget
-                    .is_none_or(|budget| survey.arrivals.get(link.cell.index()).is_some_and(|&cost| cost <= budget));
-                (survey.reached[link.cell.index()] && in_budget).then_some(Remedy {
-                    change,
-                    answer,
-                    reaches: Some(link.cell),
-                })
-            })
+
+        no_worse.retain(|(_, link)| {
+            !matches!((link.obstacle, link.barrier), (Obstacle::Uncounted | Obstacle::NoStop, None))
+        });
+        for (change, Link { cell, .. }) in no_worse.into_iter().take(MOST_SURVEYED) {
+            let (case, ask) = change.apply(table, self.case, self.ask);
+            let Ok(survey) = self.meter.borrowing(|meter| survey(table, &case, ask, meter)) else { continue };
+            if survey.reached[cell.index()] && survey.arrivals.get(cell.index()).is_none_or(|&cost| ask.allows(cost)) {
+                return Some(Remedy { change, answer, reaches: Some(cell) });
+            }
+        }
+        None
     }
 }

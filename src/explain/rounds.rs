@@ -1,7 +1,7 @@
 //! Which of a flood's keys were needed, found by flooding again without each.
 
 use super::Inquiry;
-use crate::engine::{Ask, Wanted};
+use crate::engine::{Ask, Method, Wanted};
 use crate::model::{Cell, Role, Slot, Stock};
 use std::collections::BTreeSet;
 
@@ -9,7 +9,7 @@ use std::collections::BTreeSet;
 const MOST_WORK: usize = 200_000_000;
 
 impl Inquiry<'_> {
-    pub(super) fn needed_keys(&self, rounds: &[Vec<Cell>], answer: Option<i64>) -> Option<Vec<(Slot, bool)>> {
+    pub(super) fn needed_keys(&mut self, rounds: &[Vec<Cell>], answer: Option<i64>) -> Option<Vec<(Slot, bool)>> {
         let (table, roles) = (self.table, self.table.roles());
         let mut is_reached = vec![false; roles.len()];
         rounds.iter().flatten().for_each(|&cell| is_reached[self.case.grid.glyph(cell).index()] = true);
@@ -34,7 +34,7 @@ impl Inquiry<'_> {
                 item != slot.item || table.items[item.index()].is_family && table.glyphs[glyph].ordinal != slot.ordinal
             });
             let without = self.solve(&case, Ask { without: Some(slot), ..self.ask }, Wanted::Answer)?;
-            without.engine.is_flood().then_some((slot, without.answer < answer))
+            (without.account.method == Method::Flood).then_some((slot, without.answer < answer))
         };
         keys.into_iter().map(is_needed).collect()
     }

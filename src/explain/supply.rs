@@ -1,9 +1,10 @@
 //! Why a gate stays shut, proved from the most of each item that any play could hold.
 
 use super::causes::Obstacle;
-use super::obstacles::{Barrier, can_refuse};
-use crate::engine::{Board, gate};
-use crate::model::{Cell, Clause, Estimate, Stock, Term, Verb};
+use super::obstacles::can_refuse;
+use crate::engine::{Kind, StepKind, World};
+use crate::model::{Cell, Clause, Estimate, Slot, Stock, Term, Verb};
+use crate::support::{Limit, Meter};
 use rustc_hash::FxHashMap;
 
 /// Of one item.
@@ -18,7 +19,7 @@ struct Amounts {
 }
 
 pub struct Supply<'a> {
-    board: &'a Board<'a>,
+    world: &'a World<'a>,
     amounts: FxHashMap<Stock, Amounts>,
 }
 
@@ -34,31 +35,41 @@ fn gain(clause: &Clause) -> Option<(Stock, i64)> {
 }
 
 impl<'a> Supply<'a> {
-    pub fn new(board: &'a Board<'a>, reached: &[bool]) -> Self {
-        let (bound, mut amounts) = (&board.bound, FxHashMap::<Stock, Amounts>::default());
-        let mut add = |stock: Stock, amount: i64, beyond: Option<Cell>, is_pickup: bool| {
-            for stock in stock.slot(0).stocks() {
-                let known = amounts.entry(stock).or_default();
-                known.anywhere = known.anywhere.saturating_add(amount);
-                known.within = known.within.saturating_add(if beyond.is_none() { amount } else { 0 });
-                known.beyond.extend(beyond.filter(|&cell| known.beyond.last() != Some(&cell)));
-                known.has_unreached_pickup |= is_pickup;
+    pub fn new(world: &'a World<'a>, reached: &[bool], meter: &mut Meter) -> Result<Self, Limit> {
+        let mut supply = Self { world, amounts: FxHashMap::default() };
+        let held = world.held.iter().map(|&(slot, amount)| (Stock::One(slot), amount));
+        for (stock, amount) in held.chain(world.bound.travel_clauses().filter_map(gain)) {
+            supply.add(stock.slot(0), amount, None, meter)?;
+        }
+        let is_source =
+            |kind: &Kind| !kind.offers.is_empty() || kind.clauses.iter().any(|clause| gain(clause).is_some());
+        for cell in world.cells_where(is_source) {
+            let beyond = (!reached[cell.index()]).then_some(cell);
+            for (stock, amount) in world.kind(cell).clauses.iter().filter_map(gain) {
+                supply.add(stock.slot(0), amount, beyond, meter)?;
             }
-        };
-        for (slot, amount) in bound.table.held(board.case).unwrap_or_default() {
-            add(Stock::One(slot), amount, None, false);
+            for &slot in &world.kind(cell).offers {
+                supply.add(slot, 0, beyond, meter)?;
+                for stock in slot.stocks() {
+                    supply.amounts.entry(stock).or_default().has_unreached_pickup |= beyond.is_some();
+                }
+            }
         }
-        bound.travel_clauses().filter_map(gain).for_each(|(stock, amount)| add(stock, amount, None, false));
-        let is_source = |kind: usize| {
-            !bound.kinds[kind].offers.is_empty()
-                || bound.kinds[kind].clauses.iter().any(|clause| gain(clause).is_some())
-        };
-        for cell in board.cells_where(is_source) {
-            let (kind, beyond) = (board.kind(cell), (!reached[cell.index()]).then_some(cell));
-            kind.clauses.iter().filter_map(gain).for_each(|(stock, amount)| add(stock, amount, beyond, false));
-            kind.offers.iter().for_each(|&slot| add(Stock::One(slot), 0, beyond, beyond.is_some()));
+        Ok(supply)
+    }
+
+    /// `beyond` is the cell that gives it, if no play reaches that.
+    fn add(&mut self, slot: Slot, amount: i64, beyond: Option<Cell>, meter: &mut Meter) -> Result<(), Limit> {
+        for stock in slot.stocks() {
+            let known = self.amounts.entry(stock).or_default();
+            known.anywhere = known.anywhere.saturating_add(amount);
+            match beyond {
+                None => known.within = known.within.saturating_add(amount),
+                Some(cell) if known.beyond.last() == Some(&cell) => {}
+                Some(cell) => meter.push(&mut known.beyond, cell)?,
+            }
         }
-        Self { board, amounts }
+        meter.work(1)
     }
 
     pub fn beyond(&self, stock: Stock) -> &[Cell] {
@@ -83,20 +94,14 @@ impl<'a> Supply<'a> {
                 clause.when.estimate(&of).may_be_false()
                     || clause.expr.estimate(&of).least <= of(&Term::Held(stock)).most
             }
-            _ => gate(clause).estimate(&of).may_be_true(),
+            _ => clause.gate().estimate(&of).may_be_true(),
         }
     }
 
     /// Why no play takes a step that only `needs` and `spends` can refuse, and how many more of its item might do.
-    pub fn lack(&self, Barrier { from, travel, to, .. }: Barrier) -> (Obstacle, i64) {
-        let board = self.board;
-        let settled = board.bound.step_clauses(
-            travel,
-            board.kind_index(from),
-            board.heading(from, travel, to),
-            board.kind_index(to),
-        );
-        let clauses: Vec<Clause> = settled.into_iter().flatten().map(|(_, clause)| clause).collect();
+    pub fn lack(&self, step: StepKind) -> (Obstacle, i64) {
+        let bound = &self.world.bound;
+        let clauses: Vec<Clause> = bound.step_clauses(step).into_iter().flatten().map(|each| each.clause).collect();
         let gates: Vec<&Clause> = clauses.iter().filter(|clause| can_refuse(clause)).collect();
         // What the step itself gives could pay for it, though no play has had that yet.
         let feeds_itself = |clause: &Clause| matches!(clause.verb, Verb::Spends(spent) if clauses.iter().filter_map(gain).any(|(stock, _)| stock == spent));
@@ -118,7 +123,7 @@ impl<'a> Supply<'a> {
         else {
             // A play that rests beside it tries it, so the one clause that can refuse has done so.
             return match gates[..] {
-                [&Clause { verb: Verb::Spends(stock), rule, .. }] if !board.kind(from).slides => {
+                [&Clause { verb: Verb::Spends(stock), rule, .. }] if !bound.kind(step.from).slides => {
                     (Obstacle::TooFew { stock, rule, most: None }, 1)
                 }
                 [only] => (Obstacle::Shut(Some(only.rule)), 0),
@@ -127,7 +132,7 @@ impl<'a> Supply<'a> {
         };
 
         let mut read: Vec<Stock> = shut.verb.target().into_iter().collect();
-        gate(shut).for_each_term(&mut |term| {
+        shut.gate().for_each_term(&mut |term| {
             if let Term::Held(stock) | Term::All(stock) = *term {
                 read.push(stock)
             }

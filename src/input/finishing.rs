@@ -13,8 +13,8 @@ impl<R: Read> Reader<'_, R> {
         self.set_values(case)?;
         let table = &self.rules.table;
         if let Some(place) = table.start.place() {
-            let cells = table.cells_at(place, case).map_err(|error| fault(self.rules, case, &error))?;
-            if cells.is_empty() {
+            let mut cells = table.cells_at(place, case).map_err(|error| fault(self.rules, case, &error))?;
+            if cells.next().is_none() {
                 return Err(self.no_start(place, case));
             }
         }

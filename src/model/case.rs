@@ -22,7 +22,19 @@ impl Cell {
     pub fn is_outside(self) -> bool {
         self == Self::OUTSIDE
     }
+
+    /// Its index in a list that starts with the outside.
+    pub fn node(self) -> usize {
+        self.0.wrapping_add(1) as usize
+    }
+
+    pub fn of_node(node: usize) -> Self {
+        Self((node as u32).wrapping_sub(1))
+    }
 }
+
+/// Cells in reading order. They are never listed here, as there may be a billion.
+pub type CellsInOrder<'a> = Box<dyn Iterator<Item = Cell> + 'a>;
 
 /// A code for each cell, in a byte where the codes allow.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -78,15 +90,20 @@ impl Cells {
     }
 
     /// The cells whose code is `wanted`, in reading order.
-    pub fn positions(&self, wanted: &[bool]) -> Vec<Cell> {
+    pub fn positions(&self, wanted: Vec<bool>) -> CellsInOrder<'_> {
         match self {
+            _ if !wanted.contains(&true) => Box::new(std::iter::empty()),
             Self::Narrow(codes) => {
-                let wanted: ByteSet =
-                    (0..=u8::MAX).zip(wanted).filter(|&(_, &wanted)| wanted).map(|(code, _)| code).collect();
-                simd::positions(codes, &wanted).map(Cell::new).collect()
+                let wanted: ByteSet = (0..=u8::MAX).zip(wanted).filter(|pair| pair.1).map(|pair| pair.0).collect();
+                let mut next = 0;
+                Box::new(std::iter::from_fn(move || {
+                    let found = next + simd::find(&codes[next..], &wanted)?;
+                    next = found + 1;
+                    Some(Cell::new(found))
+                }))
             }
             Self::Wide(codes) => {
-                (0..codes.len()).filter(|&index| wanted[codes[index] as usize]).map(Cell::new).collect()
+                Box::new((0..codes.len()).filter(move |&index| wanted[codes[index] as usize]).map(Cell::new))
             }
         }
     }

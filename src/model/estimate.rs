@@ -26,6 +26,11 @@ impl Estimate {
         Self::between(value, value)
     }
 
+    /// The range that holds both.
+    pub fn join(self, other: Self) -> Self {
+        Self::between(self.least.min(other.least), self.most.max(other.most))
+    }
+
     /// Marks a term as one of those that grow.
     pub fn rising_if(self, grows: bool) -> Self {
         Self { may_rise: grows, ..self }
@@ -96,6 +101,14 @@ impl Estimate {
         Self { least, most, may_rise, may_fall }.settled()
     }
 
+    /// Whether the operator can overflow, or divide by zero.
+    fn can_fail(self, operator: Arithmetic, right: Self) -> bool {
+        let fails_with = |right: i64| [self.least, self.most].iter().any(|&left| operator.apply(left, right).is_err());
+        // Arithmetic fails only at the ends of its ranges, or with one of these divisors.
+        let mut suspects = [right.least, right.most, 0, -1].into_iter();
+        suspects.any(|suspect| (right.least..=right.most).contains(&suspect) && fails_with(suspect))
+    }
+
     fn compare(self, test: Comparison, right: Self) -> Self {
         let difference = self.apply(Arithmetic::Subtract, right);
         let above = |least: i64| {
@@ -114,6 +127,25 @@ impl Estimate {
 }
 
 impl<T> Expr<T> {
+    /// Whether working it out can fail while each term is in its range.
+    pub fn can_fail(&self, of: &dyn Fn(&T) -> Estimate) -> bool {
+        let mut can_fail = false;
+        self.for_each_child(|child| can_fail |= child.can_fail(of));
+        match self {
+            Self::Negate(inner) => can_fail |= inner.estimate(of).least == i64::MIN,
+            Self::Chain(first, rest) => {
+                let mut left = first.estimate(of);
+                for (operator, operand) in rest {
+                    let right = operand.estimate(of);
+                    can_fail |= left.can_fail(*operator, right);
+                    left = left.apply(*operator, right);
+                }
+            }
+            Self::Number(_) | Self::Term(_) | Self::Not(_) | Self::Compare(..) | Self::And(_) | Self::Or(_) => {}
+        }
+        can_fail
+    }
+
     pub fn estimate(&self, of: &dyn Fn(&T) -> Estimate) -> Estimate {
         match self {
             Self::Number(number) => Estimate::exactly(*number),
@@ -135,45 +167,6 @@ impl<T> Expr<T> {
                     may_fall: left.may_fall || right.may_fall,
                 });
                 joined.settled()
-            }
-        }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::support::random::Random;
-
-    fn random_expr(random: &mut Random, depth: usize) -> Expr<usize> {
-        let choice = if depth == 0 { random.below(2) } else { random.below(9) };
-        let (number, term) = (random.between(-3, 3), random.below(2));
-        let (test, operator) = (random.pick(&Comparison::SYMBOLS).0, random.pick(&Arithmetic::SYMBOLS).0);
-        let mut part = || random_expr(random, depth - 1);
-        match choice {
-            0 => Expr::Number(number),
-            1 => Expr::Term(term),
-            2 => Expr::Not(Box::new(part())),
-            3 => Expr::Negate(Box::new(part())),
-            4 => Expr::Compare(test, Box::new([part(), part()])),
-            5 => Expr::And(vec![part(), part()]),
-            6 => Expr::Or(vec![part(), part()]),
-            _ => Expr::Chain(Box::new(part()), vec![(operator, part())]),
-        }
-    }
-
-    #[test]
-    fn estimates_hold_for_every_count() {
-        let mut random = Random::new(2);
-        for _ in 0..20_000 {
-            let expr = random_expr(&mut random, 3);
-            let estimate = expr.estimate(&|&term| Estimate::between(0, 5).rising_if(term == 0));
-            for other in 0..=5 {
-                let values: Vec<i64> =
-                    (0..=5).filter_map(|count| expr.eval(&|&term| Some([count, other][term])).ok()).collect();
-                assert!(values.iter().all(|value| (estimate.least..=estimate.most).contains(value)), "{expr:?}");
-                assert!(estimate.may_fall || values.is_sorted(), "{expr:?}");
-                assert!(estimate.may_rise || values.iter().rev().is_sorted(), "{expr:?}");
             }
         }
     }

@@ -36,6 +36,15 @@ pub enum Arithmetic {
     Remainder,
 }
 
+/// What becomes of `6 / x or 1`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Folding {
+    /// It is 1.
+    Full,
+    /// It stays, to fail where `x` is 0.
+    KeepingFaults,
+}
+
 impl Comparison {
     pub const SYMBOLS: [(Self, &str); 6] = [
         (Self::Equal, "=="),
@@ -172,36 +181,62 @@ impl<T> Expr<T> {
     /// Replaces each term, and works out what has become constant. Arithmetic that fails is left as it is,
     /// to fail when a play meets it.
     pub fn substitute<U>(&self, replace: &mut dyn FnMut(&T) -> Expr<U>) -> Expr<U> {
+        self.fold(Folding::Full, replace)
+    }
+
+    /// As `substitute`, with a say in how far `and` and `or` are folded.
+    pub fn fold<U>(&self, folding: Folding, replace: &mut dyn FnMut(&T) -> Expr<U>) -> Expr<U> {
         let replaced = match self {
             Self::Number(number) => return Expr::Number(*number),
             Self::Term(term) => return replace(term),
-            Self::Not(inner) => Expr::Not(Box::new(inner.substitute(replace))),
-            Self::Negate(inner) => Expr::Negate(Box::new(inner.substitute(replace))),
+            Self::Not(inner) => Expr::Not(Box::new(inner.fold(folding, replace))),
+            Self::Negate(inner) => Expr::Negate(Box::new(inner.fold(folding, replace))),
             Self::Compare(test, sides) => {
-                Expr::Compare(*test, Box::new([sides[0].substitute(replace), sides[1].substitute(replace)]))
+                Expr::Compare(*test, Box::new(sides.each_ref().map(|side| side.fold(folding, replace))))
             }
             Self::Chain(first, rest) => Expr::Chain(
-                Box::new(first.substitute(replace)),
-                rest.iter().map(|(operator, operand)| (*operator, operand.substitute(replace))).collect(),
+                Box::new(first.fold(folding, replace)),
+                rest.iter().map(|(operator, operand)| (*operator, operand.fold(folding, replace))).collect(),
             ),
-            Self::And(parts) | Self::Or(parts) => {
-                let decisive = matches!(self, Self::Or(_));
-                let mut open = Vec::new();
-                for part in parts {
-                    match part.substitute(replace) {
-                        Expr::Number(number) if (number != 0) == decisive => return Expr::Number(decisive.into()),
-                        Expr::Number(_) => {}
-                        part => open.push(part),
-                    }
-                }
-                if decisive { Expr::Or(open) } else { Expr::And(open) }
-            }
+            Self::And(parts) => Expr::And(Self::fold_operands(parts, false, folding, replace)),
+            Self::Or(parts) => Expr::Or(Self::fold_operands(parts, true, folding, replace)),
         };
-        let mut constant = true;
-        replaced.for_each_child(|child| constant &= child.constant().is_some());
-        match constant.then(|| replaced.eval(&|_| None)) {
-            Some(Ok(number)) => Expr::Number(number),
-            _ => replaced,
+        let mut is_constant = true;
+        replaced.for_each_child(|child| is_constant &= child.constant().is_some());
+        if is_constant && let Ok(number) = replaced.eval(&|_| None) {
+            return Expr::Number(number);
         }
+        replaced
+    }
+
+    /// The operands that still matter, of an operator that stops at the first whose truth is `decisive`.
+    fn fold_operands<U>(
+        parts: &[Self],
+        decisive: bool,
+        folding: Folding,
+        replace: &mut dyn FnMut(&T) -> Expr<U>,
+    ) -> Vec<Expr<U>> {
+        let mut kept = Vec::new();
+        for part in parts {
+            match part.fold(folding, replace) {
+                Expr::Number(number) if (number != 0) == decisive => {
+                    if folding == Folding::Full {
+                        kept.clear();
+                    }
+                    kept.push(Expr::Number(number));
+                    break;
+                }
+                Expr::Number(_) => {}
+                part => kept.push(part),
+            }
+        }
+        kept
+    }
+
+    /// The number of operands and operators in it.
+    pub fn size(&self) -> usize {
+        let mut size = 1;
+        self.for_each_child(|child| size += child.size());
+        size
     }
 }

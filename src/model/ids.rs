@@ -23,12 +23,18 @@ ids! {
     GlyphId,
     InputId,
     ItemId,
+    /// A class of cells that no rule can tell apart.
+    KindId,
     MoveId,
     PlaceId,
     /// A clause or statement. The compiler keeps where each was written.
     RuleId,
     TileId,
     WayId,
+}
+
+impl KindId {
+    pub const OUTSIDE: Self = Self(0);
 }
 
 impl InputId {

@@ -1,6 +1,10 @@
 //! What a table means for one case: its numbers, the cells at a place, and what is held at first.
 
-use super::{Case, Cell, Expr, Fault, GlyphId, Hold, Place, PlaceId, Problem, RuleId, Slot, Table, Term};
+use super::{
+    Case, Cell, CellsInOrder, Expr, Fault, GlyphId, Hold, Place, PlaceId, Problem, RuleId, Slot, Start, Starts, Stop,
+    Table, Term,
+};
+use crate::support::Meter;
 use std::collections::BTreeMap;
 
 impl Case {
@@ -12,32 +16,45 @@ impl Case {
 }
 
 impl Table {
-    /// The cells at a place, in reading order.
-    pub fn cells_at(&self, place: PlaceId, case: &Case) -> Result<Vec<Cell>, Fault> {
+    /// The cells at a place.
+    pub fn cells_at<'a>(&self, place: PlaceId, case: &'a Case) -> Result<CellsInOrder<'a>, Fault> {
         let (place, rule) = &self.places[place.index()];
+        let topology = case.grid.topology;
         Ok(match place {
             Place::Tile(tile) => self.cells_of(&self.tiles[tile.index()].glyphs, case),
             Place::Glyph(glyph) => self.cells_of(&[*glyph], case),
-            Place::Border => case.grid.topology.border().collect(),
-            Place::Outside => Vec::new(),
+            Place::Border => Box::new(topology.border()),
+            Place::Outside => Box::new(std::iter::empty()),
             Place::Cell([row, column]) => {
                 let (row, column) = (case.eval(row, *rule)?, case.eval(column, *rule)?);
-                case.grid.topology.cell(row.saturating_sub(1), column.saturating_sub(1)).into_iter().collect()
+                Box::new(topology.cell(row.saturating_sub(1), column.saturating_sub(1)).into_iter())
             }
         })
     }
 
-    /// The first cell at the start's place, if all of them block.
-    pub fn blocked_start(&self, case: &Case) -> Option<Cell> {
-        let cells = self.cells_at(self.start.place()?, case).ok()?;
-        cells.first().copied().filter(|_| cells.iter().all(|&cell| self.tile_at(case, cell).blocks))
+    /// The cells that hold any of `glyphs`.
+    pub fn cells_of<'a>(&self, glyphs: &[GlyphId], case: &'a Case) -> CellsInOrder<'a> {
+        let mut wanted = vec![false; self.glyphs.id_count()];
+        for glyph in glyphs {
+            wanted[glyph.index()] = true;
+        }
+        case.grid.cells.positions(wanted)
     }
 
-    /// The cells that hold any of `glyphs`, in reading order.
-    pub fn cells_of(&self, glyphs: &[GlyphId], case: &Case) -> Vec<Cell> {
-        let mut wanted = vec![false; self.glyphs.id_count()];
-        glyphs.iter().for_each(|glyph| wanted[glyph.index()] = true);
-        case.grid.cells.positions(&wanted)
+    /// Each way to place the walkers at the beginning.
+    pub fn starts(&self, case: &Case, meter: &mut Meter) -> Result<Starts, Stop> {
+        let (Start::At(place) | Start::AtEvery(place)) = self.start else {
+            return Ok(Starts::together(vec![Cell::OUTSIDE]));
+        };
+        let cells = meter.collect(self.cells_at(place, case)?.filter(|&cell| !self.tile_at(case, cell).blocks))?;
+        Ok(if self.start == Start::At(place) { Starts::any_of(cells) } else { Starts::together(cells) })
+    }
+
+    /// The first cell at the start's place, if all of them block.
+    pub fn blocked_start(&self, case: &Case) -> Option<Cell> {
+        let mut cells = self.cells_at(self.start.place()?, case).ok()?.peekable();
+        let first = *cells.peek()?;
+        cells.all(|cell| self.tile_at(case, cell).blocks).then_some(first)
     }
 
     /// What is held from the beginning. Counts of 0 are left out.

@@ -18,6 +18,30 @@ pub struct Step {
     pub to: Cell,
 }
 
+/// The ways to place the walkers at the beginning of a play.
+#[derive(Clone, Debug)]
+pub struct Starts {
+    pub cells: Vec<Cell>,
+    /// Each way takes this many of the cells.
+    pub walkers: usize,
+}
+
+impl Starts {
+    /// One walker, on any one of the cells.
+    pub fn any_of(cells: Vec<Cell>) -> Self {
+        Self { cells, walkers: 1 }
+    }
+
+    /// A walker on each of the cells.
+    pub fn together(cells: Vec<Cell>) -> Self {
+        Self { walkers: cells.len().max(1), cells }
+    }
+
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = &[Cell]> {
+        self.cells.chunks(self.walkers)
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Route {
     /// Where each walker begins.

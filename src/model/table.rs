@@ -1,8 +1,8 @@
 //! The rule table: a ruleset with every name resolved and checked, so that an engine can run it as it is.
 
 use super::{
-    Case, Cell, Direction, Expr, Glyph, GlyphId, Glyphs, InputId, ItemId, Layout, MoveId, PlaceId, Problem, RuleId,
-    TileId, WayId,
+    Case, Cell, Direction, Expr, Folding, Glyph, GlyphId, Glyphs, InputId, ItemId, Layout, MoveId, PlaceId, Problem,
+    RuleId, TileId, WayId,
 };
 use std::sync::Arc;
 
@@ -205,15 +205,32 @@ impl Slot {
     }
 }
 
+/// What a term depends on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reads {
+    /// Nothing that changes within a case.
+    Case,
+    /// What is held, and which pickups are taken.
+    Inventory,
+    Here,
+    /// The cell landed on.
+    Next,
+    Heading,
+}
+
 impl Term {
-    /// Whether it reads what a play changes, other than position.
-    pub fn is_inventory(&self) -> bool {
-        matches!(self, Self::Held(_) | Self::All(_))
+    pub fn reads(&self) -> Reads {
+        match self {
+            Self::Input(_) | Self::Answer | Self::Case => Reads::Case,
+            Self::Held(_) | Self::All(_) => Reads::Inventory,
+            Self::Value | Self::At(_) | Self::Near(_) => Reads::Here,
+            Self::NextValue => Reads::Next,
+            Self::Heading(_) => Reads::Heading,
+        }
     }
 
-    /// Whether it reads where the walker stands.
-    pub fn is_position(&self) -> bool {
-        matches!(self, Self::Value | Self::At(_) | Self::Near(_))
+    pub fn is_inventory(&self) -> bool {
+        self.reads() == Reads::Inventory
     }
 }
 
@@ -258,8 +275,21 @@ impl Clause {
         self.when.constant().is_some_and(|truth| truth != 0)
     }
 
-    pub fn substitute(&self, replace: &mut dyn FnMut(&Term) -> Expr) -> Self {
-        Self { expr: self.expr.substitute(replace), when: self.when.substitute(replace), ..*self }
+    pub fn fold(&self, folding: Folding, replace: &mut dyn FnMut(&Term) -> Expr) -> Self {
+        Self { expr: self.expr.fold(folding, replace), when: self.when.fold(folding, replace), ..*self }
+    }
+
+    /// The count that it changes, once `matching` is settled.
+    pub fn slot(&self) -> Option<Slot> {
+        self.verb.target().map(|stock| stock.slot(0))
+    }
+
+    /// The whole condition of a `needs`: `needs A if B` is `not B or A`.
+    pub fn gate(&self) -> Expr {
+        if self.is_unconditional() {
+            return self.expr.clone();
+        }
+        Expr::Or(vec![Expr::Not(Box::new(self.when.clone())), self.expr.clone()])
     }
 }
 

@@ -1,7 +1,7 @@
 //! How cells lie: the one part that knows rows, borders and offsets. Others ask it for neighbours.
 
 use super::Cell;
-use std::ops::RangeInclusive;
+use std::ops::{Add, RangeInclusive};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Topology {
@@ -64,9 +64,46 @@ impl Offset {
         square.filter(|offset| !offset.is_zero())
     }
 
+    /// A few offsets that lead every which way, for finding one that all of a set of steps make headway along.
+    pub fn bearings() -> impl Iterator<Item = Self> {
+        Self::within(2)
+    }
+
     /// The dot product: above 0 if the two lead the same way.
     pub fn dot(self, other: Self) -> i128 {
         i128::from(self.rows) * i128::from(other.rows) + i128::from(self.columns) * i128::from(other.columns)
+    }
+}
+
+impl Add for Offset {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self::new(self.rows + other.rows, self.columns + other.columns)
+    }
+}
+
+/// The smallest box that holds some points.
+#[derive(Clone, Copy, Debug)]
+pub struct Extent {
+    least: Offset,
+    most: Offset,
+}
+
+impl Extent {
+    pub fn around(points: impl Iterator<Item = Offset>) -> Option<Self> {
+        points.map(|point| Self { least: point, most: point }).reduce(|one, other| Self {
+            least: Offset::new(one.least.rows.min(other.least.rows), one.least.columns.min(other.least.columns)),
+            most: Offset::new(one.most.rows.max(other.most.rows), one.most.columns.max(other.most.columns)),
+        })
+    }
+
+    /// The Manhattan distance from a point to the box.
+    #[inline(always)]
+    pub fn distance(self, point: Offset) -> u64 {
+        let beyond = |at: i64, least: i64, most: i64| (least - at).max(at - most).max(0) as u64;
+        beyond(point.rows, self.least.rows, self.most.rows)
+            + beyond(point.columns, self.least.columns, self.most.columns)
     }
 }
 
@@ -135,19 +172,30 @@ impl Topology {
         Direction::ALL.into_iter().filter_map(move |direction| self.shift(cell, direction.offset()))
     }
 
-    /// The cells at most `reach` rows and columns from a cell, itself included, as runs of indices in reading order.
-    pub fn runs_around(self, cell: Cell, reach: i64) -> impl Iterator<Item = RangeInclusive<usize>> {
-        let (row, column) = self.coordinates(cell);
+    /// The rows and the columns that are at most `reach` from a cell's.
+    fn square(self, middle: Cell, reach: i64) -> [RangeInclusive<usize>; 2] {
+        let (row, column) = self.coordinates(middle);
         let reach = usize::try_from(reach).unwrap_or(usize::MAX);
-        let span =
-            |middle: usize, size: usize| middle.saturating_sub(reach)..=middle.saturating_add(reach).min(size - 1);
-        let (first, last) = span(column, self.width).into_inner();
-        span(row, self.height).map(move |row| row * self.width + first..=row * self.width + last)
+        [(row, self.height), (column, self.width)]
+            .map(|(middle, size)| middle.saturating_sub(reach)..=middle.saturating_add(reach).min(size - 1))
     }
 
     /// The other cells at most `reach` rows and columns away.
-    pub fn around(self, cell: Cell, reach: i64) -> impl Iterator<Item = Cell> {
-        self.runs_around(cell, reach).flatten().map(Cell::new).filter(move |&other| other != cell)
+    pub fn around(self, middle: Cell, reach: i64) -> impl Iterator<Item = Cell> {
+        let [rows, columns] = self.square(middle, reach);
+        let cells = rows.flat_map(move |row| columns.clone().map(move |column| Cell::new(row * self.width + column)));
+        cells.filter(move |&cell| cell != middle)
+    }
+
+    /// The first cell, from `first` on in reading order, that is at most `reach` rows and columns from `middle`.
+    pub fn first_around(self, middle: Cell, reach: i64, first: Cell) -> Option<Cell> {
+        let [rows, columns] = self.square(middle, reach);
+        let (row, column) = match self.coordinates(first) {
+            (row, _) if row < *rows.start() => (*rows.start(), *columns.start()),
+            (row, column) if column > *columns.end() => (row + 1, *columns.start()),
+            (row, column) => (row, column.max(*columns.start())),
+        };
+        rows.contains(&row).then(|| Cell::new(row * self.width + column))
     }
 
     pub fn is_on_border(self, cell: Cell) -> bool {

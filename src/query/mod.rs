@@ -5,7 +5,7 @@ mod print;
 pub use print::{letters, write_answer};
 
 use crate::engine::reference::{self, Game};
-use crate::engine::{Planner, Solution};
+use crate::engine::{AutoEngine, Solution};
 use crate::model::{Case, Stop, Table};
 use crate::support::Meter;
 
@@ -20,18 +20,18 @@ pub enum Engine {
 pub struct Solver<'a> {
     table: &'a Table,
     engine: Engine,
-    planner: Planner<'a>,
+    auto: AutoEngine<'a>,
 }
 
 impl<'a> Solver<'a> {
     pub fn new(table: &'a Table, engine: Engine) -> Self {
-        Self { table, engine, planner: Planner::new(table) }
+        Self { table, engine, auto: AutoEngine::new(table) }
     }
 
     /// Answers the table's own question, with a route if it prints one.
     pub fn solve(&mut self, case: &Case, meter: &mut Meter) -> Result<Solution, Stop> {
         match self.engine {
-            Engine::Auto => self.planner.solve(case, meter),
+            Engine::Auto => self.auto.solve(case, meter),
             Engine::Reference => reference::solve(&Game::new(self.table, case), meter),
         }
     }

@@ -6,6 +6,7 @@ mod causes;
 mod explanation;
 pub mod json;
 mod picture;
+mod plan;
 mod plural;
 mod routes;
 mod scene;
@@ -18,6 +19,7 @@ mod wrap;
 
 pub use explanation::{Explanation, Softlock, Stand, Unreached};
 pub use picture::{Style, picture};
+pub use plan::plan;
 pub use scene::{LABELLED, Scene};
 pub use stops::{softlock_unknown, stop};
 pub use svg::svg;

@@ -176,6 +176,7 @@ impl Meter {
     }
 
     pub fn refund(&mut self, bytes: usize) {
+        let bytes = bytes.min(self.held);
         self.held -= bytes;
         self.allowance.pool.bytes.fetch_sub(bytes, Relaxed);
     }

@@ -8,6 +8,6 @@ mod meter;
 pub mod random;
 
 pub use allowance::{Allowance, DEFAULT_MEMORY, Limit, Spent};
-pub use meter::Meter;
+pub use meter::{Meter, Share};
 /// The clock. It is the standard one, but in a browser, where that would panic.
 pub use web_time::Instant;

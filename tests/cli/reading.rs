@@ -199,12 +199,12 @@ fn lines_of_spaces_end_even_where_the_space_is_a_glyph() {
     let desk = Desk::new();
     desk.write("my.rules", format!("{WALK}tile air ' '\ninput {{\nline size\ngrid\n}}"));
     let run = desk.sh("(echo; yes ' ') 2>/dev/null | gatewalk check -r my.rules - --format json");
-    assert_eq!(run.codes(), ["input::not-a-number", "input::endless"]);
+    assert_eq!(run.codes(), ["input::bare-grid"]);
 }
 
 #[test]
 fn what_reading_takes_beside_the_cells_draws_on_the_allowance() {
-    let keys = "ruleset my\ntile key 'k' gives key\nstart at (1, 1)\nanswer solvable\ninput {\n";
+    let keys = "ruleset my\ntile key 'k' gives key\nstart at (1, 1)\nanswer reachable key\ninput {\n";
     for (layout, text, is_counted) in [
         ("grid json", format!("[\"{}\"]", "k".repeat(5 << 20)), true),
         ("grid spaced", "k\n k\n".repeat(100_000), true),

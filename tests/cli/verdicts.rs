@@ -103,8 +103,8 @@ fn values_set_before_and_after_the_command_add_up() {
 
 #[test]
 fn a_level_that_check_could_not_search_is_unknown_even_if_the_warning_is_silenced() {
-    let run =
-        Desk::new().sh("gatewalk check --softlocks --allow unknown --max-memory 1K -r vault examples/vault/example.in");
+    let run = Desk::new()
+        .sh("gatewalk check --softlocks --allow unknown --max-memory 1K -r small-keys examples/small-keys/example.in");
     assert_eq!((run.code, run.err.as_str()), (3, ""));
 }
 

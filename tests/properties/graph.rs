@@ -1,7 +1,7 @@
 //! Every state of a small case, by the reference engine's steps, with its least cost.
 
 use crate::engine::reference::{Game, State};
-use crate::model::{Cell, Fault};
+use crate::model::{Cell, Fault, Stop};
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, BinaryHeap, HashMap};
 
@@ -16,8 +16,12 @@ pub struct Graph {
 impl Graph {
     /// `None` if there are more than `most` states.
     pub fn explore(game: &Game, most: usize) -> Result<Option<Self>, Fault> {
-        let mut states: Vec<State> =
-            game.placings()?.iter().map(|walkers| game.begin(walkers)).collect::<Result<_, _>>()?;
+        let starts = match game.table.starts(game.case, &mut super::ample()) {
+            Ok(starts) => starts,
+            Err(Stop::Fault(fault)) => return Err(fault),
+            Err(Stop::Exhausted(_)) => return Ok(None),
+        };
+        let mut states: Vec<State> = starts.iter().map(|walkers| game.begin(walkers)).collect::<Result<_, _>>()?;
         let mut ids: HashMap<State, usize> = states.iter().cloned().zip(0..).collect();
         let (starts, mut steps, mut meets_goal) = (states.len(), Vec::new(), Vec::new());
         while let Some(state) = states.get(steps.len()).cloned() {

@@ -1,12 +1,15 @@
 //! What the property tests share: random puzzles, and answers found by brute force.
 
 mod engines;
+mod estimates;
 mod explanations;
+mod floods;
 mod generating;
 mod graph;
 mod playing;
 mod puzzles;
 
+use crate::support::{Allowance, Meter, Spent};
 pub use graph::Graph;
 pub use puzzles::Puzzle;
 
@@ -14,4 +17,13 @@ pub use puzzles::Puzzle;
 pub fn seeds(usual: u64) -> std::ops::Range<u64> {
     let range = |text: String| text.split_once("..").and_then(|(from, to)| Some(from.parse().ok()?..to.parse().ok()?));
     std::env::var("GATEWALK_SEEDS").ok().and_then(range).unwrap_or(0..usual)
+}
+
+/// A meter with so many MiB, and no limit of time.
+pub fn meter(mebibytes: usize) -> Meter {
+    Allowance::new(mebibytes << 20, None).meter(Spent::default())
+}
+
+pub fn ample() -> Meter {
+    meter(256)
 }

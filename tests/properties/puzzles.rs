@@ -23,6 +23,8 @@ enum Theme {
     Collecting,
     /// Keys that are used up and tiles that go one way, so that a player can get stuck.
     Traps,
+    /// Prizes in dead ends behind tolls at several prices, where an upper bound is put to the test.
+    Prices,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -34,6 +36,10 @@ enum Site {
     Goal,
 }
 
+/// Numbers at the edges of a byte, a queue's ring, 32 bits and the language.
+const LARGE: [&str; 8] =
+    ["62", "64", "255", "256", "4294967295", "1099511627776", "4611686018427387904", "9223372036854775807"];
+
 struct Writer {
     random: Random,
     theme: Theme,
@@ -44,7 +50,8 @@ struct Writer {
 impl Puzzle {
     pub fn random(seed: u64) -> Self {
         let mut random = Random::new(seed);
-        let theme = random.pick(&[Theme::Flood, Theme::Tolls, Theme::Paths, Theme::Collecting, Theme::Traps]);
+        let theme =
+            random.pick(&[Theme::Flood, Theme::Tolls, Theme::Paths, Theme::Collecting, Theme::Traps, Theme::Prices]);
         let mut writer = Writer { wildness: random.pick(&[0, 0, 4, 8, 15, 30, 60]), random, theme };
         loop {
             let (source, rows, n) = (writer.rules(), writer.rows(), writer.random.between(0, 3));
@@ -74,6 +81,7 @@ impl Writer {
 
     fn number(&mut self, site: Site, depth: usize) -> String {
         match self.random.below(if depth == 0 { 7 } else { 10 }) {
+            0 if self.random.percent(15) => self.one_of(&LARGE),
             0 | 1 => self.random.below(4).to_string(),
             2 | 3 => self.item(site),
             4 => self.one_of(&["key", "n", "width"]),
@@ -84,7 +92,7 @@ impl Writer {
             _ => format!(
                 "({} {} {})",
                 self.number(site, depth - 1),
-                self.one_of(&["+", "+", "*", "-"]),
+                self.one_of(&["+", "+", "*", "-", "/"]),
                 self.number(site, depth - 1)
             ),
         }
@@ -149,7 +157,8 @@ impl Writer {
         let amount = if self.random.percent(25) {
             format!("({}) ", self.number(site, 1))
         } else {
-            self.one_of(&["", "", "2 ", "n ", "value "])
+            let large = self.one_of(&LARGE) + " ";
+            self.one_of(&["", "", "2 ", "3 ", "n ", "value ", &large])
         };
         let clause = match self.random.below(8) {
             0 | 1 => format!("needs {}", self.wild_condition(site, 1)),
@@ -158,7 +167,7 @@ impl Writer {
             3 => format!("gives {amount}{}", self.item(site)),
             4 => format!("sets {} to {} % 4", self.item(site), self.number(site, 1)),
             5 => format!("toggles {}", self.item(site)),
-            6 => format!("costs {}", self.one_of(&["0", "2", "value", "100"])),
+            6 => format!("costs {}", self.one_of(&["0", "2", "value", "62", "63", "64", "100", "6 / x"])),
             _ => format!("costs {}", self.number(site, 1)),
         };
         let once =
@@ -193,6 +202,15 @@ impl Writer {
                 self.one_of(&["once spends matching key", "needs matching key"]),
                 self.one_of(&["once spends x", "once spends 2 x", "once spends y"]),
                 self.one_of(&["", "gives value y", "once spends value x"]),
+            ),
+            Theme::Prices => (
+                self.one_of(&[
+                    "once spends (value + 2) x",
+                    "once spends (2 * value + 1) x",
+                    "once spends (value * value + 1) x",
+                ]),
+                self.one_of(&["once spends 5 x", "once spends 4 x"]),
+                self.one_of(&["gives (value * value + 1) y", "gives (value + 1) y"]),
             ),
             Theme::Traps => (
                 "once spends x".into(),
@@ -272,7 +290,7 @@ impl Writer {
         lines.extend(self.tiles());
         lines.extend(self.moves());
         let place = if self.is_wild() {
-            self.one_of(&["coin", "door", "border", "(1, 1)", "digit", "bar"])
+            self.one_of(&["floor", "coin", "door", "border", "(1, 1)", "digit", "bar"])
         } else {
             "start".into()
         };
@@ -282,6 +300,9 @@ impl Writer {
             3 if place != "border" => format!("start at every {place}"),
             _ => format!("start at {place}"),
         });
+        if self.theme == Theme::Prices {
+            return format!("{}\nhold {} x\nanswer most y", lines.join("\n"), self.random.between(3, 9));
+        }
         if self.random.percent(if self.theme == Theme::Paths { 70 } else { 20 }) {
             lines.push(self.one_of(&["hold x", "hold n x", "hold 3 x", "hold y"]));
         }
@@ -315,7 +336,23 @@ impl Writer {
         lines.join("\n") + "\nanswer " + &question
     }
 
+    /// A corridor, with tolls along it that each guard up to three dead ends.
+    fn toll_rows(&mut self) -> Vec<String> {
+        let mut rows = vec![String::from("#"), "#".into(), "#".into(), "@".into()];
+        for _ in 0..self.random.between(2, 4) {
+            let [left, top, right] = [(); 3].map(|()| self.one_of(&["#", "0", "1", "2", "3"]));
+            rows[0] += &format!("#{top}##");
+            rows[1] += &format!("{left}{}{right}#", self.one_of(&["A", "B", "C", "%"]));
+            rows[2] += "#.##";
+            rows[3] += "....";
+        }
+        rows
+    }
+
     fn rows(&mut self) -> Vec<String> {
+        if self.theme == Theme::Prices && self.random.percent(80) {
+            return self.toll_rows();
+        }
         let (height, width) = match self.random.below(12) {
             0 => (1, self.random.between(1, 12)),
             1 => (self.random.between(1, 12), 1),
@@ -334,7 +371,7 @@ impl Writer {
             let cell = self.random.below(cells.len());
             cells[cell] = glyph;
         }
-        if self.random.percent(15) {
+        for _ in 0..self.random.pick(&[0, 0, 0, 0, 0, 0, 0, 1, 1, 2]) {
             let cell = self.random.below(cells.len());
             cells[cell] = '@';
         }

@@ -50,7 +50,7 @@ pub fn coordinates(table: &Table) -> Vec<Coordinate<'_>> {
 /// The cells that the rules name by row and column; `None` for one that is off the grid.
 pub fn named_cells<'a>(table: &'a Table, case: &'a Case) -> impl Iterator<Item = Option<Cell>> + 'a {
     let places = (0..table.places.len()).filter(|&place| matches!(table.places[place].0, Place::Cell(_)));
-    places.map(|place| table.cells_at(PlaceId::new(place), case).ok()?.first().copied())
+    places.map(|place| table.cells_at(PlaceId::new(place), case).ok()?.next())
 }
 
 /// The least and the most that all the fields that are `wanted` allow.

@@ -8,8 +8,8 @@ use crate::engine;
 use crate::input::fault;
 use crate::model::{Case, Question, Stop};
 use crate::query::{Engine, Solver};
-use crate::support::Allowance;
 use crate::support::random::Random;
+use crate::support::{Allowance, Meter};
 
 /// For solving a draft. There is no limit of time, so that the verdict is the same everywhere.
 const MEMORY: usize = 48 << 20;
@@ -132,7 +132,7 @@ impl Generator<'_> {
         if let Some(objection) = self.objection(case) {
             return Err(Rejection::Invalid(objection));
         }
-        let meter = &mut Allowance::new(MEMORY, None).meter(case.spent);
+        let meter = &mut meter_for(case);
         let answer = match Solver::new(table, Engine::Auto).solve(case, meter) {
             Ok(solution) => solution.answer,
             Err(Stop::Fault(found)) => {
@@ -158,7 +158,7 @@ impl Generator<'_> {
         let is_allowed = |warning: &Diagnostic| self.recipe.is_rough && warning.kind() == Code::MissingKey;
         Quality {
             is_solved: true,
-            has_no_warnings: level::warnings(self.rules, case).iter().all(is_allowed),
+            has_no_warnings: level::warnings(self.rules, case, &mut meter_for(case)).iter().all(is_allowed),
             is_on_target: match target {
                 Target::Unsolvable => answer.is_none(),
                 Target::AtLeast(least) => answer >= Some(least),
@@ -166,4 +166,9 @@ impl Generator<'_> {
             has_positive_answer: answer > Some(0),
         }
     }
+}
+
+/// It has no limit of time, so that a seed gives the same cases on any machine.
+pub fn meter_for(case: &Case) -> Meter {
+    Allowance::new(MEMORY, None).meter(case.spent)
 }

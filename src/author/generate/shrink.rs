@@ -73,7 +73,7 @@ impl Shrinker<'_> {
     /// Tries one case in another form, if a problem setter would still accept that.
     fn attempt_case(&mut self, index: usize, case: Case) -> Option<bool> {
         let flaws = |case: &Case| {
-            let warnings = level::warnings(self.generator.rules, case);
+            let warnings = level::warnings(self.generator.rules, case, &mut super::sampling::meter_for(case));
             warnings.iter().filter(|warning| warning.kind() != Code::MissingKey).count()
         };
         if self.generator.objection(&case).is_some() || flaws(&case) > flaws(&self.cases[index]) {

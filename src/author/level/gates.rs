@@ -4,89 +4,91 @@ use super::starts::{blocked_start, several_starts};
 use crate::compile::Rules;
 use crate::diagnostic::words::{count, glyph_list};
 use crate::diagnostic::{Code, Diagnostic};
-use crate::engine::{Ask, Board};
-use crate::input::{at_cell, cell_excerpt};
-use crate::model::{Case, Cell, Clause, Estimate, Place, Slot, Stock, Term, Verb};
+use crate::engine::{Ask, World};
+use crate::input::{at_cell, cell_excerpt, fault};
+use crate::model::{Case, Cell, Clause, Estimate, Place, Slot, Stock, Stop, Table, Term, Verb};
+use crate::support::Meter;
 use std::collections::BTreeSet;
 
-pub fn warnings(rules: &Rules, case: &Case) -> Vec<Diagnostic> {
-    let board = match Board::new(&rules.table, case, Ask::SOLVABLE) {
-        Ok(board) => board,
-        Err(fault) => return vec![crate::input::fault(rules, case, &fault)],
+/// The gates and the goal are passed over in a case that outgrows its allowance.
+pub fn warnings(rules: &Rules, case: &Case, meter: &mut Meter) -> Vec<Diagnostic> {
+    let mut warnings = Vec::new();
+    match World::new(&rules.table, case, Ask::SOLVABLE, meter) {
+        Ok(world) => {
+            warnings.extend(missing_keys(rules, &world));
+            warnings.extend(no_goal_cell(rules, &world));
+        }
+        Err(Stop::Fault(found)) => return vec![fault(rules, case, &found)],
+        Err(Stop::Exhausted(_)) => {}
+    }
+    warnings.extend(blocked_start(rules, case));
+    warnings.extend(several_starts(rules, case));
+    warnings
+}
+
+/// The key for want of which a clause refuses every step, if nothing that is `available` can satisfy it.
+fn key_lacked(table: &Table, clause: &Clause, available: &BTreeSet<Stock>) -> Option<Stock> {
+    let of = |term: &Term| match term {
+        Term::Held(stock) if !available.contains(stock) => Estimate::exactly(0),
+        _ => Estimate::COUNT,
     };
-    missing_keys(rules, &board)
-        .into_iter()
-        .chain(no_goal_cell(rules, &board))
-        .chain(blocked_start(rules, case))
-        .chain(several_starts(rules, case))
-        .collect()
+    let mut wanted = Vec::new();
+    match clause.verb {
+        _ if !clause.is_unconditional() => {}
+        Verb::Spends(stock) if clause.expr.estimate(&of).least > 0 => wanted.push(stock),
+        Verb::Needs if !clause.expr.estimate(&of).may_be_true() => clause.expr.for_each_term(&mut |term| {
+            if let Term::Held(stock) = *term {
+                wanted.push(stock);
+            }
+        }),
+        _ => {}
+    }
+    let lacked = wanted.into_iter().find(|stock| !available.contains(stock))?;
+    let mut pickups = table.tiles.iter().flat_map(|tile| tile.pickups());
+    pickups.any(|(_, given)| given.item() == lacked.item()).then_some(lacked)
 }
 
 /// One warning for all the gates of a case that wait on an item of which there is none.
-fn missing_keys(rules: &Rules, board: &Board) -> Option<Diagnostic> {
-    let (table, case, bound) = (&rules.table, board.case, &board.bound);
-    let raising = bound.clauses().filter(|clause| !matches!(clause.verb, Verb::Spends(_)));
-    let mut available: BTreeSet<Stock> =
-        raising.filter_map(|clause| clause.verb.target()).flat_map(|stock| stock.slot(0).stocks()).collect();
+fn missing_keys(rules: &Rules, world: &World) -> Option<Diagnostic> {
+    let (table, case) = (&rules.table, world.case);
+    let raising = world.bound.clauses().filter(|clause| !matches!(clause.verb, Verb::Spends(_)));
+    let mut available: BTreeSet<Stock> = raising.filter_map(Clause::slot).flat_map(Slot::stocks).collect();
     available.extend(table.held(case).ok()?.into_keys().flat_map(Slot::stocks));
-    let lacking = |clause: &Clause| {
-        let of = |term: &Term| {
-            if matches!(term, Term::Held(stock) if !available.contains(stock)) {
-                Estimate::exactly(0)
-            } else {
-                Estimate::COUNT
-            }
-        };
-        let mut lacked =
-            clause.verb.target().filter(|stock| !available.contains(stock) && clause.expr.estimate(&of).least > 0);
-        if clause.verb == Verb::Needs && !clause.expr.estimate(&of).may_be_true() {
-            clause.expr.for_each_term(&mut |term| {
-                lacked = lacked.or(if let Term::Held(stock) = *term {
-                    Some(stock).filter(|stock| !available.contains(stock))
-                } else {
-                    None
-                })
-            });
-        }
-        let is_key = |stock: &Stock| {
-            table.tiles.iter().flat_map(|tile| tile.pickups()).any(|(_, given)| given.item() == stock.item())
-        };
-        Some((lacked.filter(is_key).filter(|_| clause.is_unconditional())?, clause.rule))
+    let lack = |clauses: &[Clause]| {
+        clauses.iter().find_map(|clause| Some((key_lacked(table, clause, &available)?, clause.rule)))
     };
-    let shut: Vec<_> = bound.kinds.iter().map(|kind| kind.clauses.iter().find_map(lacking)).collect();
-    let cells = board.cells_where(|kind| shut[kind].is_some());
-    let (&first, glyphs) =
-        (cells.first()?, cells.iter().map(|&cell| table.glyph_at(case, cell).symbol).collect::<BTreeSet<char>>());
-    let (stock, rule) = shut[board.kind_index(first)]?;
-    let message = format!(
-        "{} can never open: there is no {} in case {}",
-        table.name_cell(case, first),
-        table.name_stock(stock),
-        case.number
-    );
-    let others = (cells.len() > 1)
-        .then(|| format!("{} in this case, written {}, have no key", count(cells.len(), "gate"), glyph_list(glyphs)));
-    let warning =
+
+    let first = world.cells_where(|kind| lack(&kind.clauses).is_some()).next()?;
+    let (stock, rule) = lack(&world.kind(first).clauses)?;
+    let (gate, key) = (table.name_cell(case, first), table.name_stock(stock));
+    let message = format!("{gate} can never open: there is no {key} in case {}", case.number);
+    let mut warning =
         at_cell(Diagnostic::new(Code::MissingKey, message), rules, case, first).label(rules.excerpt(rule), "its rule");
-    Some(
-        warning
-            .advise_if(others)
-            .advise("add the key or remove the gate; if it is meant, pass `--allow level::missing-key`"),
-    )
+
+    let shut: Vec<_> = world.bound.kinds.iter().filter(|kind| lack(&kind.clauses).is_some()).collect();
+    let gates: usize = shut.iter().map(|kind| kind.cells).sum();
+    if gates > 1 {
+        let glyphs: BTreeSet<char> = shut.iter().filter_map(|kind| Some(kind.glyph?.symbol)).collect();
+        warning = warning.advise(format!(
+            "{} in this case, written {}, have no key",
+            count(gates, "gate"),
+            glyph_list(glyphs)
+        ));
+    }
+    Some(warning.advise("add the key or remove the gate; if it is meant, pass `--allow level::missing-key`"))
 }
 
-fn no_goal_cell(rules: &Rules, board: &Board) -> Option<Diagnostic> {
-    let (table, case) = (&rules.table, board.case);
-    let goal = table.goal.as_ref().filter(|_| !board.bound.has_goal_cell())?;
+fn no_goal_cell(rules: &Rules, world: &World) -> Option<Diagnostic> {
+    let (table, case) = (&rules.table, world.case);
+    let goal = table.goal.as_ref().filter(|_| !world.bound.has_goal_cell())?;
     let mut glyphs = Vec::new();
-    goal.expr.for_each_term(&mut |term| match if let Term::At(place) = term {
-        &table.places[place.index()].0
-    } else {
-        &Place::Outside
-    } {
-        Place::Tile(tile) => glyphs.extend(&table.tiles[tile.index()].glyphs),
-        Place::Glyph(glyph) => glyphs.push(*glyph),
-        _ => {}
+    goal.expr.for_each_term(&mut |term| {
+        let Term::At(place) = term else { return };
+        match table.places[place.index()].0 {
+            Place::Tile(tile) => glyphs.extend_from_slice(&table.tiles[tile.index()].glyphs),
+            Place::Glyph(glyph) => glyphs.push(glyph),
+            _ => {}
+        }
     });
     let help = match glyph_list(glyphs.iter().map(|&glyph| table.glyphs[glyph].symbol)) {
         written if written.is_empty() => "the goal's cell is off the grid, or blocks".into(),

@@ -8,15 +8,9 @@ use crate::model::{Case, Cell, Fault, Place, Start, Table};
 
 /// The cells on which a walker may begin, in reading order. They come one by one, since there may be millions.
 pub fn start_cells<'a>(table: &'a Table, case: &'a Case) -> Result<impl Iterator<Item = Cell> + 'a, Fault> {
-    let all = case.grid.topology.all();
-    let cells: Box<dyn Iterator<Item = Cell>> = match table.start {
+    let cells = match table.start {
         Start::EnterAt(_) | Start::FromBorder => Box::new([Cell::OUTSIDE].into_iter()),
-        Start::At(place) | Start::AtEvery(place) => match table.places[place.index()].0 {
-            Place::Tile(tile) => Box::new(all.filter(move |&cell| table.glyph_at(case, cell).tile == tile)),
-            Place::Glyph(glyph) => Box::new(all.filter(move |&cell| case.grid.glyph(cell) == glyph)),
-            Place::Border => Box::new(case.grid.topology.border()),
-            Place::Cell(_) | Place::Outside => Box::new(table.cells_at(place, case)?.into_iter()),
-        },
+        Start::At(place) | Start::AtEvery(place) => table.cells_at(place, case)?,
     };
     Ok(cells.filter(|&cell| cell.is_outside() || !table.tile_at(case, cell).blocks))
 }

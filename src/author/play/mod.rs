@@ -238,7 +238,7 @@ impl<'a> Session<'a> {
             let by_rule = refused.iter().find(|(_, refusal)| matches!(refusal, Refusal::Rule(_)));
             let otherwise = if self.game.has_ended(from) { Refusal::Ended } else { Refusal::NoMove };
             let (to, refusal) = by_rule.or(refused.first()).copied().unwrap_or((Cell::OUTSIDE, otherwise));
-            self.message = Some(Message::Refused { from, to, refusal });
+            self.message.get_or_insert(Message::Refused { from, to, refusal });
         }
         Ok(())
     }

@@ -8,9 +8,10 @@
 
 use super::bits::{BOTTOM_ROW, TOP_ROW, fill, grow};
 use super::gates::Gates;
-use super::plan::Plan;
-use crate::model::{Cell, Grid};
+use super::table::FloodTable;
+use crate::model::{Cell, Topology};
 use crate::support::hardware::simd::{self, ByteSet};
+use crate::support::{Limit, Meter};
 
 /// A lookup costs about as much as classifying this many blocks again, so all are classified again once needless
 /// lookups have cost as much. That bounds the cost of both.
@@ -19,6 +20,9 @@ const BLOCKS_PER_LOOKUP: usize = 8;
 /// With more blocks than fit in a core's cache, those this far down the queue are fetched early.
 const CACHED_BLOCKS: usize = 1 << 14;
 const LOOK_AHEAD: usize = 8;
+
+/// The blocks count as the grid itself, but the cells that wait on gates draw on the allowance, this many at a time.
+const WAITS_PER_CHARGE: usize = 1 << 16;
 
 #[derive(Clone, Copy, Default)]
 #[repr(align(32))]
@@ -44,21 +48,24 @@ pub struct BlockFlood {
     sets: [ByteSet; 2],
     band: Vec<[u64; 2]>,
     needless_lookups: usize,
+    /// How many cells have been made to wait.
+    waits: usize,
 }
 
 /// One run of the flood.
 pub struct Run<'a> {
-    pub plan: &'a Plan,
+    pub table: &'a FloodTable,
     pub gates: &'a mut Gates,
-    pub grid: &'a Grid,
+    pub topology: Topology,
     /// Each cell's kind.
     pub kinds: &'a [u8],
+    pub meter: &'a mut Meter,
 }
 
 /// Whether blocks suit a grid: on a very thin one they would be mostly padding.
-pub fn suits(grid: &Grid) -> bool {
-    (grid.topology.height.div_ceil(8) + 2) * (grid.topology.width.div_ceil(8) + 1) * size_of::<Block>()
-        <= (1 << 20).max(2 * grid.area())
+pub fn blocks_suit(topology: Topology) -> bool {
+    (topology.height.div_ceil(8) + 2) * (topology.width.div_ceil(8) + 1) * size_of::<Block>()
+        <= (1 << 20).max(2 * topology.area())
 }
 
 /// The blocks that have cells to deal with. It is kept apart from them so that its ends stay in registers.
@@ -92,16 +99,16 @@ impl Queue<'_> {
 }
 
 impl BlockFlood {
-    /// Floods from `starts`, or from the border if there are none. `None` if a count overflows.
-    pub fn flood(&mut self, run: &mut Run, starts: Option<&[Cell]>, diagonal: bool) -> Option<()> {
-        self.load(run);
+    /// Floods from `starts`, or from the border if there are none.
+    pub fn flood(&mut self, run: &mut Run, starts: Option<&[Cell]>) -> Result<(), Limit> {
+        self.load(run)?;
         let (mut blocks, mut ring) = (std::mem::take(&mut self.blocks), std::mem::take(&mut self.ring));
         let mut queue = Queue { ring: &mut ring, head: 0, tail: 0 };
         let mut touch =
             |band: usize, index: usize, cells: u64| queue.touch(&mut blocks, self.block_at(band, index), cells);
-        let (last_row, last_column) = (run.grid.topology.height - 1, run.grid.topology.width - 1);
+        let (last_row, last_column) = (run.topology.height - 1, run.topology.width - 1);
         if let Some(cells) = starts {
-            for (row, column) in cells.iter().map(|&cell| run.grid.topology.coordinates(cell)) {
+            for (row, column) in cells.iter().map(|&cell| run.topology.coordinates(cell)) {
                 touch(row / 8, column / 8, 1 << (column % 8 * 8 + row % 8));
             }
         } else {
@@ -116,7 +123,7 @@ impl BlockFlood {
         }
         let finished = simd::accelerated(
             #[inline(always)]
-            || match (diagonal, blocks.len() > CACHED_BLOCKS) {
+            || match (run.table.has_diagonals, blocks.len() > CACHED_BLOCKS) {
                 (true, _) => self.spread::<true, true>(run, &mut blocks, queue),
                 (false, true) => self.spread::<false, true>(run, &mut blocks, queue),
                 (false, false) => self.spread::<false, false>(run, &mut blocks, queue),
@@ -130,22 +137,23 @@ impl BlockFlood {
         (band + 1) * self.stride + index + 1
     }
 
-    fn load(&mut self, run: &Run) {
-        let across = run.grid.topology.width.div_ceil(8);
+    fn load(&mut self, run: &mut Run) -> Result<(), Limit> {
+        let across = run.topology.width.div_ceil(8);
         self.stride = across + 1;
         self.band.resize(across, [0; 2]);
-        self.waiting.resize_with(run.plan.gates.len(), Vec::new);
+        self.waiting.resize_with(run.table.gates.len(), Vec::new);
         self.waiting.iter_mut().for_each(Vec::clear);
         self.sets = Default::default();
-        for (ground, kind) in run.plan.grounds.iter().zip(0..=u8::MAX).filter(|(ground, _)| !ground.shut) {
-            let is_free = run.gates.is_open(ground.gate) && run.gates.has_enough(run.plan, &ground.gains);
+        for (ground, kind) in run.table.grounds.iter().zip(0..=u8::MAX).filter(|(ground, _)| !ground.blocks) {
+            let is_free = run.gates.is_open(ground.gate) && run.gates.has_enough(run.table, &ground.gains);
             self.sets[usize::from(!is_free)].insert(kind);
         }
         self.blocks.clear();
-        self.blocks.reserve((run.grid.topology.height.div_ceil(8) + 2) * self.stride + 1);
+        self.blocks.reserve((run.topology.height.div_ceil(8) + 2) * self.stride + 1);
         self.blocks.resize(self.stride, Block::default());
-        for rows in (0..run.kinds.len()).step_by(8 * run.grid.topology.width).map(|start| &run.kinds[start..]) {
-            simd::classify(rows, run.grid.topology.width, &self.sets, &mut self.band);
+        for rows in (0..run.kinds.len()).step_by(8 * run.topology.width).map(|start| &run.kinds[start..]) {
+            run.meter.work(across)?;
+            simd::classify(rows, run.topology.width, &self.sets, &mut self.band);
             self.blocks.push(Block::default());
             self.blocks.extend(self.band.iter().map(|&[free, special]| Block {
                 open: free | special,
@@ -159,17 +167,20 @@ impl BlockFlood {
             self.ring = vec![0; (self.blocks.len() + 1).next_power_of_two()];
         }
         self.needless_lookups = 0;
+        self.waits = 0;
+        Ok(())
     }
 
     /// How many cells of the kinds in `set` were reached.
-    pub fn count_reached(&mut self, run: &Run, set: ByteSet) -> i64 {
+    pub fn count_reached(&mut self, run: &mut Run, set: ByteSet) -> Result<i64, Limit> {
+        run.meter.work(self.blocks.len())?;
         let mut count = 0;
         let tally = |block: &mut Block, cells: u64| count += i64::from((block.reached & cells).count_ones());
         simd::accelerated(
             #[inline(always)]
             || for_each_block(&mut self.blocks, &mut self.band, run, set, tally),
         );
-        count
+        Ok(count)
     }
 
     #[inline(always)]
@@ -178,11 +189,15 @@ impl BlockFlood {
         run: &mut Run,
         blocks: &mut [Block],
         queue: Queue,
-    ) -> Option<()> {
+    ) -> Result<(), Limit> {
         let mut queue = Queue { ..queue };
         loop {
+            // A small grid is done long before any clock could matter.
+            if IS_LARGE {
+                run.meter.work(1)?;
+            }
             match queue.len() {
-                0 => return Some(()),
+                0 => return Ok(()),
                 1 if !DIAGONAL && self.follow_corridor(blocks, &mut queue) => {}
                 1..4 => self.visit::<DIAGONAL, false, 1>(run, blocks, &mut queue)?,
                 _ => self.visit::<DIAGONAL, IS_LARGE, 4>(run, blocks, &mut queue)?,
@@ -234,7 +249,7 @@ impl BlockFlood {
         run: &mut Run,
         blocks: &mut [Block],
         queue: &mut Queue,
-    ) -> Option<()> {
+    ) -> Result<(), Limit> {
         let stride = self.stride;
         let (mut indices, mut free, mut seeds, mut touched) = ([0; LANES], [0; LANES], [0; LANES], [0; LANES]);
         for lane in 0..LANES {
@@ -279,7 +294,7 @@ impl BlockFlood {
             }
         }
         if hits.into_iter().fold(0, |any, hit| any | hit) == 0 {
-            return Some(());
+            return Ok(());
         }
         for (index, hit) in indices.into_iter().zip(hits).filter(|&(_, hit)| hit != 0) {
             let entered = self.look_up(run, index, hit)?;
@@ -296,42 +311,46 @@ impl BlockFlood {
         if self.needless_lookups * BLOCKS_PER_LOOKUP > blocks.len() {
             self.classify_again(run, blocks);
         }
-        Some(())
+        Ok(())
     }
 
-    fn corner(&self, index: usize, grid: &Grid) -> usize {
+    fn corner(&self, index: usize, topology: Topology) -> usize {
         let (band, across) = (index as u32 / self.stride as u32, index as u32 % self.stride as u32);
-        8 * ((band as usize - 1) * grid.topology.width + across as usize - 1)
+        8 * ((band as usize - 1) * topology.width + across as usize - 1)
     }
 
     /// Deals with special cells that the flood has touched, and returns those that it may enter.
     #[inline(always)]
-    fn look_up(&mut self, run: &mut Run, index: usize, mut cells: u64) -> Option<u64> {
-        let (corner, mut entered) = (self.corner(index, run.grid), cells);
+    fn look_up(&mut self, run: &mut Run, index: usize, mut cells: u64) -> Result<u64, Limit> {
+        let (corner, mut entered) = (self.corner(index, run.topology), cells);
         while cells != 0 {
             let bit = cells.trailing_zeros();
             cells &= cells - 1;
-            let cell = corner + offset(bit, run.grid);
+            let cell = corner + offset(bit, run.topology);
             let kind = run.kinds[cell];
             if self.sets[0].contains(kind) {
                 self.needless_lookups += 1;
                 continue;
             }
-            let ground = &run.plan.grounds[usize::from(kind)];
+            let ground = &run.table.grounds[usize::from(kind)];
             match ground.gate {
                 Some(gate) if !run.gates.open[gate] => {
                     self.waiting[gate].push((index as u32, bit as u8));
                     entered ^= 1 << bit;
+                    self.waits += 1;
+                    if self.waits.is_multiple_of(WAITS_PER_CHARGE) {
+                        run.meter.charge(WAITS_PER_CHARGE * 2 * size_of::<(u32, u8)>())?;
+                    }
                 }
                 _ => {
-                    run.gates.gain(run.plan, &ground.gains)?;
-                    if run.gates.has_enough(run.plan, &ground.gains) {
+                    run.gates.gain(run.table, &ground.gains, run.meter)?;
+                    if run.gates.has_enough(run.table, &ground.gains) {
                         self.sets[0].insert(kind);
                     }
                 }
             }
         }
-        Some(entered)
+        Ok(entered)
     }
 
     /// Frees in bulk the kinds that no longer need looking up.
@@ -354,14 +373,14 @@ fn for_each_block(
     let across = band.len();
     let band = &mut band.as_flattened_mut().as_chunks_mut::<1>().0[..across];
     for (start, blocks) in
-        (0..run.kinds.len()).step_by(8 * run.grid.topology.width).zip(blocks[across + 2..].chunks_mut(across + 1))
+        (0..run.kinds.len()).step_by(8 * run.topology.width).zip(blocks[across + 2..].chunks_mut(across + 1))
     {
-        simd::classify(&run.kinds[start..], run.grid.topology.width, &[set], band);
+        simd::classify(&run.kinds[start..], run.topology.width, &[set], band);
         blocks.iter_mut().zip(band.iter()).for_each(|(block, &[cells])| visit(block, cells));
     }
 }
 
 /// How far a bit's cell is from its block's first.
-fn offset(bit: u32, grid: &Grid) -> usize {
-    (bit % 8) as usize * grid.topology.width + (bit / 8) as usize
+fn offset(bit: u32, topology: Topology) -> usize {
+    (bit % 8) as usize * topology.width + (bit / 8) as usize
 }

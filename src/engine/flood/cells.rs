@@ -3,19 +3,24 @@
 //! A round spreads as far as the gates allow; then its pickups are counted, and the gates that they open start the next.
 
 use super::gates::Gates;
-use super::plan::{Jump, Stride};
+use super::table::Ground;
 use super::unoffered::Unoffered;
-use super::{Ground, Level};
-use crate::engine::board::Twins;
-use crate::model::{Cell, Fault, GlyphId};
+use super::{Beginning, Flood};
+use crate::engine::bound::{Form, NEAR};
+use crate::model::Cell;
+use crate::support::{Limit, Meter};
 use rustc_hash::FxHashSet;
 
-/// How a cell was reached: from which, and by which of the plan's strides.
+/// How a cell was reached: from which, and by which of the table's ways.
 #[derive(Clone, Copy, Debug)]
 pub struct Arrival {
     /// The outside, for a cell at which the flood began.
     pub from: Cell,
-    pub stride: u32,
+    pub way: u32,
+}
+
+impl Arrival {
+    const FIRST: Self = Self { from: Cell::OUTSIDE, way: 0 };
 }
 
 /// A flood's course.
@@ -38,88 +43,74 @@ impl Course {
 }
 
 pub struct CellFlood<'a> {
-    level: &'a Level<'a>,
-    twins: Twins,
+    flood: &'a Flood<'a>,
     touched: Vec<bool>,
     /// For each gate, the cells that wait on it.
     waiting: Vec<Vec<Cell>>,
     /// Tolls that the flood has touched.
     tolls: Vec<Cell>,
-    twins_done: FxHashSet<(u32, GlyphId)>,
+    /// By way and group.
+    twins_done: FxHashSet<(u32, usize)>,
     unoffered: Unoffered,
     pub gates: Gates,
     pub course: Course,
 }
 
 impl<'a> CellFlood<'a> {
-    pub fn new(level: &'a Level<'a>, trace: bool) -> Self {
-        let area = level.case.grid.area();
-        let arrivals = vec![Arrival { from: Cell::OUTSIDE, stride: 0 }; if trace { area } else { 0 }];
-        Self {
-            level,
-            twins: Twins::new(level.bound, level.case),
-            touched: vec![false; area],
-            waiting: vec![Vec::new(); level.plan.gates.len()],
+    pub fn new(flood: &'a Flood<'a>, keeps_arrivals: bool, meter: &mut Meter) -> Result<Self, Limit> {
+        let area = flood.world.topology.area();
+        let arrivals = meter.filled(Arrival::FIRST, if keeps_arrivals { area } else { 0 })?;
+        Ok(Self {
+            flood,
+            touched: meter.filled(false, area)?,
+            waiting: vec![Vec::new(); flood.table.gates.len()],
             tolls: Vec::new(),
             twins_done: FxHashSet::default(),
             unoffered: Unoffered::default(),
             gates: Gates::default(),
             course: Course { arrivals, ..Course::default() },
-        }
+        })
     }
 
-    /// Floods from `seeds`, paying the tolls in `payments` in turn whenever it comes to a halt.
-    pub fn flood(&mut self, seeds: &[Cell], payments: &[Cell]) -> Result<(), Fault> {
+    /// Floods from a beginning, paying the tolls in `payments` in turn whenever it comes to a halt.
+    pub fn flood(&mut self, beginning: Beginning, payments: &[Cell], meter: &mut Meter) -> Result<(), Limit> {
+        let (world, table) = (self.flood.world, self.flood.table);
+        meter.work(table.gates.len())?;
         self.forget();
-        let plan = self.level.plan;
-        seeds.iter().for_each(|&cell| self.touch(cell, Arrival { from: Cell::OUTSIDE, stride: 0 }));
-        let (mut payments, mut next) = (payments.iter(), 0);
+        match beginning {
+            Beginning::On(cells) => cells.iter().try_for_each(|&cell| self.touch(cell, Arrival::FIRST, meter))?,
+            Beginning::Outside if self.flood.is_from_border() => {
+                world.topology.border().try_for_each(|cell| self.touch(cell, Arrival::FIRST, meter))?
+            }
+            Beginning::Outside => {}
+        }
+        let mut payments = payments.iter();
+        let mut next = 0;
         loop {
             let round = next;
-            self.course.rounds.push(round);
-            let open: Vec<u32> = (0..plan.strides.len() as u32)
-                .filter(|&stride| self.gates.is_open(plan.strides[stride as usize].gate))
-                .collect();
+            meter.push(&mut self.course.rounds, round)?;
+            meter.work(table.ways.len())?;
+            let is_open = |&way: &u32| self.gates.is_open(table.ways[way as usize].gate);
+            let open_ways: Vec<u32> = (0..table.ways.len() as u32).filter(is_open).collect();
             while let Some(&cell) = self.course.order.get(next) {
                 next += 1;
-                open.iter().for_each(|&stride| self.leave(cell, stride));
+                open_ways.iter().try_for_each(|&way| self.leave(cell, way, meter))?;
             }
             for &cell in &self.course.order[round..] {
-                self.gates.gain(plan, &self.level.ground(cell).gains).ok_or_else(|| self.level.overflow(cell))?;
+                self.gates.gain(table, &self.flood.ground(cell).gains, meter)?;
             }
             for gate in std::mem::take(&mut self.gates.opened) {
-                std::mem::take(&mut self.waiting[gate]).into_iter().for_each(|cell| self.pass_gate(cell));
-                for (_, stride) in plan.strides.iter().zip(0..).filter(|(stride, _)| stride.gate == Some(gate)) {
-                    (0..next).for_each(|index| self.leave(self.course.order[index], stride));
+                let waiting = std::mem::take(&mut self.waiting[gate]);
+                waiting.iter().try_for_each(|&cell| self.pass_gate(cell, meter))?;
+                meter.release(waiting);
+                meter.work(table.ways.len())?;
+                for (_, way) in table.ways.iter().zip(0..).filter(|(way, _)| way.gate == Some(gate)) {
+                    (0..next).try_for_each(|index| self.leave(self.course.order[index], way, meter))?;
                 }
             }
             if next == self.course.order.len() {
-                let Some(&toll) = payments.next() else { break };
-                self.course.order.push(toll);
-            }
-        }
-        let met = |&(gate, fault): &(usize, Fault)| {
-            let strides: Vec<&Stride> = plan.strides.iter().filter(|stride| stride.gate == Some(gate)).collect();
-            let tries_it = |&&from: &&Cell| strides.iter().any(|stride| self.lands(from, stride.jump));
-            self.waiting[gate]
-                .first()
-                .or_else(|| self.course.order.iter().find(tries_it))
-                .map(|&cell| Fault { cell, ..fault })
-        };
-        self.gates.faults.iter().find_map(met).map_or(Ok(()), Err)
-    }
-
-    /// Whether a jump has anywhere to land.
-    fn lands(&self, from: Cell, jump: Jump) -> bool {
-        let (grid, is_open) = (&self.level.case.grid, |to: Cell| !self.level.ground(to).shut);
-        match jump {
-            Jump::Offset(rows, columns) => {
-                grid.topology.shift(from, crate::model::Offset::new(rows, columns)).is_some_and(is_open)
-            }
-            Jump::Within(reach) => grid.topology.around(from, reach).any(is_open),
-            Jump::Twin(tile) => {
-                self.level.bound.table.glyphs[grid.glyph(from)].tile == tile
-                    && self.twins.of(grid.glyph(from)).len() > 1
+                let Some(&toll) = payments.next() else { return Ok(()) };
+                meter.push(&mut self.course.order, toll)?;
             }
         }
     }
@@ -133,50 +124,48 @@ impl<'a> CellFlood<'a> {
         self.course.rounds.clear();
         self.twins_done.clear();
         self.unoffered.reset();
-        self.gates.reset(self.level.plan, &self.level.counts);
+        self.gates.reset(self.flood.table, &self.flood.counts);
     }
 
-    fn leave(&mut self, from: Cell, stride: u32) {
-        let (grid, arrival) = (&self.level.case.grid, Arrival { from, stride });
-        let Stride { jump, .. } = self.level.plan.strides[stride as usize];
-        match jump {
-            Jump::Offset(rows, columns) => grid
-                .topology
-                .shift(from, crate::model::Offset::new(rows, columns))
-                .into_iter()
-                .for_each(|to| self.touch(to, arrival)),
-            Jump::Within(reach) => {
-                self.unoffered.take_around(grid, from, reach).into_iter().for_each(|to| self.touch(to, arrival))
+    fn leave(&mut self, from: Cell, index: u32, meter: &mut Meter) -> Result<(), Limit> {
+        let (world, way) = (self.flood.world, self.flood.table.ways[index as usize]);
+        let arrival = Arrival { from, way: index };
+        meter.work(1)?;
+        if world.bound.way(way.way).form == Form::Within && way.reach as u64 > NEAR {
+            let mut first = Cell(0);
+            while let Some(to) = self.unoffered.take_around(world.topology, from, way.reach, first, meter)? {
+                self.touch(to, arrival, meter)?;
+                first = to;
             }
-            Jump::Twin(tile) => {
-                let glyph = grid.glyph(from);
-                if self.level.bound.table.glyphs[glyph].tile == tile && self.twins_done.insert((stride, glyph)) {
-                    (0..self.twins.of(glyph).len()).for_each(|index| self.touch(self.twins.of(glyph)[index], arrival));
-                }
-            }
+            return Ok(());
         }
+        if world.twin_group(way.way, from).is_some_and(|group| !self.twins_done.insert((index, group))) {
+            return Ok(());
+        }
+        world.landings(from, way.way, way.reach, |landing| self.touch(landing.to, arrival, meter))
     }
 
     #[inline]
-    fn touch(&mut self, cell: Cell, arrival: Arrival) {
+    fn touch(&mut self, cell: Cell, arrival: Arrival, meter: &mut Meter) -> Result<(), Limit> {
         if self.touched[cell.index()] {
-            return;
+            return Ok(());
         }
-        let &Ground { shut, gate, .. } = self.level.ground(cell);
-        if shut {
-            return;
+        let &Ground { blocks, gate, .. } = self.flood.ground(cell);
+        if blocks {
+            return Ok(());
         }
         if let Some(known) = self.course.arrivals.get_mut(cell.index()) {
             *known = arrival;
         }
         self.touched[cell.index()] = true;
         match gate {
-            Some(gate) if !self.gates.open[gate] => self.waiting[gate].push(cell),
-            _ => self.pass_gate(cell),
+            Some(gate) if !self.gates.open[gate] => meter.push(&mut self.waiting[gate], cell),
+            _ => self.pass_gate(cell, meter),
         }
     }
 
-    fn pass_gate(&mut self, cell: Cell) {
-        if self.level.ground(cell).toll.is_some() { self.tolls.push(cell) } else { self.course.order.push(cell) }
+    fn pass_gate(&mut self, cell: Cell, meter: &mut Meter) -> Result<(), Limit> {
+        let is_toll = self.flood.ground(cell).toll.is_some();
+        meter.push(if is_toll { &mut self.tolls } else { &mut self.course.order }, cell)
     }
 }

@@ -3,8 +3,9 @@
 //! A shut gate waits on counts that must be reached before it could open, and is looked at again only then. So a
 //! pickup costs nothing for the gates that it does not concern, however many there are.
 
-use super::plan::{Counter, Plan};
-use crate::model::{Comparison, Expr, Fault};
+use super::table::{Amount, Condition, Counter, FloodTable, GateId};
+use crate::model::{Comparison, Expr};
+use crate::support::{Limit, Meter};
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
@@ -13,72 +14,63 @@ pub struct Gates {
     pub counts: Vec<i64>,
     pub open: Vec<bool>,
     /// Gates that have opened since this was last emptied.
-    pub opened: Vec<usize>,
-    /// Gates whose condition failed to evaluate. That is an error only if the flood comes to one.
-    pub faults: Vec<(usize, Fault)>,
+    pub opened: Vec<GateId>,
     /// For each counter: the count waited for, the gate, and its `generation` when it began to wait.
     watches: Vec<BinaryHeap<Reverse<(i64, u32, u32)>>>,
     generation: Vec<u32>,
 }
 
 impl Gates {
-    pub fn reset(&mut self, plan: &Plan, counts: &[i64]) {
+    pub fn reset(&mut self, table: &FloodTable, counts: &[i64]) {
         counts.clone_into(&mut self.counts);
         self.open.clear();
-        self.open.resize(plan.gates.len(), false);
-        self.generation.resize(plan.gates.len(), 0);
+        self.open.resize(table.gates.len(), false);
+        self.generation.resize(table.gates.len(), 0);
         self.watches.resize_with(counts.len(), BinaryHeap::new);
         self.watches.iter_mut().for_each(BinaryHeap::clear);
-        self.faults.clear();
-        (0..plan.gates.len()).for_each(|gate| self.examine(plan, gate));
+        (0..table.gates.len()).for_each(|gate| self.examine(table, gate));
         self.opened.clear();
     }
 
-    pub fn is_open(&self, gate: Option<usize>) -> bool {
+    pub fn is_open(&self, gate: Option<GateId>) -> bool {
         gate.is_none_or(|gate| self.open[gate])
     }
 
     /// Whether no gate or goal could tell if these were gained.
-    pub fn has_enough(&self, plan: &Plan, gains: &[(Counter, i64)]) -> bool {
-        gains.iter().all(|&(counter, _)| self.counts[counter] >= plan.enough[counter])
+    pub fn has_enough(&self, table: &FloodTable, gains: &[Amount]) -> bool {
+        gains.iter().all(|gain| self.counts[gain.counter] >= table.enough[gain.counter])
     }
 
-    /// `None` if a count overflows.
-    pub fn gain(&mut self, plan: &Plan, gains: &[(Counter, i64)]) -> Option<()> {
-        for &(counter, amount) in gains {
-            self.counts[counter] = self.counts[counter].checked_add(amount)?;
-        }
-        for &(counter, _) in gains {
+    pub fn gain(&mut self, table: &FloodTable, gains: &[Amount], meter: &mut Meter) -> Result<(), Limit> {
+        gains.iter().for_each(|gain| self.counts[gain.counter] += gain.amount);
+        for &Amount { counter, .. } in gains {
             while let Some(&Reverse((wanted, gate, generation))) = self.watches[counter].peek()
                 && wanted <= self.counts[counter]
             {
                 self.watches[counter].pop();
                 if generation == self.generation[gate as usize] {
-                    self.examine(plan, gate as usize);
+                    meter.work(table.gates[gate as usize].size())?;
+                    self.examine(table, gate as usize);
                 }
             }
         }
-        Some(())
+        Ok(())
     }
 
-    fn examine(&mut self, plan: &Plan, gate: usize) {
+    fn examine(&mut self, table: &FloodTable, gate: GateId) {
         self.generation[gate] = self.generation[gate].wrapping_add(1);
-        for condition in &plan.gates[gate] {
-            match condition.holds(&self.counts) {
-                Ok(true) => continue,
-                Ok(false) => self.watch(&condition.expr, gate),
-                Err(fault) => self.faults.push((gate, fault)),
-            }
-            return;
+        if table.gates[gate].holds(&self.counts) {
+            self.open[gate] = true;
+            self.opened.push(gate);
+        } else {
+            self.watch(&table.gates[gate], gate);
         }
-        self.open[gate] = true;
-        self.opened.push(gate);
     }
 
     /// Waits on counts of which one must be reached before a false condition can be true.
-    fn watch(&mut self, condition: &Expr<Counter>, gate: usize) {
+    fn watch(&mut self, condition: &Condition, gate: GateId) {
         let counts = &self.counts;
-        let is_false = |expr: &Expr<Counter>, changed: Counter, count: i64| {
+        let is_false = |expr: &Condition, changed: Counter, count: i64| {
             expr.eval(&|&counter| Some(if counter == changed { count } else { counts[counter] })) == Ok(0)
         };
         let mut wait = |counter: Counter, wanted: i64| {
@@ -91,8 +83,9 @@ impl Gates {
             (_, Some((&counter, Comparison::AtLeast, number))) => wait(counter, number),
             (Expr::Or(parts), _) => parts.iter().for_each(|part| self.watch(part, gate)),
             (Expr::And(parts), _) => {
-                let shut = parts.iter().find(|part| is_false(part, Counter::MAX, 0));
-                shut.into_iter().for_each(|part| self.watch(part, gate));
+                if let Some(shut) = parts.iter().find(|part| !part.holds(counts)) {
+                    self.watch(shut, gate);
+                }
             }
             _ => {
                 let mut read = Vec::new();
@@ -105,7 +98,7 @@ impl Gates {
                 let (mut shut, mut open) = (counts[counter], i64::MAX);
                 while shut.abs_diff(open) > 1 {
                     let middle = shut.midpoint(open);
-                    *(if is_false(condition, counter, middle) { &mut shut } else { &mut open }) = middle;
+                    if is_false(condition, counter, middle) { shut = middle } else { open = middle }
                 }
                 wait(counter, open);
             }

@@ -1,6 +1,8 @@
-//! The cells that no `within` move has yet been tried on, so that a long reach does not look at a cell twice.
+//! The cells that no `within` move has yet been tried on, so that a long reach does not look at a cell twice. It is a
+//! union-find over reading order, with path halving.
 
-use crate::model::{Cell, Grid};
+use crate::model::{Cell, Topology};
+use crate::support::{Limit, Meter};
 
 #[derive(Default)]
 pub struct Unoffered {
@@ -14,34 +16,37 @@ impl Unoffered {
         self.offered.drain(..).for_each(|cell| self.skips[cell.index()] = 0);
     }
 
-    /// The first at or after an index, or the grid's area.
-    fn first_from(&mut self, mut index: usize) -> usize {
+    /// The first at or after a cell, or the one past the last.
+    fn first_from(&mut self, cell: Cell) -> Cell {
+        let mut index = cell.index();
         while let Some(&skip @ 1..) = self.skips.get(index) {
             self.skips[index] = skip + self.skips.get(index + skip as usize).unwrap_or(&0);
             index += self.skips[index] as usize;
         }
-        index
+        Cell::new(index)
     }
 
-    /// Takes out those that are at most `reach` rows and columns from a cell.
-    pub fn take_around(&mut self, grid: &Grid, middle: Cell, reach: i64) -> Vec<Cell> {
-        self.skips.resize(grid.area(), 0);
-        let ((row, column), reach, known) = (grid.topology.coordinates(middle), reach as usize, self.offered.len());
-        let span =
-            |middle: usize, size: usize| middle.saturating_sub(reach)..=middle.saturating_add(reach).min(size - 1);
-        let (rows, columns) = (span(row, grid.topology.height), span(column, grid.topology.width));
-        let mut index = rows.start() * grid.topology.width + columns.start();
-        loop {
-            index = self.first_from(index);
-            let (row, column) = (index / grid.topology.width, index % grid.topology.width);
-            if row > *rows.end() {
-                return self.offered[known..].to_vec();
-            } else if columns.contains(&column) {
-                self.skips[index] = 1;
-                self.offered.push(Cell::new(index));
-            } else {
-                index = (row + usize::from(column > *columns.end())) * grid.topology.width + columns.start();
+    /// Takes out the first, from `first` on, that is at most `reach` from `middle`.
+    pub fn take_around(
+        &mut self,
+        topology: Topology,
+        middle: Cell,
+        reach: i64,
+        mut first: Cell,
+        meter: &mut Meter,
+    ) -> Result<Option<Cell>, Limit> {
+        if self.skips.is_empty() {
+            self.skips = meter.filled(0, topology.area())?;
+        }
+        while let Some(candidate) = topology.first_around(middle, reach, first) {
+            meter.work(1)?;
+            first = self.first_from(candidate);
+            if first == candidate {
+                self.skips[first.index()] = 1;
+                meter.push(&mut self.offered, first)?;
+                return Ok(Some(first));
             }
         }
+        Ok(None)
     }
 }

@@ -10,8 +10,16 @@ mod terms;
 pub use search::solve;
 pub use step::{Change, Refusal, Taken};
 
-use crate::model::{Case, Cell, Fault, Problem, Route, RuleId, Slot, Table, Term, WayId};
+use crate::model::{Case, Cell, Fault, Route, RuleId, Slot, Stop, Table, WayId};
+use crate::support::{Limit, Meter};
+use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
+
+/// A step here is about this many times the work of a compiled one.
+const WORK_PER_STEP: usize = 16;
+
+/// About what one count or `once` clause takes in a state.
+const BYTES_PER_ENTRY: usize = 32;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct State {
@@ -28,33 +36,33 @@ pub struct State {
 pub struct Game<'a> {
     pub table: &'a Table,
     pub case: &'a Case,
-    /// Every pickup on the grid, if any rule reads `all`.
-    pickups: Vec<(Cell, RuleId, Slot)>,
+    /// How many pickups of each count the grid has. It is found when `all` is first read.
+    pickups: OnceCell<BTreeMap<Slot, usize>>,
+}
+
+/// A step of a route that has just been played.
+pub struct Played<'a> {
+    pub index: usize,
+    pub taken: &'a Taken,
+    /// The state after it, and the cost so far, which stops at the largest number.
+    pub state: &'a State,
+    pub cost: i64,
 }
 
 impl<'a> Game<'a> {
     pub fn new(table: &'a Table, case: &'a Case) -> Self {
-        let mut game = Self { table, case, pickups: Vec::new() };
-        let mut reads_all = false;
-        table.for_each_term(&mut |term| reads_all |= matches!(term, Term::All(_)));
-        for cell in case.grid.topology.all().take_while(|_| reads_all) {
-            let place = table.glyph_at(case, cell).ordinal;
-            game.pickups.extend(
-                table.tile_at(case, cell).pickups().map(|(clause, stock)| (cell, clause.rule, stock.slot(place))),
-            );
-        }
-        game
+        Self { table, case, pickups: OnceCell::new() }
     }
 
-    /// Each way to place the walkers at the beginning.
-    pub fn placings(&self) -> Result<Vec<Vec<Cell>>, Fault> {
-        use crate::model::Start::{At, AtEvery};
-        let (At(place) | AtEvery(place)) = self.table.start else { return Ok(vec![vec![Cell::OUTSIDE]]) };
-        let mut cells = self.table.cells_at(place, self.case)?;
-        cells.retain(|&cell| !self.table.tile_at(self.case, cell).blocks);
-        Ok(match self.table.start {
-            AtEvery(_) if !cells.is_empty() => vec![cells],
-            _ => cells.into_iter().map(|cell| vec![cell]).collect(),
+    fn pickups(&self) -> &BTreeMap<Slot, usize> {
+        self.pickups.get_or_init(|| {
+            let mut pickups = BTreeMap::new();
+            for cell in self.case.grid.topology.all() {
+                for (_, stock) in self.table.tile_at(self.case, cell).pickups() {
+                    *pickups.entry(stock.slot(self.table.glyph_at(self.case, cell).ordinal)).or_default() += 1;
+                }
+            }
+            pickups
         })
     }
 
@@ -79,22 +87,25 @@ impl<'a> Game<'a> {
         Ok(true)
     }
 
-    /// Plays a route, telling `watch` of each step with the state after it and the cost so far.
-    /// Gives the last state and the whole cost, or `None` if the route is not a legal play.
+    /// Plays a route from its starts, telling `watch` of each step. Gives the last state and the whole cost, or `None`
+    /// if the route is not a legal play.
     pub fn replay(
         &self,
         route: &Route,
-        mut watch: impl FnMut(usize, &Taken, &State, i64),
-    ) -> Result<Option<(State, i64)>, Fault> {
-        if !self.placings()?.contains(&route.starts) {
-            return Ok(None);
-        }
-        let (mut state, mut cost) = (self.begin(&route.starts)?, 0_i64);
+        meter: &mut Meter,
+        mut watch: impl FnMut(Played, &mut Meter) -> Result<(), Limit>,
+    ) -> Result<Option<(State, i64)>, Stop> {
+        let mut state = self.begin(&route.starts)?;
+        let mut cost = 0_i64;
         for (index, &step) in route.steps.iter().enumerate() {
+            meter.work(WORK_PER_STEP)?;
             let Ok(taken) = self.step(&mut state, step)? else { return Ok(None) };
-            cost = cost.checked_add(taken.cost).ok_or(Problem::Overflow.at(self.table.question_rule, step.to))?;
-            watch(index, &taken, &state, cost);
+            meter.charge(taken.applied.len() * BYTES_PER_ENTRY)?;
+            cost = cost.saturating_add(taken.cost);
+            watch(Played { index, taken: &taken, state: &state, cost }, meter)?;
         }
+        // The goal may be a rule that fails.
+        self.meets_goal(&state)?;
         Ok(state.slide.is_none().then_some((state, cost)))
     }
 }

@@ -1,13 +1,16 @@
 //! A plain cheapest-first search over whole states.
 
-use super::{Game, State};
-use crate::engine::{Engine, Solution};
+use super::{BYTES_PER_ENTRY, Game, State, WORK_PER_STEP};
+use crate::engine::{Ask, Solution};
 use crate::model::{Cell, Factor, Fault, Problem, Question, Route, RuleId, Step, Stock, Stop, TileId};
-use crate::support::Meter;
+use crate::support::{Limit, Meter};
 use rustc_hash::FxHashSet;
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, BinaryHeap};
 use std::rc::Rc;
+
+/// About what an empty state takes: its maps, its entries here, and what the allocator adds.
+const BYTES_PER_STATE: usize = 640;
 
 /// A play, as its last step and the play before it.
 struct Play {
@@ -15,35 +18,66 @@ struct Play {
     before: Option<(usize, Step)>,
 }
 
+#[derive(Default)]
+struct Plays {
+    list: Vec<Play>,
+    /// Costs are wide here, as only the answer's must fit in the language's numbers.
+    queue: BinaryHeap<Reverse<(i128, usize)>>,
+}
+
+impl Plays {
+    fn add(&mut self, state: State, before: Option<(usize, Step)>, cost: i128, meter: &mut Meter) -> Result<(), Limit> {
+        meter.charge(BYTES_PER_STATE + BYTES_PER_ENTRY * state.size())?;
+        self.queue.push(Reverse((cost, self.list.len())));
+        self.list.push(Play { state: Rc::new(state), before });
+        Ok(())
+    }
+}
+
+impl State {
+    fn size(&self) -> usize {
+        self.counts.len() + self.applied.len() + self.walkers.len() / 8
+    }
+}
+
 pub fn solve(game: &Game, meter: &mut Meter) -> Result<Solution, Stop> {
-    search(game, meter)
-        .map_err(|stop| stop.with(|exhausted| (exhausted.factors, exhausted.states) = (factors(game), meter.states)))
+    let states_before = meter.states;
+    let searched = meter.borrowing(|meter| search(game, meter));
+    let states = meter.states - states_before;
+    let mut solution = searched.map_err(|stop| {
+        stop.with(|exhausted| {
+            exhausted.factors = factors(game);
+            exhausted.states = states;
+        })
+    })?;
+    solution.account.states = states;
+    Ok(solution)
 }
 
 fn search(game: &Game, meter: &mut Meter) -> Result<Solution, Stop> {
     let table = game.table;
-    let budget = table.budget.as_ref().map_or(Ok(i64::MAX), |budget| game.case.eval(&budget.expr, budget.rule))?;
-    let overflow = |cell: Cell| Problem::Overflow.at(table.question_rule, cell);
-    let starts: Vec<State> = game.placings()?.iter().map(|walkers| game.begin(walkers)).collect::<Result<_, _>>()?;
-    let mut plays: Vec<Play> = starts.into_iter().map(|state| Play { state: Rc::new(state), before: None }).collect();
-    let mut queue: BinaryHeap<Reverse<(i64, usize)>> = (0..plays.len()).map(|play| Reverse((0, play))).collect();
+    let budget = Ask::of(table, game.case)?.budget.map_or(i128::MAX, i128::from);
+    let overflow = Problem::Overflow.at(table.question_rule, Cell::OUTSIDE);
+    let mut plays = Plays::default();
+    for walkers in table.starts(game.case, meter)?.iter() {
+        meter.work(WORK_PER_STEP * walkers.len())?;
+        plays.add(game.begin(walkers)?, None, 0, meter)?;
+    }
     let mut seen: FxHashSet<Rc<State>> = FxHashSet::default();
     let mut best: Option<(i64, usize)> = None;
     let mut taken: BTreeSet<(Cell, RuleId)> = BTreeSet::new();
 
-    while let Some(Reverse((cost, play))) = queue.pop().filter(|&Reverse((cost, _))| cost <= budget) {
-        let state = plays[play].state.clone();
+    while let Some(Reverse((cost, play))) = plays.queue.pop().filter(|&Reverse((cost, _))| cost <= budget) {
+        let state = plays.list[play].state.clone();
         if !seen.insert(state.clone()) {
             continue;
         }
         meter.visit()?;
         if game.meets_goal(&state)? {
             let answer = match table.question {
-                Question::LeastCost => cost,
+                Question::LeastCost => cost.try_into().map_err(|_| overflow)?,
                 Question::Solvable => 1,
-                Question::Most(stock) => {
-                    game.view(&state, Cell::OUTSIDE).held(stock).ok_or(overflow(state.walkers[0]))?
-                }
+                Question::Most(stock) => game.view(&state, Cell::OUTSIDE).held(stock).ok_or(overflow)?,
                 Question::Reachable(_) => 0,
             };
             taken.extend(&state.applied);
@@ -54,25 +88,23 @@ fn search(game: &Game, meter: &mut Meter) -> Result<Solution, Stop> {
                 break;
             }
         }
-        for step in game.candidates(&state)? {
+        game.for_each_candidate(&state, |step| {
+            meter.work(WORK_PER_STEP + state.size())?;
             let mut next = State::clone(&state);
-            meter.work(16)?;
-            let Ok(stepped) = game.step(&mut next, step)? else { continue };
-            if !seen.contains(&next) {
-                // The maps of a state, its entries here, and what the allocator adds.
-                meter.charge(640 + 48 * next.counts.len() + 24 * next.applied.len() + 4 * next.walkers.len())?;
-                queue.push(Reverse((cost.checked_add(stepped.cost).ok_or(overflow(step.to))?, plays.len())));
-                plays.push(Play { state: Rc::new(next), before: Some((play, step)) });
+            if let Ok(stepped) = game.step(&mut next, step)?
+                && !seen.contains(&next)
+            {
+                plays.add(next, Some((play, step)), cost + i128::from(stepped.cost), meter)?;
             }
-        }
+            Ok::<(), Stop>(())
+        })?;
     }
 
-    let mut solution = Solution::new(Engine::Reference, best.map(|(answer, _)| answer));
-    (solution.reason, solution.states) = ("it was asked for", meter.states);
+    let mut solution = Solution::of(best.map(|(answer, _)| answer));
     match (table.question, best) {
         (_, None) => {}
         (Question::Reachable(stock), _) => solution.answer = Some(total(game, stock, &taken)?),
-        (_, Some((_, last))) => solution.route = Some(route(&plays, last)),
+        (_, Some((_, last))) => solution.route = Some(route(&plays.list, last)),
     }
     Ok(solution)
 }
@@ -103,7 +135,7 @@ fn route(plays: &[Play], mut play: usize) -> Route {
 fn factors(game: &Game) -> Vec<Factor> {
     let remembering =
         game.table.tiles.iter().enumerate().filter(|(_, tile)| tile.clauses.iter().any(|clause| clause.once));
-    let cells = remembering.map(|(id, tile)| (TileId::new(id), game.table.cells_of(&tile.glyphs, game.case).len()));
+    let cells = remembering.map(|(id, tile)| (TileId::new(id), game.table.cells_of(&tile.glyphs, game.case).count()));
     let changed =
         game.table.clauses().filter(|clause| !clause.once).filter_map(|clause| Some(clause.verb.target()?.item()));
     let counts = changed.collect::<BTreeSet<_>>().into_iter().map(|item| Factor::Counts(item, None));

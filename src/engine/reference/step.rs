@@ -2,7 +2,10 @@
 
 use super::terms::View;
 use super::{Game, State};
-use crate::model::{Cell, Clause, Direction, Fault, Problem, RuleId, Shape, Slot, Start, Step, Travel, Verb, WayId};
+use crate::model::{
+    Cell, CellsInOrder, Clause, Direction, Fault, Offset, Problem, RuleId, Shape, Slot, Start, Step, Travel, Verb,
+    WayId,
+};
 
 /// Why a step is not legal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -61,7 +64,7 @@ impl Game<'_> {
             && matches!(self.table.ways[way.index()].shape, Shape::Offset(_))
             && self.table.tile_at(self.case, step.to).slides
             && !self.has_ended(step.to)
-            && let Some(&to) = self.landings(state, step.to, way)?.first()
+            && let Some(to) = self.landings(state, step.to, way)?.next()
             && self.attempt(state, Step { to, ..step })?.is_ok()
         {
             state.slide = Some((step.walker, way));
@@ -71,61 +74,90 @@ impl Game<'_> {
 
     /// Every step that lands on the grid or leaves it, legal or not.
     pub fn candidates(&self, state: &State) -> Result<Vec<Step>, Fault> {
-        let (grid, mut steps) = (&self.case.grid, Vec::new());
+        let mut steps = Vec::new();
+        self.for_each_candidate(state, |step| {
+            steps.push(step);
+            Ok::<(), Fault>(())
+        })?;
+        Ok(steps)
+    }
+
+    pub fn for_each_candidate<E: From<Fault>>(
+        &self,
+        state: &State,
+        mut visit: impl FnMut(Step) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let (table, topology) = (self.table, self.case.grid.topology);
         for (&from, walker) in state.walkers.iter().zip(0..) {
-            let mut add = |travel: Travel, to: Cell| steps.push(Step { walker, travel, to });
-            match (state.slide, self.table.start) {
+            let mut visit = |travel: Travel, to: Cell| visit(Step { walker, travel, to });
+            match (state.slide, table.start) {
                 (Some((slider, way)), _) if slider == walker => {
-                    self.landings(state, from, way)?.into_iter().for_each(|to| add(Travel::Way(way), to))
+                    self.landings(state, from, way)?.try_for_each(|to| visit(Travel::Way(way), to))?
                 }
                 (Some(_), _) => {}
                 (_, Start::EnterAt(place)) if from.is_outside() => {
-                    self.table.cells_at(place, self.case)?.into_iter().for_each(|to| add(Travel::Enter(None), to))
+                    table.cells_at(place, self.case)?.try_for_each(|to| visit(Travel::Enter(None), to))?
                 }
-                _ if from.is_outside() => grid
-                    .topology
-                    .border()
-                    .for_each(|to| grid.topology.ways_in(to).for_each(|heading| add(Travel::Enter(Some(heading)), to))),
+                _ if from.is_outside() => {
+                    for to in topology.border() {
+                        topology.ways_in(to).try_for_each(|heading| visit(Travel::Enter(Some(heading)), to))?;
+                    }
+                }
                 _ if self.has_ended(from) => {}
                 (_, start) => {
-                    for way in self.table.way_ids() {
-                        self.landings(state, from, way)?.into_iter().for_each(|to| add(Travel::Way(way), to));
+                    for way in table.way_ids() {
+                        self.landings(state, from, way)?.try_for_each(|to| visit(Travel::Way(way), to))?;
                     }
-                    if start == Start::FromBorder && grid.topology.is_on_border(from) {
-                        add(Travel::Leave, Cell::OUTSIDE);
+                    if start == Start::FromBorder && topology.is_on_border(from) {
+                        visit(Travel::Leave, Cell::OUTSIDE)?;
                     }
                 }
             }
         }
-        Ok(steps)
+        Ok(())
     }
 
     pub fn has_ended(&self, cell: Cell) -> bool {
         !cell.is_outside() && self.table.tile_at(self.case, cell).ends
     }
 
-    /// The cells on which a way lands.
-    fn landings(&self, state: &State, from: Cell, id: WayId) -> Result<Vec<Cell>, Fault> {
-        let (way, rule, grid) = (&self.table.ways[id.index()], self.table.move_of(id).rule, &self.case.grid);
-        let reach = self.view(state, from).eval(&way.reach, rule)?;
-        if reach < 0 {
-            return Err(Problem::NegativeDistance(reach).at(rule, from));
+    /// The N of a way's `by` or `within`.
+    fn reach(&self, state: &State, from: Cell, way: WayId) -> Result<i64, Fault> {
+        let rule = self.table.move_of(way).rule;
+        match self.view(state, from).eval(&self.table.ways[way.index()].reach, rule)? {
+            negative @ ..0 => Err(Problem::NegativeDistance(negative).at(rule, from)),
+            reach => Ok(reach),
         }
-        Ok(match &way.shape {
+    }
+
+    /// The cells on which a way lands.
+    fn landings(&self, state: &State, from: Cell, way: WayId) -> Result<CellsInOrder<'_>, Fault> {
+        let (table, grid, rule) = (self.table, &self.case.grid, self.table.move_of(way).rule);
+        let reach = self.reach(state, from, way)?;
+        Ok(match &table.ways[way.index()].shape {
             Shape::Offset([rows, columns]) => {
-                let (rows, columns) = (self.case.eval(rows, rule)?, self.case.eval(columns, rule)?);
-                grid.topology
-                    .shift(from, crate::model::Offset::new(rows.saturating_mul(reach), columns.saturating_mul(reach)))
-                    .filter(|&to| to != from)
-                    .into_iter()
-                    .collect()
+                let offset = Offset::new(self.case.eval(rows, rule)?, self.case.eval(columns, rule)?);
+                Box::new(grid.topology.shift(from, offset.times(reach)).filter(|&to| to != from).into_iter())
             }
-            Shape::Within => grid.topology.around(from, reach).collect(),
-            Shape::Twin(tile) if self.table.glyph_at(self.case, from).tile != *tile => Vec::new(),
-            Shape::Twin(_) => {
-                self.table.cells_of(&[grid.glyph(from)], self.case).into_iter().filter(|&to| to != from).collect()
+            Shape::Within => Box::new(grid.topology.around(from, reach)),
+            Shape::Twin(tile) if table.glyph_at(self.case, from).tile != *tile => Box::new(std::iter::empty()),
+            Shape::Twin(_) => Box::new(table.cells_of(&[grid.glyph(from)], self.case).filter(move |&to| to != from)),
+            Shape::Wait => Box::new(std::iter::once(from)),
+        })
+    }
+
+    /// Whether `landings` has a cell, found without going through many.
+    fn lands(&self, state: &State, from: Cell, way: WayId, to: Cell) -> Result<bool, Fault> {
+        let grid = &self.case.grid;
+        Ok(match self.table.ways[way.index()].shape {
+            _ if from.is_outside() || to.is_outside() => false,
+            Shape::Offset(_) | Shape::Wait => self.landings(state, from, way)?.next() == Some(to),
+            Shape::Within => {
+                (1..=self.reach(state, from, way)? as u64).contains(&grid.topology.offset_between(from, to).span())
             }
-            Shape::Wait => vec![from],
+            Shape::Twin(tile) => {
+                to != from && grid.glyph(to) == grid.glyph(from) && self.table.glyph_at(self.case, from).tile == tile
+            }
         })
     }
 
@@ -139,9 +171,9 @@ impl Game<'_> {
             return Ok(Err(Refusal::Sliding));
         }
         let lands = match (travel, table.start) {
-            (Travel::Way(way), _) => !from.is_outside() && self.landings(state, from, way)?.contains(&to),
+            (Travel::Way(way), _) => self.lands(state, from, way, to)?,
             (Travel::Enter(None), Start::EnterAt(place)) => {
-                from.is_outside() && table.cells_at(place, self.case)?.contains(&to)
+                from.is_outside() && !to.is_outside() && self.view(state, to).is_at(place)?
             }
             (Travel::Enter(Some(heading)), Start::FromBorder) => {
                 from.is_outside() && !to.is_outside() && grid.topology.ways_in(to).any(|way_in| way_in == heading)
@@ -216,7 +248,7 @@ fn apply(clauses: &[(&Clause, View)]) -> Result<Result<Taken, Refusal>, Fault> {
             Some(stock) => {
                 let mut now = *before;
                 now.pending = Some(&taken);
-                let slot = stock.slot(now.place());
+                let slot = stock.slot(now.ordinal());
                 let count = now.count(slot);
                 match verb.change(count, now.eval(expr, rule)?).map_err(fault)? {
                     Some(after) => taken.changes.push(Change { verb, slot, before: count, after }),

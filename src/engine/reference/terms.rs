@@ -34,8 +34,8 @@ impl View<'_> {
         if self.here.is_outside() { self.next } else { self.here }
     }
 
-    /// The place of the glyph that `matching` goes by.
-    pub fn place(&self) -> u32 {
+    /// The ordinal of the glyph that `matching` goes by.
+    pub fn ordinal(&self) -> u32 {
         if self.here.is_outside() { 0 } else { self.game.table.glyph_at(self.game.case, self.here).ordinal }
     }
 
@@ -60,15 +60,25 @@ impl View<'_> {
         members.into_iter().try_fold(0_i64, |total, &slot| total.checked_add(self.count(slot)))
     }
 
+    /// Whether every pickup of it on the grid has been taken.
+    fn has_all(&self, stock: Stock) -> bool {
+        let Game { table, case, .. } = self.game;
+        let is_its_pickup = |&&(cell, rule): &&(Cell, RuleId)| {
+            let slot = |given: Stock| given.slot(table.glyph_at(case, cell).ordinal);
+            table.tile_at(case, cell).pickups().any(|(clause, given)| clause.rule == rule && stock.covers(slot(given)))
+        };
+        let on_grid: usize =
+            self.game.pickups().range(stock.slot(0)..=stock.slot(u32::MAX)).map(|(_, count)| count).sum();
+        let applied = self.state.applied.iter().chain(self.pending.iter().flat_map(|taken| &taken.applied));
+        applied.clone().size_hint().0 >= on_grid && applied.filter(is_its_pickup).count() == on_grid
+    }
+
     fn read(&self, term: &Term) -> Result<i64, Problem> {
-        let Game { table, case, pickups } = self.game;
+        let Game { table, case, .. } = self.game;
         let value = |cell: Cell| if cell.is_outside() { 0 } else { table.glyph_at(case, cell).value };
         Ok(match *term {
-            Term::Held(stock) => self.held(stock.at(self.place())).ok_or(Problem::Overflow)?,
-            Term::All(stock) => {
-                let mut its_pickups = pickups.iter().filter(|&&(.., slot)| stock.at(self.place()).covers(slot));
-                its_pickups.all(|&(cell, rule, _)| self.has_applied(cell, rule)).into()
-            }
+            Term::Held(stock) => self.held(stock.at(self.ordinal())).ok_or(Problem::Overflow)?,
+            Term::All(stock) => self.has_all(stock.at(self.ordinal())).into(),
             Term::Input(input) => case.values[input.index()],
             Term::Value => value(self.here),
             Term::NextValue => value(self.next),
@@ -82,11 +92,11 @@ impl View<'_> {
         })
     }
 
-    fn is_at(&self, place: PlaceId) -> Result<bool, Fault> {
+    pub fn is_at(&self, place: PlaceId) -> Result<bool, Fault> {
         let Game { table, case, .. } = self.game;
         Ok(match &table.places[place.index()].0 {
             Place::Outside => self.here.is_outside(),
-            Place::Cell(_) => table.cells_at(place, case)? == [self.here],
+            Place::Cell(_) => table.cells_at(place, case)?.next() == Some(self.here),
             _ if self.here.is_outside() => false,
             Place::Tile(tile) => table.glyph_at(case, self.here).tile == *tile,
             Place::Glyph(glyph) => case.grid.glyph(self.here) == *glyph,

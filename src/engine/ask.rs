@@ -1,0 +1,66 @@
+//! A question for the engine.
+
+use super::search::Cost;
+use crate::model::{Case, Fault, Question, Slot, Stock, Table};
+
+/// What is asked of a table. It need not be what the table itself asks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Ask {
+    pub question: Question,
+    /// Whether the table's goal applies.
+    pub goal: bool,
+    pub budget: Option<i64>,
+    /// Without this, every step but going out costs 1.
+    pub costs: bool,
+    /// The pickups of this count are never taken.
+    pub without: Option<Slot>,
+}
+
+/// What is wanted besides the answer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Wanted {
+    Answer,
+    /// And a best play, unless each pickup is judged on its own.
+    Route,
+    /// And the cells that plays which count stand on.
+    Reach,
+}
+
+impl Ask {
+    /// Whether the goal can be met at any cost.
+    pub const SOLVABLE: Self =
+        Self { question: Question::Solvable, goal: true, budget: None, costs: false, without: None };
+
+    /// The table's own question.
+    pub fn of(table: &Table, case: &Case) -> Result<Self, Fault> {
+        let budget = table.budget.as_ref().map(|budget| case.eval(&budget.expr, budget.rule)).transpose()?;
+        let costs = budget.is_some() || table.question == Question::LeastCost;
+        Ok(Self { question: table.question, goal: true, budget, costs, without: None })
+    }
+
+    /// Whether a cost is within the budget.
+    pub fn allows(&self, cost: Cost) -> bool {
+        self.budget.is_none_or(|budget| i128::from(cost) <= budget.into())
+    }
+
+    /// Whether a pickup of this count adds to a `reachable`.
+    pub fn scores(&self, slot: Slot) -> bool {
+        matches!(self.question, Question::Reachable(stock) if stock.covers(slot))
+    }
+
+    /// The item of which the most is asked.
+    pub fn most(&self) -> Option<Stock> {
+        match self.question {
+            Question::Most(stock) => Some(stock),
+            Question::Reachable(_) | Question::LeastCost | Question::Solvable => None,
+        }
+    }
+
+    /// Whether each pickup or cell is asked about on its own, so that no one play is the answer.
+    pub fn judges_each(&self, wanted: Wanted) -> bool {
+        match self.question {
+            Question::Reachable(_) => true,
+            Question::Most(_) | Question::LeastCost | Question::Solvable => wanted == Wanted::Reach,
+        }
+    }
+}

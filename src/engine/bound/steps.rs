@@ -1,0 +1,83 @@
+//! The clauses of one kind of step, with everything but the inventory worked out.
+
+use super::{Bound, Form, can_apply};
+use crate::model::{Clause, Direction, Expr, KindId, RuleId, Term, Travel, Verb};
+
+/// All that the rules can tell of a step.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct StepKind {
+    pub travel: Travel,
+    pub from: KindId,
+    pub heading: Option<Direction>,
+    pub to: KindId,
+}
+
+pub struct StepClause {
+    /// It reads only inventory.
+    pub clause: Clause,
+    /// Its index among the clauses of the kind landed on, if it is one of them.
+    pub on_tile: Option<usize>,
+}
+
+impl StepClause {
+    pub fn always_refuses(&self) -> bool {
+        let Self { clause, .. } = self;
+        clause.verb == Verb::Needs && !clause.once && clause.is_unconditional() && clause.expr.is_false()
+    }
+}
+
+impl Bound<'_> {
+    /// The move's clauses, then the tile's. `None` if the step lands on a tile that blocks.
+    pub fn step_clauses(&self, step: StepKind) -> Option<Vec<StepClause>> {
+        let (own, enters) = match step.travel {
+            Travel::Way(way) => (&self.moves[self.way(way).of.index()], self.way(way).form != Form::Wait),
+            Travel::Enter(_) => (&self.entry, true),
+            Travel::Leave => return Some(Vec::new()),
+        };
+        let (from, to) = (self.kind(step.from), self.kind(step.to));
+        if enters && to.blocks {
+            return None;
+        }
+        let mut settle = |term: &Term| {
+            if let Term::Heading(direction) = *term {
+                Expr::Number((step.heading == Some(direction)).into())
+            } else if *term == Term::NextValue {
+                Expr::Number(to.value())
+            } else {
+                from.settle(self.table, term)
+            }
+        };
+        let on_tile = if enters { &to.clauses[..] } else { &[] };
+        let all = own.iter().map(|clause| (clause, None)).chain(on_tile.iter().zip((0..).map(Some)));
+        let settled =
+            all.map(|(clause, on_tile)| StepClause { clause: clause.fold(self.folding, &mut settle), on_tile });
+        // A `once needs` that holds still has to be remembered.
+        Some(
+            settled
+                .filter(|StepClause { clause, .. }| {
+                    clause.once && !clause.when.is_false() || can_apply(clause, self.folding)
+                })
+                .collect(),
+        )
+    }
+
+    /// The pickups that a walker takes by starting on a kind.
+    pub fn start_clauses(&self, kind: KindId) -> Vec<StepClause> {
+        let mut no_heading =
+            |term: &Term| if matches!(term, Term::Heading(_)) { Expr::FALSE } else { Expr::Term(*term) };
+        let pickups =
+            self.kind(kind).clauses.iter().enumerate().filter(|(_, clause)| matches!(clause.verb, Verb::Gives(_)));
+        pickups
+            .map(|(index, clause)| StepClause {
+                clause: clause.fold(self.folding, &mut no_heading),
+                on_tile: Some(index),
+            })
+            .collect()
+    }
+
+    /// A rule that refuses a step whatever is held.
+    pub fn refusal(&self, step: StepKind) -> Option<RuleId> {
+        let clauses = self.step_clauses(step)?;
+        clauses.iter().find(|each| each.always_refuses()).map(|each| each.clause.rule)
+    }
+}

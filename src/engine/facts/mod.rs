@@ -1,0 +1,124 @@
+//! What is proved about a bound table and a case, for the planner to choose by.
+//!
+//! The table is taken apart here with exhaustive patterns, so a new clause, way or term does not compile until it says
+//! what it means for each fact.
+#![deny(clippy::wildcard_enum_match_arm)]
+
+mod dominance;
+mod feature;
+mod rules;
+mod state;
+
+pub use dominance::Ranking;
+pub use feature::{Feature, Features};
+pub use rules::{Neighbourhood, RuleFacts, touches_state};
+pub use state::StateShape;
+
+use super::bound::{Kind, unbounded};
+use super::{Wanted, World};
+use crate::model::{Estimate, Start, Stock, Stop, Term, Topology, Verb};
+use crate::support::Meter;
+use rustc_hash::FxHashSet;
+
+/// The facts that the flood needs. They cost next to nothing for each case, once those of the rules are known.
+#[derive(Clone, Copy)]
+pub struct Facts {
+    pub features: Features,
+    pub neighbourhood: Option<Neighbourhood>,
+    /// The most that a step can cost, but for costs that depend on what has happened.
+    pub dearest_step: i64,
+    pub topology: Topology,
+    pub kinds: usize,
+    /// There is a start, and the budget is not below 0.
+    pub has_play: bool,
+    pub budget: Option<i64>,
+}
+
+/// The further facts that a search needs.
+pub struct SearchFacts {
+    pub shape: StateShape,
+    /// A count of which more is never worse, or never better.
+    pub ranking: Option<Ranking>,
+    /// About how many cells a contraction would keep, besides the starts.
+    pub junctions: usize,
+    pub starts: usize,
+    pub goal_cells: usize,
+    /// There is a goal, and asking only whether it can be met would be another question.
+    pub can_relax: bool,
+}
+
+impl Facts {
+    pub fn new(rules: &RuleFacts, world: &World, wanted: Wanted) -> Self {
+        let (table, ask) = (world.bound.table, world.bound.ask);
+        let mut features = rules.features;
+        let has_several_walkers = world.starts.walkers > 1;
+        features.note_if(has_several_walkers, Feature::SeveralWalkers, table.start_rule);
+        let must_gather = has_several_walkers && features.has(Feature::PositionalGoal);
+        features.note_if(must_gather, Feature::WalkersToGoal, table.start_rule);
+        features.note_if(world.starts.iter().len() > 1, Feature::SeveralStarts, table.start_rule);
+        features.note_if(has_gated_start(world), Feature::GatedStart, table.start_rule);
+        features.note_if(world.midway.is_some(), Feature::Midway, None);
+        features.note_if(wanted != Wanted::Answer, Feature::Route, None);
+
+        // A slide that the budget cuts short is no play.
+        let has_goal = ask.goal && table.goal.is_some();
+        let some_plays_do_not_count = has_goal || ask.budget.is_some() && features.has(Feature::Slides);
+        features.note_if(ask.judges_each(wanted), Feature::Each, None);
+        features.note_if(ask.judges_each(wanted) && some_plays_do_not_count, Feature::EachToGoal, None);
+        Self {
+            features,
+            neighbourhood: rules.neighbourhood,
+            dearest_step: rules.dearest_step,
+            topology: world.topology,
+            kinds: world.bound.kinds.len(),
+            has_play: !world.starts.cells.is_empty() && ask.budget.is_none_or(|budget| budget >= 0),
+            budget: ask.budget,
+        }
+    }
+}
+
+impl SearchFacts {
+    pub fn new(facts: &Facts, world: &World, meter: &mut Meter) -> Result<Self, Stop> {
+        let bound = &world.bound;
+        let cells_where = |wanted: &dyn Fn(&Kind) -> bool| -> usize {
+            bound.kinds.iter().filter(|kind| wanted(kind)).map(|kind| kind.cells).sum()
+        };
+        let entrances = if bound.entry.iter().any(touches_state) { world.entrances().count() } else { 0 };
+        let shape = StateShape::new(world, &facts.features, meter)?;
+        Ok(Self {
+            ranking: dominance::find_ranking(bound, &shape, meter)?,
+            shape,
+            junctions: cells_where(&|kind| kind.clauses.iter().any(touches_state)) + entrances,
+            starts: world.starts.cells.len(),
+            goal_cells: cells_where(&|kind| !kind.goal.is_false()),
+            can_relax: bound.ask.goal && bound.table.goal.is_some() && bound.ask != super::Ask::SOLVABLE,
+        })
+    }
+}
+
+/// Whether some cell on which a play begins is not sure to let the walker back on.
+fn has_gated_start(world: &World) -> bool {
+    if world.bound.table.start == Start::FromBorder {
+        return false;
+    }
+    let held = |stock: Stock| {
+        let amounts = world.held.iter().filter(|(slot, _)| stock.covers(*slot));
+        amounts.fold(0_i64, |total, (_, amount)| total.saturating_add(*amount))
+    };
+    let from_now_on = |term: &Term| {
+        if let Term::Held(stock) = term {
+            Estimate::between(held(*stock), i64::MAX)
+        } else {
+            unbounded(|_| false)(term)
+        }
+    };
+    let may_refuse = |kind: &Kind| {
+        kind.clauses.iter().any(|clause| match clause.verb {
+            Verb::Needs => clause.gate().estimate(&from_now_on).may_be_false(),
+            Verb::Spends(_) => true,
+            Verb::Costs | Verb::Gives(_) | Verb::Sets(_) | Verb::Toggles(_) => false,
+        })
+    };
+    let mut seen = FxHashSet::default();
+    world.first_cells().any(|cell| seen.insert(world.kind_id(cell)) && may_refuse(world.kind(cell)))
+}

@@ -1,0 +1,209 @@
+//! The planner: a pure function from facts and sizes to a plan, with its reasons.
+
+mod plan;
+mod shortcut;
+
+pub use plan::{Attempt, Method, Objection, Plan, Refusal};
+pub use shortcut::Shortcut;
+
+use super::facts::{Facts, Feature, SearchFacts};
+use super::world::Frame;
+use super::{flood, spaces};
+use crate::support::Share;
+use enumset::EnumSet;
+
+/// Flat arrays are used without question for up to this many states and inventories.
+const FEW_STATES: f64 = (1 << 22) as f64;
+const FEW_INVENTORIES: f64 = 4096.0;
+
+/// Up to this many, it is quick to try every set of pickups.
+const FEW_PICKUPS: usize = 10;
+
+/// Choices of tolls to try in showing that a goal cannot be met, before costs are searched anyway.
+const RELAXATION_STATES: u64 = 20_000;
+
+/// For tests, which run each short cut on small cases, and with others switched off.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Options {
+    pub disabled: EnumSet<Shortcut>,
+    /// Take a short cut that is sound even where it is not expected to pay.
+    pub is_eager: bool,
+}
+
+pub struct Planner<'a> {
+    facts: &'a Facts,
+    options: Options,
+    plan: Plan,
+}
+
+/// A short cut under consideration, with the first objection to it.
+struct Candidate {
+    shortcut: Shortcut,
+    is_eager: bool,
+    objection: Option<Objection>,
+}
+
+impl Candidate {
+    /// A condition without which it would be wrong.
+    fn requires(self, holds: bool, otherwise: &'static str) -> Self {
+        if holds || self.objection.is_some() {
+            self
+        } else {
+            Self { objection: Some(Objection::Size(otherwise)), ..self }
+        }
+    }
+
+    /// A condition without which it would be slow.
+    fn pays_if(self, holds: bool, otherwise: &'static str) -> Self {
+        let is_taken = holds || self.is_eager;
+        self.requires(is_taken, otherwise)
+    }
+
+    /// The short cut, if nothing is against it.
+    fn taken(self) -> EnumSet<Shortcut> {
+        if self.objection.is_none() { self.shortcut.into() } else { EnumSet::empty() }
+    }
+}
+
+impl<'a> Planner<'a> {
+    pub fn new(facts: &'a Facts, options: Options) -> Self {
+        Self { facts, options, plan: Plan::default() }
+    }
+
+    fn has(&self, feature: Feature) -> bool {
+        self.facts.features.has(feature)
+    }
+
+    fn consider(&self, shortcut: Shortcut) -> Candidate {
+        let features = &self.facts.features;
+        let objection = features.beyond(shortcut.allows()).map(|found| Objection::Feature(found, features.rule(found)));
+        let candidate = Candidate { shortcut, is_eager: self.options.is_eager, objection };
+        candidate.requires(!self.options.disabled.contains(shortcut), "it is switched off")
+    }
+
+    /// Whether a short cut is taken. If not, the plan says why.
+    fn accepts(&mut self, Candidate { shortcut, objection, .. }: Candidate) -> bool {
+        self.plan.refusals.extend(objection.map(|objection| Refusal { shortcut, objection }));
+        objection.is_none()
+    }
+
+    fn add(&mut self, method: Method, shortcuts: EnumSet<Shortcut>, share: Option<Share>) {
+        self.plan.attempts.push(Attempt { method, shortcuts, share });
+    }
+
+    /// The plan for a case that needs no search, or else the planner with its refusals so far.
+    pub fn without_search(mut self) -> Result<Plan, Self> {
+        if !self.facts.has_play {
+            self.add(Method::NoPlay, EnumSet::empty(), None);
+        } else if !self.has(Feature::Toll) && self.accepts(self.consider(Shortcut::Flood)) {
+            let blocks = self
+                .consider(Shortcut::BitBlocks)
+                .requires(self.facts.neighbourhood.is_some(), "the steps are not to the four or eight neighbours")
+                .requires(self.facts.kinds <= 256, "there are over 256 kinds of cell")
+                .requires(flood::blocks_suit(self.facts.topology), "the grid is very thin");
+            let shortcuts = if self.accepts(blocks) { Shortcut::BitBlocks.into() } else { EnumSet::empty() };
+            self.add(Method::Flood, shortcuts, None);
+        } else if self.has(Feature::Toll) && self.accepts(self.consider(Shortcut::Rooms)) {
+            self.add(Method::Rooms, EnumSet::empty(), None);
+        } else {
+            return Err(self);
+        }
+        Ok(self.plan)
+    }
+
+    pub fn with_search(mut self, search: &SearchFacts) -> Plan {
+        let cells = self.facts.topology.area();
+        let bytes = self
+            .framed(Shortcut::Bytes, self.facts.kinds)
+            .requires(self.facts.dearest_step <= spaces::DEAREST_BYTE, "a cost does not fit in a byte");
+        if self.accepts(bytes) {
+            self.add(Method::Bytes, EnumSet::empty(), None);
+            return self.plan;
+        }
+
+        let mut common = search.shape.shortcuts;
+        if search.ranking.is_some() {
+            common |= self.consider(Shortcut::Dominance).taken();
+        }
+        if self.has(Feature::Twin) {
+            common |= self.consider(Shortcut::TwinsOnce).taken();
+        }
+        let contraction = self.contraction(Shortcut::Contraction, search.junctions + search.starts);
+        self.plan_flat_arrays(search, common, contraction.objection.is_none());
+
+        if search.can_relax && self.consider(Shortcut::Relaxation).objection.is_none() {
+            let share = Share { bytes: usize::MAX, bytes_per_state: 0, states: RELAXATION_STATES };
+            self.add(Method::Relaxation, EnumSet::empty(), Some(share));
+        }
+        let districts = self.consider(Shortcut::Districts);
+        if self.accepts(districts.pays_if(search.shape.flagged_cells > FEW_PICKUPS, "there are few pickups")) {
+            self.add(Method::Districts, search.shape.shortcuts, None);
+            return self.plan;
+        }
+        if self.accepts(contraction) {
+            common |= Shortcut::Contraction;
+            if let Some(budget) = self.facts.budget.filter(|_| self.has(Feature::Most)) {
+                let subsets = self.consider(Shortcut::Subsets);
+                if self.accepts(subsets.requires(budget < spaces::LARGEST_SUBSET_BUDGET, "the budget is very large")) {
+                    // How many pickups can be reached is known only once the grid is contracted.
+                    let bytes = spaces::LARGEST_SUBSET_TABLE.saturating_add(cells.saturating_mul(32));
+                    let share = Share { bytes, bytes_per_state: 0, states: u64::MAX };
+                    self.add(Method::Subsets, search.shape.shortcuts | Shortcut::Contraction, Some(share));
+                }
+            }
+            let passing =
+                if self.has(Feature::SeveralWalkers) { Shortcut::PassingOverTogether } else { Shortcut::PassingOver };
+            common |= self.consider(passing).taken() | self.consider(Shortcut::SpanningTree).taken();
+        }
+        self.add(Method::Hashed, common, None);
+        self.plan
+    }
+
+    /// Arrays cost the whole grid for each inventory, and a contraction costs it for each junction. Where the arrays
+    /// turn out to be mostly unused they outgrow their share, and a hash table takes over.
+    fn plan_flat_arrays(&mut self, search: &SearchFacts, common: EnumSet<Shortcut>, can_contract: bool) {
+        let cells = self.facts.topology.area();
+        let ranked =
+            if common.contains(Shortcut::Dominance) { search.ranking.map(|ranking| ranking.slot) } else { None };
+        let layers = search.shape.inventories(ranked);
+        let are_few = layers <= (4 * search.junctions + 4) as f64
+            || layers <= FEW_INVENTORIES && layers * cells as f64 <= FEW_STATES;
+        let highest_rank = ranked.map_or(0, |slot| search.shape.counts[&slot].most);
+        let flat = self
+            .framed(Shortcut::FlatArrays, self.facts.kinds + search.shape.flagged_cells)
+            .requires(highest_rank <= spaces::HIGHEST_RANK, "a count is very large")
+            .pays_if(are_few || !can_contract, "there are many inventories");
+        if !self.accepts(flat) {
+            return;
+        }
+        let manhattan = self
+            .consider(Shortcut::Manhattan)
+            .requires(search.goal_cells > 0, "no cell is a goal")
+            .pays_if(search.goal_cells <= cells / 4, "the goal is everywhere")
+            .pays_if(self.has(Feature::CostsMatter) || ranked.is_none(), "the best count should spread first")
+            .taken();
+        let order = if manhattan.is_empty() { self.consider(Shortcut::EarlySettling).taken() } else { manhattan };
+        let share = Share { bytes: cells.saturating_mul(32).max(32 << 20), bytes_per_state: 96, states: u64::MAX };
+        self.add(Method::FlatArrays, common | order, Some(share));
+    }
+
+    /// A short cut that keeps a byte for each cell in a frame.
+    fn framed(&self, shortcut: Shortcut, classes: usize) -> Candidate {
+        self.consider(shortcut)
+            .requires(classes <= 256, "there are over 256 kinds of cell and cells to remember")
+            .requires(Frame::fits(self.facts.topology), "the grid is very large and thin")
+    }
+
+    fn contraction(&self, shortcut: Shortcut, junctions: usize) -> Candidate {
+        let cells = self.facts.topology.area();
+        let dearest_walk = (self.facts.dearest_step as u64).saturating_mul(cells as u64 + 1);
+        self.consider(shortcut)
+            .requires(dearest_walk < spaces::DEAREST_WALK, "costs are very large")
+            .pays_if(junctions.saturating_pow(2) <= cells.saturating_mul(16), "there would be too many junctions")
+    }
+
+    /// The short cuts of a search for softlocks. A special cell makes about three junctions, with those beside it.
+    pub fn for_softlocks(self, special_cells: usize) -> EnumSet<Shortcut> {
+        self.contraction(Shortcut::SoftlockContraction, 3 * special_cells).taken()
+    }
+}

@@ -1,0 +1,69 @@
+//! A plan: the methods to try in turn, and why the others were not chosen.
+
+use super::Shortcut;
+use crate::engine::facts::Feature;
+use crate::model::RuleId;
+use crate::support::Share;
+use enumset::EnumSet;
+
+#[derive(Clone, Debug, Default)]
+pub struct Plan {
+    /// All but the last have a share.
+    pub attempts: Vec<Attempt>,
+    pub refusals: Vec<Refusal>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Attempt {
+    pub method: Method,
+    pub shortcuts: EnumSet<Shortcut>,
+    /// With none, it has all of the allowance.
+    pub share: Option<Share>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Method {
+    #[default]
+    Reference,
+    NoPlay,
+    Flood,
+    Rooms,
+    /// It can only show that no play counts.
+    Relaxation,
+    Bytes,
+    FlatArrays,
+    Districts,
+    Subsets,
+    Hashed,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Refusal {
+    pub shortcut: Shortcut,
+    pub objection: Objection,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Objection {
+    /// With the first rule that has it.
+    Feature(Feature, Option<RuleId>),
+    Size(&'static str),
+}
+
+impl Method {
+    /// What it is, and what makes it suit.
+    pub fn words(self) -> &'static str {
+        match self {
+            Self::Reference => "the reference engine, since it was asked for",
+            Self::NoPlay => "no search, since every start blocks or the budget is below 0",
+            Self::Flood => "flood, since every step can be walked back and gates only ever open",
+            Self::Rooms => "branch and bound over rooms, since steps can be walked back and only tolls use anything up",
+            Self::Relaxation => "flood, since it may show that the goal cannot be met at any cost",
+            Self::Bytes => "search with a byte for each cell, since the cell is the whole state",
+            Self::FlatArrays => "search in flat arrays, since there is one walker and its inventories may be few",
+            Self::Districts => "search over districts, since costs do not matter and items only pile up",
+            Self::Subsets => "search over subsets of the pickups, since no step reads an item",
+            Self::Hashed => "search over hashed states, since no narrower method suits",
+        }
+    }
+}

@@ -1,0 +1,128 @@
+//! The short cuts, and the features with which each is sound. The file of each gives its argument.
+
+use crate::engine::facts::Feature::{self, *};
+use crate::engine::facts::Features;
+use enumset::{EnumSet, EnumSetType};
+
+#[derive(EnumSetType, Debug)]
+pub enum Shortcut {
+    Flood,
+    BitBlocks,
+    Rooms,
+    Bytes,
+    FlatArrays,
+    Districts,
+    Subsets,
+    Relaxation,
+    Forgetting,
+    NoReturn,
+    Dominance,
+    EarlySettling,
+    Manhattan,
+    TwinsOnce,
+    Contraction,
+    SoftlockContraction,
+    PassingOver,
+    PassingOverTogether,
+    SpanningTree,
+}
+
+impl Shortcut {
+    pub fn words(self) -> &'static str {
+        match self {
+            Self::Flood => "a flood",
+            Self::BitBlocks => "8x8 bit blocks",
+            Self::Rooms => "branch and bound over rooms",
+            Self::Bytes => "a byte for each cell",
+            Self::FlatArrays => "flat arrays",
+            Self::Districts => "sweeping each district",
+            Self::Subsets => "subsets of the pickups",
+            Self::Relaxation => "a flood that ignores costs",
+            Self::Forgetting => "pickups kept as counts alone",
+            Self::NoReturn => "no memory of cells, as none can be entered twice",
+            Self::Dominance => "states with a worse count dropped",
+            Self::EarlySettling => "the first way to a cell is final",
+            Self::Manhattan => "led by the distance to the goal",
+            Self::TwinsOnce => "twin groups expanded once",
+            Self::Contraction | Self::SoftlockContraction => "a grid contracted to its junctions",
+            Self::PassingOver | Self::PassingOverTogether => "idle junctions passed over",
+            Self::SpanningTree => "led by a spanning tree of the pickups",
+        }
+    }
+
+    pub fn is_sound_with(self, features: &Features) -> bool {
+        features.beyond(self.allows()).is_none()
+    }
+
+    pub fn allows(self) -> EnumSet<Feature> {
+        let one_play = Most | Route;
+        let questions = one_play | Each | EachToGoal | ConditionalScore;
+        let inside_starts = SeveralStarts | GatedStart | Midway;
+        let one_walker = inside_starts | EnterAt | Border | EntryClause;
+        let starts = one_walker | SeveralWalkers | WalkersToGoal;
+        let steady_goals = PositionalGoal | OutsideGoal | ItemGoal;
+        let goals = steady_goals | UndoneGoal;
+        let offsets = LongStep | FarStep;
+        let fixed_moves = offsets | Within | Twin | Wait;
+        let plain_moves = fixed_moves | OneWayMove | ReachOfCell | MoveGate | MoveCost;
+        let stateful_moves = StatefulMove | StatefulWait;
+        let moves = plain_moves | stateful_moves | ReachOfItems | FailingReach;
+        let fixed_costs = CostsMatter | FixedCost | FreeStep;
+        let costs = fixed_costs | SidedCost | ItemCost;
+        let gates = Gate | OnceGate | SidedGate | ShuttingGate;
+        let effects = Pickup | Toll | TollItemRead | Effect;
+        let tiles = gates | effects | Ends | CanFail;
+        // A state is cells, counts and flags, and a step reads only that and the kinds of its two cells.
+        let any_state = questions | starts | goals | moves | costs | tiles | Slides;
+
+        // Every step can be walked back, items only pile up, and more of them never shuts a gate or undoes the goal.
+        let reversible = one_play | Each | EachToGoal | SeveralStarts | SeveralWalkers | EnterAt | Border;
+        let reversible = reversible | steady_goals | offsets | Wait | Gate | OnceGate | Pickup;
+
+        match self {
+            Self::Flood => reversible | Within | Twin | MoveGate | StatefulMove,
+            Self::BitBlocks => reversible - Route - SeveralStarts - EnterAt - FarStep,
+            Self::Rooms => reversible | Toll,
+            Self::Bytes => {
+                fixed_costs | SeveralStarts | EnterAt | PositionalGoal | LongStep | OneWayMove | Twin | Wait | Ends
+            }
+            Self::FlatArrays => one_play | Each | one_walker | goals | moves | costs | tiles | Slides,
+            Self::Districts => {
+                one_play | one_walker | steady_goals | plain_moves | StatefulMove | Gate | SidedGate | Pickup | Ends
+            }
+            Self::Subsets => {
+                let one_start = one_walker - SeveralStarts;
+                one_play | one_start | steady_goals | plain_moves | fixed_costs | Pickup | Ends
+            }
+            Self::Relaxation => any_state - Midway,
+            Self::Forgetting => any_state,
+            Self::NoReturn => {
+                questions | inside_starts | EnterAt | EntryClause | goals | moves | costs | tiles | Slides
+            }
+            // On a slide, a step that becomes legal carries the walker past where it would have stopped.
+            Self::Dominance => one_play | Each | ConditionalScore | starts | goals | moves | costs | tiles,
+            // Every step onto a cell costs the same.
+            Self::EarlySettling => {
+                let unpriced_moves = moves - MoveCost - StatefulWait;
+                questions | inside_starts | EnterAt | Border | goals | unpriced_moves | fixed_costs | tiles
+            }
+            // Every step costs at least 1 and goes at most one cell, twins aside.
+            Self::Manhattan => {
+                let unit_moves = Twin | Wait | OneWayMove | MoveGate | MoveCost | stateful_moves;
+                let starts = inside_starts | EnterAt | EntryClause;
+                one_play | starts | (goals - OutsideGoal) | unit_moves | (costs - FreeStep) | tiles | Slides
+            }
+            // Looking back from the goal needs every move, not only the cheapest.
+            Self::TwinsOnce => any_state - EachToGoal,
+            Self::Contraction => questions | starts | goals | plain_moves | costs | tiles,
+            // Every step between junctions can be walked back, and no other walker can shut one in.
+            Self::SoftlockContraction => one_play | inside_starts | goals | offsets | MoveCost | costs | tiles,
+            Self::PassingOver => one_play | one_walker | goals | plain_moves | costs | tiles,
+            // An idle step stays legal, idle and as cheap whatever the other walkers do meanwhile.
+            Self::PassingOverTogether => {
+                one_play | starts | goals | plain_moves | fixed_costs | SidedCost | Gate | SidedGate | Pickup | Ends
+            }
+            Self::SpanningTree => one_play | starts | goals | plain_moves | costs | tiles,
+        }
+    }
+}

@@ -1,0 +1,5 @@
+//! A file for each question, written once over any space.
+
+pub mod best;
+pub mod reach;
+pub mod softlock;

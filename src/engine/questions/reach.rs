@@ -1,0 +1,161 @@
+//! `reachable`, and the reach of plays: is each pickup or cell, on its own, on some play that counts?
+//!
+//! It is if the cheapest way to it and the cheapest way on from it to the goal fit the budget together. So the states
+//! are searched forwards and then, unless every one of them counts, backwards from those that meet the goal.
+
+use crate::engine::bound::Kind;
+use crate::engine::search::{Buckets, Cost, Distances, Next, UNREACHED, cheapest_first};
+use crate::engine::spaces::{Hashed, Plays, Visits};
+use crate::engine::{Solution, Wanted, World};
+use crate::model::{Cell, Question, RuleId, Stop};
+use crate::support::{Limit, Meter};
+use rustc_hash::FxHashSet;
+
+/// About what an entry of a set of pickups takes.
+const BYTES_PER_PICKUP: usize = 24;
+
+/// What the plays that count come to. A pickup with no condition is taken wherever its cell is stood on.
+struct Reach<'a> {
+    world: &'a World<'a>,
+    /// By node, the least cost.
+    arrivals: Vec<Cost>,
+    conditional_pickups: FxHashSet<(Cell, RuleId)>,
+    has_play: bool,
+}
+
+impl<'a> Reach<'a> {
+    fn new(world: &'a World<'a>, meter: &mut Meter) -> Result<Self, Limit> {
+        let arrivals = meter.filled(UNREACHED, world.topology.area() + 1)?;
+        Ok(Self { world, arrivals, conditional_pickups: FxHashSet::default(), has_play: false })
+    }
+
+    /// Says whether the cell is new.
+    #[inline]
+    fn arrive(&mut self, cell: Cell, cost: Cost) -> bool {
+        let arrival = &mut self.arrivals[cell.node()];
+        std::mem::replace(arrival, cost.min(*arrival)) == UNREACHED
+    }
+
+    /// Says whether the pickup is new.
+    fn take(&mut self, pickup: (Cell, RuleId), meter: &mut Meter) -> Result<bool, Limit> {
+        let is_new = self.conditional_pickups.insert(pickup);
+        meter.charge(if is_new { BYTES_PER_PICKUP } else { 0 })?;
+        Ok(is_new)
+    }
+
+    fn total(&self) -> Result<i64, Stop> {
+        let bound = &self.world.bound;
+        let mut total = 0;
+        for cell in self.world.cells_where(|kind| kind.clauses.iter().any(|clause| bound.scores(clause))) {
+            for clause in self.world.kind(cell).clauses.iter().filter(|clause| bound.scores(clause)) {
+                let is_taken = if bound.scores_conditionally(clause) {
+                    self.conditional_pickups.contains(&(cell, clause.rule))
+                } else {
+                    self.arrivals[cell.node()] != UNREACHED
+                };
+                if is_taken {
+                    let sum = clause.expr.eval(&|_| None).and_then(|amount| clause.verb.change(total, amount));
+                    total = sum.map_err(|problem| problem.at(clause.rule, cell))?.unwrap_or(total);
+                }
+            }
+        }
+        Ok(total)
+    }
+
+    fn into_solution(mut self, wanted: Wanted, meter: &mut Meter) -> Result<Solution, Stop> {
+        let ask = self.world.bound.ask;
+        let answer = match ask.question {
+            _ if !self.has_play => None,
+            Question::Reachable(_) => Some(self.total()?),
+            Question::LeastCost | Question::Most(_) | Question::Solvable => Some(1),
+        };
+        let mut solution = Solution::of(answer);
+        if wanted == Wanted::Reach {
+            self.arrivals.remove(Cell::OUTSIDE.node());
+            let dearest = ask.budget.map_or(UNREACHED - 1, |budget| budget as Cost);
+            solution.reached = meter.collect(self.arrivals.iter().map(|&cost| cost <= dearest))?;
+            if ask.costs {
+                solution.arrivals = self.arrivals;
+            }
+        }
+        Ok(solution)
+    }
+}
+
+/// For a question under which every state is on a play that counts.
+pub fn forwards<P: Visits>(space: &mut P, world: &World, wanted: Wanted, meter: &mut Meter) -> Result<Solution, Stop> {
+    let bound = &world.bound;
+    // Once there is nothing left to find, the other states need not be looked at. There may be no end of them.
+    let is_sought = |kind: &Kind| wanted == Wanted::Reach || kind.clauses.iter().any(|clause| bound.scores(clause));
+    let to_find = |kind: &Kind| {
+        usize::from(is_sought(kind)) + kind.clauses.iter().filter(|clause| bound.scores_conditionally(clause)).count()
+    };
+    let mut left: usize = match space.all_cells() {
+        Some(cells) => cells.iter().filter(|cell| !cell.is_outside()).map(|&cell| to_find(world.kind(cell))).sum(),
+        None => bound.kinds.iter().filter(|kind| kind.is_standable()).map(|kind| kind.cells * to_find(kind)).sum(),
+    };
+
+    let mut reach = Reach::new(world, meter)?;
+    let mut queue = space.begin(meter)?;
+    let searched = cheapest_first(space, &mut queue, meter, |space, state, cost, meter| {
+        reach.has_play = reach.has_play || space.meets_goal(state, meter)?;
+        for cell in space.cells(state) {
+            let is_new = reach.arrive(cell, cost) && !cell.is_outside();
+            left -= usize::from(is_new && is_sought(world.kind(cell)));
+        }
+        for pickup in space.take_scored() {
+            left -= usize::from(reach.take(pickup, meter)?);
+        }
+        Ok(if left == 0 && reach.has_play { Next::Finish } else { Next::Expand })
+    });
+    for pickup in space.take_scored() {
+        reach.take(pickup, meter)?;
+    }
+    searched.map_err(|stop| stop.with(|exhausted| exhausted.at_least = reach.total().ok()))?;
+    if wanted == Wanted::Reach {
+        space.fill_in(&mut reach.arrivals, meter)?;
+    }
+    reach.into_solution(wanted, meter)
+}
+
+/// On a contracted grid, only the junctions are known to be reached.
+pub fn both_ways(space: &mut Hashed, world: &World, wanted: Wanted, meter: &mut Meter) -> Result<Solution, Stop> {
+    space.log.moves = Some(Vec::new());
+    let mut goals = Vec::new();
+    let mut queue = space.begin(meter)?;
+    cheapest_first(space, &mut queue, meter, |space, state, _, meter| {
+        if space.meets_goal(state, meter)? {
+            meter.push(&mut goals, (*state as usize, 0))?;
+        }
+        Ok(Next::Expand)
+    })?;
+
+    let budget = world.bound.ask.budget.map(|budget| budget as Cost);
+    let mut moves = space.log.moves.take().unwrap_or_default();
+    moves.sort_unstable_by_key(|each| each.to);
+    let mut to_goal = Distances::<Buckets<u32>>::new(space.states.len(), meter)?;
+    to_goal.search(goals.iter().copied(), meter, |state, relaxer, meter| {
+        let first = moves.partition_point(|each| (each.to as usize) < state);
+        for each in moves[first..].iter().take_while(|each| each.to as usize == state) {
+            meter.work(1)?;
+            relaxer.relax(each.from as usize, if budget.is_some() { each.cost } else { 0 }, meter)?;
+        }
+        Ok(Next::Expand)
+    })?;
+
+    let counts = |state: u32, so_far: Cost| {
+        let to_go = to_goal.costs[state as usize];
+        to_go != UNREACHED && budget.is_none_or(|budget| so_far.saturating_add(to_go) <= budget)
+    };
+    let mut reach = Reach { has_play: !goals.is_empty(), ..Reach::new(world, meter)? };
+    for taking in space.log.takings.iter().filter(|taking| counts(taking.state, taking.cost)) {
+        reach.take(taking.pickup, meter)?;
+    }
+    for state in (0..space.states.len() as u32).filter(|&state| counts(state, space.cost(state))) {
+        meter.work(1)?;
+        for cell in space.cells(&state) {
+            reach.arrive(cell, space.cost(state));
+        }
+    }
+    reach.into_solution(wanted, meter)
+}

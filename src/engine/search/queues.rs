@@ -1,0 +1,181 @@
+//! Monotone priority queues: nothing is added that is cheaper than what was last taken.
+
+use super::{Cost, Queue, TOO_DEAR};
+use crate::support::{Limit, Meter};
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BinaryHeap, VecDeque};
+
+pub trait CostQueue: Queue + Default {
+    /// Adds an entry that costs `more` than the one last taken.
+    fn push(&mut self, more: Cost, entry: Self::Entry, meter: &mut Meter) -> Result<(), Limit>;
+
+    /// Empties it, and goes back to cost 0.
+    fn reset(&mut self, meter: &mut Meter);
+}
+
+const RING: usize = 64;
+
+/// Dial's buckets: a ring of them for the near costs, and a map for the rest. The newest of equals comes first.
+pub struct Buckets<T> {
+    cost: Cost,
+    ring: [Vec<T>; RING],
+    far: BTreeMap<Cost, Vec<T>>,
+    /// Entries of the current cost that wait until it has no others.
+    deferred: Vec<T>,
+}
+
+impl<T> Default for Buckets<T> {
+    fn default() -> Self {
+        Self { cost: 0, ring: std::array::from_fn(|_| Vec::new()), far: BTreeMap::new(), deferred: Vec::new() }
+    }
+}
+
+impl<T> Queue for Buckets<T> {
+    type Entry = T;
+
+    #[inline(always)]
+    fn pop(&mut self, meter: &mut Meter) -> Option<T> {
+        self.ring[self.cost as usize % RING].pop().or_else(|| self.advance(meter))
+    }
+
+    #[inline(always)]
+    fn priority(&self) -> Cost {
+        self.cost
+    }
+}
+
+impl<T> CostQueue for Buckets<T> {
+    #[inline(always)]
+    fn push(&mut self, more: Cost, entry: T, meter: &mut Meter) -> Result<(), Limit> {
+        if more < RING as Cost {
+            meter.push(&mut self.ring[(self.cost + more) as usize % RING], entry)
+        } else {
+            self.push_far(more, entry, meter)
+        }
+    }
+
+    fn reset(&mut self, meter: &mut Meter) {
+        self.cost = 0;
+        self.ring.iter_mut().chain([&mut self.deferred]).for_each(Vec::clear);
+        std::mem::take(&mut self.far).into_values().for_each(|entries| meter.release(entries));
+    }
+}
+
+impl<T> Buckets<T> {
+    #[cold]
+    fn push_far(&mut self, more: Cost, entry: T, meter: &mut Meter) -> Result<(), Limit> {
+        let cost = self.cost.saturating_add(more).min(TOO_DEAR.max(self.cost + RING as Cost));
+        meter.push(self.far.entry(cost).or_default(), entry)
+    }
+
+    /// Adds an entry of the current cost, to be taken after the others.
+    #[inline(always)]
+    pub fn defer(&mut self, entry: T, meter: &mut Meter) -> Result<(), Limit> {
+        meter.push(&mut self.deferred, entry)
+    }
+
+    fn advance(&mut self, meter: &mut Meter) -> Option<T> {
+        let now = self.cost as usize % RING;
+        if !self.deferred.is_empty() {
+            std::mem::swap(&mut self.ring[now], &mut self.deferred);
+            return self.ring[now].pop();
+        }
+        let near = (1..RING).find(|more| !self.ring[(now + more) % RING].is_empty());
+        let far = self.far.first_key_value().map(|(&cost, _)| cost);
+        self.cost = near.map(|more| self.cost + more as Cost).into_iter().chain(far).min()?;
+        if far == Some(self.cost) {
+            let (_, entries) = self.far.pop_first()?;
+            meter.release(std::mem::replace(&mut self.deferred, entries));
+        }
+        // Handing the emptied buffer on keeps a few warm, instead of all of the ring cold.
+        let next = (self.cost as usize + 1) % RING;
+        let are_empty = self.ring[now].is_empty() && self.ring[next].is_empty();
+        if are_empty && self.ring[next].capacity() < self.ring[now].capacity() {
+            self.ring.swap(now, next);
+        }
+        self.pop(meter)
+    }
+}
+
+/// A binary heap, for few entries whose costs lie far apart.
+pub struct Heap<T> {
+    cost: Cost,
+    entries: BinaryHeap<Reverse<(Cost, T)>>,
+}
+
+impl<T: Ord> Default for Heap<T> {
+    fn default() -> Self {
+        Self { cost: 0, entries: BinaryHeap::new() }
+    }
+}
+
+impl<T: Ord> Queue for Heap<T> {
+    type Entry = T;
+
+    #[inline]
+    fn pop(&mut self, _: &mut Meter) -> Option<T> {
+        let Reverse((cost, entry)) = self.entries.pop()?;
+        self.cost = cost;
+        Some(entry)
+    }
+
+    fn priority(&self) -> Cost {
+        self.cost
+    }
+}
+
+impl<T: Ord> CostQueue for Heap<T> {
+    #[inline]
+    fn push(&mut self, more: Cost, entry: T, meter: &mut Meter) -> Result<(), Limit> {
+        meter.reserve(&mut self.entries, 1)?;
+        self.entries.push(Reverse((self.cost.saturating_add(more).min(TOO_DEAR), entry)));
+        Ok(())
+    }
+
+    fn reset(&mut self, _: &mut Meter) {
+        self.cost = 0;
+        self.entries.clear();
+    }
+}
+
+/// The oldest of equals comes first, so that of the cheapest ways the one with fewest steps is found.
+pub struct Fifo<T> {
+    cost: Cost,
+    current: VecDeque<T>,
+    later: BTreeMap<Cost, Vec<T>>,
+}
+
+impl<T> Default for Fifo<T> {
+    fn default() -> Self {
+        Self { cost: 0, current: VecDeque::new(), later: BTreeMap::new() }
+    }
+}
+
+impl<T> Queue for Fifo<T> {
+    type Entry = T;
+
+    fn pop(&mut self, meter: &mut Meter) -> Option<T> {
+        if self.current.is_empty() {
+            let (cost, entries) = self.later.pop_first()?;
+            self.cost = cost;
+            meter.release(std::mem::replace(&mut self.current, entries.into()).into());
+        }
+        self.current.pop_front()
+    }
+
+    fn priority(&self) -> Cost {
+        self.cost
+    }
+}
+
+impl<T> CostQueue for Fifo<T> {
+    fn push(&mut self, more: Cost, entry: T, meter: &mut Meter) -> Result<(), Limit> {
+        meter.push(self.later.entry(self.cost.saturating_add(more).min(TOO_DEAR)).or_default(), entry)
+    }
+
+    fn reset(&mut self, meter: &mut Meter) {
+        self.cost = 0;
+        self.current.clear();
+        std::mem::take(&mut self.later).into_values().for_each(|entries| meter.release(entries));
+    }
+}

@@ -1,0 +1,362 @@
+//! Carries out plans.
+
+use super::bound::{Bound, Kind, marks_read};
+use super::facts::{Facts, Feature, RuleFacts, SearchFacts};
+use super::flood::{self, FloodTable};
+use super::planner::{Attempt, Method, Options, Plan, Planner, Shortcut};
+use super::questions::best::{self, Objective};
+use super::questions::{reach, softlock};
+use super::reference::{Game, State};
+use super::spaces::{Bytes, Districts, Flat, Hashed, Junctions, Layout, Manhattan, Mark, Mover, NoHeuristic, Subsets};
+use super::stepper::{Packing, RankedField, Stepper};
+use super::{Account, Ask, Solution, Wanted, World, rooms};
+use crate::model::{Case, Route, Stop, Table};
+use crate::support::limits::MAX_CELLS;
+use crate::support::{Allowance, Meter};
+use std::rc::Rc;
+
+/// A flood that is proved for any grid is proved for cases that hold up to this much, all items together.
+const MOST_HELD: i128 = 1 << 40;
+
+/// Answers the cases of one table, keeping between them what they share.
+pub struct AutoEngine<'a> {
+    table: &'a Table,
+    inputs_read: Vec<bool>,
+    /// The proof for the last case's numbers, and those numbers.
+    any_grid: Option<AnyGrid<'a>>,
+    proved_with: Option<Vec<i64>>,
+    buffers: flood::Buffers,
+}
+
+/// A table that floods with every glyph present and a kind of its own, so that a grid needs no preparing.
+struct AnyGrid<'a> {
+    bound: Rc<Bound<'a>>,
+    facts: RuleFacts,
+    flood: FloodTable,
+}
+
+impl<'a> AnyGrid<'a> {
+    fn prove(table: &'a Table, case: &Case, ask: Ask, meter: &mut Meter) -> Result<Option<Self>, Stop> {
+        if ask.costs || !table.glyphs.are_narrow() || !marks_read(table).is_empty() {
+            return Ok(None);
+        }
+        let mut kinds = vec![Kind::NONE; table.glyphs.id_count()];
+        for (glyph, _) in table.glyphs.iter() {
+            kinds[glyph.index()] = Kind::of(table, glyph, MAX_CELLS as usize);
+        }
+        let bound = Bound::new(table, case, ask, kinds, vec![MOST_HELD; table.items.len()], meter)?;
+        let facts = RuleFacts::new(&bound, meter)?;
+        if bound.ranges.table_can_fail || !Shortcut::Flood.is_sound_with(&facts.features) {
+            return Ok(None);
+        }
+        Ok(Some(Self { flood: FloodTable::new(&bound, &facts), bound: Rc::new(bound), facts }))
+    }
+
+    /// `None` if this case's starts or holdings are beyond the proof.
+    fn solve(&self, case: &Case, buffers: &mut flood::Buffers, meter: &mut Meter) -> Result<Option<Solution>, Stop> {
+        let world = World::over_glyphs(self.bound.clone(), case, meter)?;
+        if world.held.iter().map(|&(_, amount)| i128::from(amount)).sum::<i128>() > MOST_HELD {
+            return Ok(None);
+        }
+        let facts = Facts::new(&self.facts, &world, Wanted::Answer);
+        let Ok(plan) = Planner::new(&facts, Options::default()).without_search() else { return Ok(None) };
+        let flood = |attempt: Attempt, meter: &mut Meter| {
+            flood::solve(&world, &self.flood, attempt.shortcuts, Wanted::Answer, buffers, meter).map(Some)
+        };
+        carry_out(plan, meter, flood).map(Some)
+    }
+}
+
+impl<'a> AutoEngine<'a> {
+    pub fn new(table: &'a Table) -> Self {
+        let inputs_read = table.inputs_read();
+        Self { table, inputs_read, any_grid: None, proved_with: None, buffers: flood::Buffers::default() }
+    }
+
+    /// Answers the table's own question, with a route if it prints one.
+    pub fn solve(&mut self, case: &Case, meter: &mut Meter) -> Result<Solution, Stop> {
+        let ask = Ask::of(self.table, case)?;
+        let is_same = |values: &[i64]| {
+            values.iter().zip(&case.values).zip(&self.inputs_read).all(|((old, new), is_read)| !is_read || old == new)
+        };
+        if !self.proved_with.as_deref().is_some_and(is_same) {
+            // A proof that outgrows the allowance is not needed: the glyphs of one grid may be far fewer.
+            self.any_grid = meter.borrowing(|meter| AnyGrid::prove(self.table, case, ask, meter)).unwrap_or(None);
+            self.proved_with = Some(case.values.clone());
+        }
+        if let Some(any_grid) = &self.any_grid
+            && let Some(solution) = meter.borrowing(|meter| any_grid.solve(case, &mut self.buffers, meter))?
+        {
+            return Ok(solution);
+        }
+        solve(self.table, case, ask, if self.table.prints_route() { Wanted::Route } else { Wanted::Answer }, meter)
+    }
+}
+
+/// Whether a case with these numbers is flooded whatever its grid holds, so that no count of pickups makes it slow.
+pub fn always_floods(table: &Table, case: &Case) -> bool {
+    let meter = &mut Allowance::default().meter(case.spent);
+    Ask::of(table, case).is_ok_and(|ask| matches!(AnyGrid::prove(table, case, ask, meter), Ok(Some(_))))
+}
+
+/// Answers any question about a case. The solution stays charged to the meter.
+pub fn solve(table: &Table, case: &Case, ask: Ask, wanted: Wanted, meter: &mut Meter) -> Result<Solution, Stop> {
+    solve_with(Options::default(), table, case, ask, wanted, meter)
+}
+
+pub fn solve_with(
+    options: Options,
+    table: &Table,
+    case: &Case,
+    ask: Ask,
+    wanted: Wanted,
+    meter: &mut Meter,
+) -> Result<Solution, Stop> {
+    let solution = meter.borrowing(|meter| {
+        let world = World::new(table, case, ask, meter)?;
+        if !world.bound.ranges.table_can_fail || ask.judges_each(wanted) {
+            return solve_world(&world, wanted, options, meter);
+        }
+        // A rule that was left out, as it cannot change the answer, may still fail on the way to it.
+        let solution = solve_world(&world, Wanted::Route, options, meter)?;
+        if let Some(route) = &solution.route {
+            Game::new(table, case).replay(route, meter, |_, _| Ok(()))?;
+        }
+        Ok(solution)
+    })?;
+    meter.charge(solution.bytes())?;
+    Ok(solution)
+}
+
+/// A best play from a state in the middle of one.
+pub fn solve_from(table: &Table, case: &Case, ask: Ask, state: &State, meter: &mut Meter) -> Result<Solution, Stop> {
+    meter.borrowing(|meter| {
+        solve_world(&World::midway(table, case, ask, state, meter)?, Wanted::Route, Options::default(), meter)
+    })
+}
+
+fn solve_world(world: &World, wanted: Wanted, options: Options, meter: &mut Meter) -> Result<Solution, Stop> {
+    let rule_facts = RuleFacts::new(&world.bound, meter)?;
+    let facts = Facts::new(&rule_facts, world, wanted);
+    match Planner::new(&facts, options).without_search() {
+        Ok(plan) => carry_out(plan, meter, |attempt, meter| {
+            flood_or_rooms(world, &rule_facts, attempt, wanted, meter).map(Some)
+        }),
+        Err(planner) => {
+            let search_facts = SearchFacts::new(&facts, world, meter)?;
+            let search = Search { world, facts: &facts, search_facts: &search_facts, wanted, options };
+            let solved =
+                carry_out(planner.with_search(&search_facts), meter, |attempt, meter| search.run(attempt, meter));
+            with_factors(solved, &search_facts)
+        }
+    }
+}
+
+/// Tries a plan's methods in turn. `run` gives `None` for one that cannot tell.
+fn carry_out(
+    Plan { attempts, refusals }: Plan,
+    meter: &mut Meter,
+    mut run: impl FnMut(Attempt, &mut Meter) -> Result<Option<Solution>, Stop>,
+) -> Result<Solution, Stop> {
+    let (states_before, mut abandoned) = (meter.states, Vec::new());
+    for attempt @ Attempt { method, shortcuts, share } in attempts {
+        let outcome = match share {
+            _ if method == Method::NoPlay => Ok(Some(Solution::of(None))),
+            Some(share) => meter.on_trial(share, |meter| run(attempt, meter)).unwrap_or(Ok(None)),
+            None => run(attempt, meter),
+        };
+        let states = meter.states - states_before;
+        match outcome.map_err(|stop| stop.with(|exhausted| exhausted.states = states))? {
+            Some(solution) => {
+                return Ok(Solution {
+                    account: Account { method, shortcuts, refusals, abandoned, states },
+                    ..solution
+                });
+            }
+            None => abandoned.push(method),
+        }
+    }
+    unreachable!("a plan's last method always tells")
+}
+
+fn with_factors<T>(result: Result<T, Stop>, facts: &SearchFacts) -> Result<T, Stop> {
+    let factors = || facts.shape.factors.iter().map(|&(factor, _)| factor).collect();
+    result.map_err(|stop| stop.with(|exhausted| exhausted.factors = factors()))
+}
+
+fn flood_or_rooms(
+    world: &World,
+    facts: &RuleFacts,
+    attempt: Attempt,
+    wanted: Wanted,
+    meter: &mut Meter,
+) -> Result<Solution, Stop> {
+    let table = FloodTable::new(&world.bound, facts);
+    if attempt.method == Method::Rooms {
+        return rooms::solve(world, &table, wanted, meter);
+    }
+    flood::solve(world, &table, attempt.shortcuts, wanted, &mut flood::Buffers::default(), meter)
+}
+
+struct Search<'a> {
+    world: &'a World<'a>,
+    facts: &'a Facts,
+    search_facts: &'a SearchFacts,
+    wanted: Wanted,
+    options: Options,
+}
+
+impl Search<'_> {
+    /// Builds the attempt's space, and asks the question of it.
+    fn run(
+        &self,
+        attempt @ Attempt { method, shortcuts, .. }: Attempt,
+        meter: &mut Meter,
+    ) -> Result<Option<Solution>, Stop> {
+        let &Self { world, wanted, search_facts, .. } = self;
+        if method == Method::Relaxation {
+            return self.relax(meter);
+        } else if method == Method::Bytes {
+            return best::solve(&mut Bytes::new(world, meter)?, world, &Objective::FIRST_PLAY, wanted, meter).map(Some);
+        }
+        let packing = Packing::new(world, &search_facts.shape, meter)?;
+        let objective = &Objective::new(world, &packing);
+        let ranking = search_facts.ranking.filter(|_| shortcuts.contains(Shortcut::Dominance));
+        let ranked = ranking.map(|ranking| packing.ranked(ranking));
+        let stepper = &mut Stepper::new(world, &packing, meter)?;
+        stepper.expands_twins_once = shortcuts.contains(Shortcut::TwinsOnce);
+        Ok(Some(match method {
+            Method::FlatArrays if ranked.is_none_or(|ranked| ranked.field.most < u8::MAX.into()) => {
+                self.flat::<u8>(stepper, attempt, ranked, objective, meter)?
+            }
+            Method::FlatArrays => self.flat::<u32>(stepper, attempt, ranked, objective, meter)?,
+            Method::Districts => best::solve(&mut Districts::new(stepper, meter)?, world, objective, wanted, meter)?,
+            Method::Subsets => best::solve(&mut Subsets::new(stepper, meter)?, world, objective, wanted, meter)?,
+            _ => self.hashed(stepper, attempt, ranked, objective, meter)?,
+        }))
+    }
+
+    /// Says that no play counts if, with costs and the question set aside, a flood shows that none meets the goal.
+    fn relax(&self, meter: &mut Meter) -> Result<Option<Solution>, Stop> {
+        let world = World::new(
+            self.world.bound.table,
+            self.world.case,
+            Ask { without: self.world.bound.ask.without, ..Ask::SOLVABLE },
+            meter,
+        )?;
+        let rule_facts = RuleFacts::new(&world.bound, meter)?;
+        let facts = Facts::new(&rule_facts, &world, Wanted::Answer);
+        let Ok(plan) = Planner::new(&facts, self.options).without_search() else { return Ok(None) };
+        let relaxed = flood_or_rooms(&world, &rule_facts, plan.attempts[0], Wanted::Answer, meter)?;
+        Ok(relaxed.answer.is_none().then_some(relaxed))
+    }
+
+    fn flat<M: Mark>(
+        &self,
+        stepper: &mut Stepper,
+        Attempt { shortcuts, .. }: Attempt,
+        ranked: Option<RankedField>,
+        objective: &Objective,
+        meter: &mut Meter,
+    ) -> Result<Solution, Stop> {
+        let &Self { world, wanted, .. } = self;
+        let layout = &Layout::new(stepper, meter)?;
+        let trail = (wanted == Wanted::Route).then(Vec::new);
+        if shortcuts.contains(Shortcut::Manhattan) {
+            let mut space = Flat::<M, _>::new(stepper, layout, ranked, Manhattan::new(world, layout.frame, meter)?);
+            space.trail = trail;
+            return best::solve(&mut space, world, objective, wanted, meter);
+        }
+        let mut space = Flat::<M, _>::new(stepper, layout, ranked, NoHeuristic);
+        space.settles_early = shortcuts.contains(Shortcut::EarlySettling);
+        if self.facts.features.has(Feature::Each) {
+            return reach::forwards(&mut space, world, wanted, meter);
+        }
+        space.trail = trail;
+        best::solve(&mut space, world, objective, wanted, meter)
+    }
+
+    fn hashed(
+        &self,
+        stepper: &mut Stepper,
+        Attempt { shortcuts, .. }: Attempt,
+        ranked: Option<RankedField>,
+        objective: &Objective,
+        meter: &mut Meter,
+    ) -> Result<Solution, Stop> {
+        let &Self { world, wanted, .. } = self;
+        let mut mover = if shortcuts.contains(Shortcut::Contraction) {
+            let junctions = Junctions::new(stepper, meter)?;
+            Mover::by_walks(stepper, junctions, meter)?
+        } else {
+            Mover::by_steps(stepper)
+        };
+        if let Some(contraction) = &mut mover.contraction {
+            contraction.passes_over = !shortcuts.is_disjoint(Shortcut::PassingOver | Shortcut::PassingOverTogether);
+        }
+        let space = &mut Hashed::new(mover, ranked);
+        if shortcuts.contains(Shortcut::SpanningTree) {
+            space.add_heuristic(meter)?;
+            space.is_led = true;
+        }
+        if self.facts.features.has(Feature::EachToGoal) {
+            reach::both_ways(space, world, wanted, meter)
+        } else if self.facts.features.has(Feature::Each) {
+            reach::forwards(space, world, wanted, meter)
+        } else {
+            // With nothing to lead it, a search that goes deep first would find a route that wanders.
+            space.weighs_costs |= wanted == Wanted::Route && !space.is_led;
+            best::solve(space, world, objective, wanted, meter)
+        }
+    }
+}
+
+/// A cheapest play into a softlock, if there is one, in a case whose goal can be met.
+pub fn softlock(table: &Table, case: &Case, meter: &mut Meter) -> Result<Option<Route>, Stop> {
+    let states_before = meter.states;
+    let found = meter.borrowing(|meter| {
+        if meter.borrowing(|meter| has_no_dead_end(table, case, meter))? {
+            Ok(None)
+        } else {
+            search_for_softlock(table, case, meter)
+        }
+    });
+    found.map_err(|stop| stop.with(|exhausted| exhausted.states = meter.states - states_before))
+}
+
+/// Whether it is proved without a search that, if any play can meet the goal, every play still can.
+fn has_no_dead_end(table: &Table, case: &Case, meter: &mut Meter) -> Result<bool, Stop> {
+    let world = World::new(table, case, Ask::SOLVABLE, meter)?;
+    let rule_facts = RuleFacts::new(&world.bound, meter)?;
+    let features = Facts::new(&rule_facts, &world, Wanted::Answer).features;
+    let has_one_beginning = !features.has(Feature::SeveralStarts) && !features.has(Feature::EnterAt);
+    if has_one_beginning && Shortcut::Flood.is_sound_with(&features) {
+        return Ok(true);
+    }
+    Ok(Shortcut::Rooms.is_sound_with(&features)
+        && rooms::every_order_wins(&world, &FloodTable::new(&world.bound, &rule_facts), meter)?)
+}
+
+fn search_for_softlock(table: &Table, case: &Case, meter: &mut Meter) -> Result<Option<Route>, Stop> {
+    let world = &World::new(table, case, Ask { costs: true, ..Ask::SOLVABLE }, meter)?;
+    let facts = Facts::new(&RuleFacts::new(&world.bound, meter)?, world, Wanted::Route);
+    let search_facts = SearchFacts::new(&facts, world, meter)?;
+    let is_positional = facts.features.has(Feature::PositionalGoal);
+    let special = world.bound.kinds.iter().filter(|kind| Junctions::is_special(kind, is_positional));
+    let special_cells = special.map(|kind| kind.cells).sum::<usize>() + world.starts.cells.len();
+    let shortcuts = Planner::new(&facts, Options::default()).for_softlocks(special_cells);
+    let mut search = || {
+        let packing = Packing::new(world, &search_facts.shape, meter)?;
+        let stepper = &mut Stepper::new(world, &packing, meter)?;
+        let mover = if shortcuts.contains(Shortcut::SoftlockContraction) {
+            let junctions = Junctions::for_softlocks(stepper, meter)?;
+            Mover::by_walks(stepper, junctions, meter)?
+        } else {
+            Mover::by_steps(stepper)
+        };
+        let space = &mut Hashed::new(mover, None);
+        space.add_heuristic(meter)?;
+        softlock::find(space, meter)
+    };
+    with_factors(search(), &search_facts)
+}

@@ -1,0 +1,184 @@
+//! The moves between whole states: single steps, or walks between junctions.
+
+use super::junctions::{DEAREST_WALK, JunctionId, Junctions, Walk};
+use crate::engine::search::{Cost, Distances, Heap, Next, TOO_DEAR, UNREACHED};
+use crate::engine::stepper::{Stepper, Successor, Successors};
+use crate::model::{Cell, Fault, Route, Stop, WayId};
+use crate::support::Meter;
+
+pub struct Mover<'a, 'w> {
+    pub stepper: &'a mut Stepper<'w>,
+    pub contraction: Option<Contraction>,
+    ways: Vec<WayId>,
+    inventory: Vec<u64>,
+}
+
+pub struct Contraction {
+    pub junctions: Junctions,
+    /// A move goes on through junctions where nothing happens.
+    pub passes_over: bool,
+    goal_is_positional: bool,
+    // Of the last expansion. By doorway: the cost before its step, and the junction from which it is approached.
+    distances: Distances<Heap<u32>>,
+    approached_from: Vec<JunctionId>,
+    /// By junction: its cost, and the doorway that gave it.
+    arrivals: Vec<(Cost, u32)>,
+    /// For each successor, its last doorway.
+    last_doorways: Vec<u32>,
+}
+
+impl<'a, 'w> Mover<'a, 'w> {
+    pub fn by_steps(stepper: &'a mut Stepper<'w>) -> Self {
+        let ways = stepper.world.bound.table.way_ids().collect();
+        Self { inventory: vec![0; stepper.packing.width], stepper, contraction: None, ways }
+    }
+
+    pub fn by_walks(stepper: &'a mut Stepper<'w>, junctions: Junctions, meter: &mut Meter) -> Result<Self, Stop> {
+        let contraction = Contraction {
+            passes_over: false,
+            goal_is_positional: stepper.world.bound.goal_is_positional(),
+            distances: Distances::new(junctions.doorways.len(), meter)?,
+            approached_from: vec![0; junctions.doorways.len()],
+            arrivals: vec![(UNREACHED, 0); junctions.cells.len()],
+            last_doorways: Vec::new(),
+            junctions,
+        };
+        Ok(Self { contraction: Some(contraction), ..Self::by_steps(stepper) })
+    }
+
+    pub fn junctions(&self) -> Option<&Junctions> {
+        self.contraction.as_ref().map(|contraction| &contraction.junctions)
+    }
+
+    pub fn meets_goal(&self, state: &[u64]) -> Result<bool, Fault> {
+        if self.stepper.packing.slide(state).is_some() {
+            return Ok(false);
+        }
+        for here in self.stepper.packing.cells(state) {
+            if !self.stepper.goal_holds(here, state)? {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    pub fn expand(&mut self, state: &[u64], out: &mut Successors, meter: &mut Meter) -> Result<(), Stop> {
+        out.clear();
+        (0..self.stepper.packing.walkers()).try_for_each(|walker| self.expand_walker(state, walker, out, meter))
+    }
+
+    fn expand_walker(
+        &mut self,
+        state: &[u64],
+        walker: u32,
+        out: &mut Successors,
+        meter: &mut Meter,
+    ) -> Result<(), Stop> {
+        let (packing, known) = (self.stepper.packing, out.list.len());
+        let from = packing.cell(state, walker);
+        meter.work(packing.width)?;
+        self.inventory.copy_from_slice(state);
+        packing.set_cell(&mut self.inventory, walker, Cell::OUTSIDE);
+        match &mut self.contraction {
+            None => self.stepper.expand(walker, from, &self.inventory, &self.ways, out, meter)?,
+            Some(contraction) => contraction.expand(self.stepper, walker, from, &self.inventory, out, meter)?,
+        }
+        for (successor, words) in out.list.iter().zip(out.words.chunks_exact_mut(packing.width)).skip(known) {
+            packing.set_cell(words, walker, successor.to);
+        }
+        Ok(())
+    }
+
+    /// The play that goes through these states, each a successor of the one before.
+    pub fn route(&mut self, states: &[&[u64]], meter: &mut Meter) -> Result<Route, Stop> {
+        let packing = self.stepper.packing;
+        let mut route = Route { starts: packing.cells(states[0]).collect(), steps: Vec::new() };
+        let mut out = Successors::default();
+        self.stepper.expands_twins_once = false;
+        for pair in states.windows(2) {
+            let cheapest = |out: &Successors| {
+                let leading_there = out.iter().enumerate().filter(|(_, (_, state))| *state == pair[1]);
+                leading_there.min_by_key(|(_, (successor, _))| successor.cost).expect("the search made this move").0
+            };
+            self.expand(pair[0], &mut out, meter)?;
+            let successor = out.list[cheapest(&out)];
+            if let Some(step) = successor.step() {
+                meter.push(&mut route.steps, step)?;
+            }
+            // Only the last walker's walks are still known, so this one's are found again.
+            out.clear();
+            self.expand_walker(pair[0], successor.walker, &mut out, meter)?;
+            if let Some(contraction) = &mut self.contraction {
+                let from = contraction.junctions.id(packing.cell(pair[0], successor.walker));
+                for walk in contraction.walks_to(contraction.last_doorways[cheapest(&out)], from) {
+                    contraction.junctions.add_steps(self.stepper, successor.walker, walk, &mut route.steps, meter)?;
+                }
+            }
+        }
+        Ok(route)
+    }
+}
+
+impl Contraction {
+    /// Adds the inventories that one walker's walks lead to, cheapest first.
+    fn expand(
+        &mut self,
+        stepper: &mut Stepper,
+        walker: u32,
+        from: Cell,
+        inventory: &[u64],
+        out: &mut Successors,
+        meter: &mut Meter,
+    ) -> Result<(), Stop> {
+        let Self { junctions, passes_over, goal_is_positional, distances, approached_from, arrivals, last_doorways } =
+            self;
+        let first = junctions.id(from);
+        meter.work(arrivals.len() / 8)?;
+        last_doorways.clear();
+        arrivals.fill((UNREACHED, 0));
+        arrivals[first as usize] = (0, 0);
+        let first_walks = &junctions.walks[first as usize];
+        first_walks.iter().for_each(|walk| approached_from[walk.doorway as usize] = first);
+
+        let sources = first_walks.iter().map(|walk| (walk.doorway as usize, walk.cost));
+        distances.search(sources, meter, |index, relaxer, meter| {
+            let doorway = &junctions.doorways[index];
+            let Some(more) = stepper.apply(doorway.action, doorway.passage, inventory, meter)? else {
+                return Ok(Next::Skip);
+            };
+            let (to, cost) = (doorway.passage.to, (relaxer.cost(index) + more).min(TOO_DEAR));
+            if *passes_over && cost < DEAREST_WALK && stepper.after.iter().eq(inventory) {
+                if cost >= arrivals[doorway.junction as usize].0 {
+                    return Ok(Next::Skip);
+                }
+                arrivals[doorway.junction as usize] = (cost, index as u32);
+                meter.work(junctions.walks[doorway.junction as usize].len() / 4)?;
+                for &Walk { doorway: next, cost } in &junctions.walks[doorway.junction as usize] {
+                    if relaxer.relax(next as usize, more + cost, meter)? {
+                        approached_from[next as usize] = doorway.junction;
+                    }
+                }
+                if !*goal_is_positional || stepper.world.kind(to).goal.is_false() {
+                    return Ok(Next::Expand);
+                }
+            }
+            out.add(Successor { walker, travel: None, to, cost }, &stepper.after, &stepper.scored, meter)?;
+            last_doorways.push(index as u32);
+            Ok(Next::Expand)
+        })
+    }
+
+    /// The walks, each a junction and a doorway, by which the last expansion came from `first` through a doorway.
+    fn walks_to(&self, mut doorway: u32, first: JunctionId) -> Vec<(JunctionId, u32)> {
+        let mut walks = Vec::new();
+        loop {
+            let junction = self.approached_from[doorway as usize];
+            walks.push((junction, doorway));
+            if junction == first {
+                walks.reverse();
+                return walks;
+            }
+            doorway = self.arrivals[junction as usize].1;
+        }
+    }
+}

@@ -1,0 +1,148 @@
+//! The clauses of one kind of step, compiled to act on packed states.
+
+use super::packing::{Field, Packing, Reading, has_flag, set_flag};
+use crate::engine::bound::{Bound, StepClause};
+use crate::engine::search::Cost;
+use crate::model::{Cell, Expr, Fault, KindId, Problem, RuleId, Verb};
+
+struct Operation {
+    verb: Verb,
+    /// It has no bits if the count cannot matter.
+    target: Field,
+    /// The field holds less than a play may, so a sum that overflows here need not in any play.
+    is_capped: bool,
+    expr: Expr<Reading>,
+    when: Expr<Reading>,
+    /// Among its cell's flags.
+    flag: Option<usize>,
+    scores_conditionally: bool,
+    is_on_tile: bool,
+    rule: RuleId,
+}
+
+pub struct Action {
+    /// What it needs, then its effects, then its costs.
+    operations: Vec<Operation>,
+    /// Without this its costs are worked out only to see whether they fail.
+    is_priced: bool,
+    /// Its cost, if it is always legal and does nothing else.
+    pub fixed_cost: Option<Cost>,
+    pub least_cost: Cost,
+    pub has_flags: bool,
+    /// Units of work in applying it.
+    pub size: usize,
+}
+
+/// The cells of a step, and the first flag of the one that it lands on.
+#[derive(Clone, Copy)]
+pub struct Passage {
+    pub from: Cell,
+    pub to: Cell,
+    pub first_flag: usize,
+}
+
+impl Operation {
+    fn new(bound: &Bound, packing: &Packing, StepClause { clause, on_tile }: &StepClause, to: KindId) -> Self {
+        let slot = clause.slot();
+        Self {
+            verb: clause.verb,
+            target: slot.and_then(|slot| packing.fields.get(&slot).copied()).unwrap_or_default(),
+            is_capped: slot.and_then(|slot| packing.shape.counts.get(&slot)).is_some_and(|count| count.is_capped),
+            expr: packing.lower(&clause.expr),
+            when: packing.lower(&clause.when),
+            flag: on_tile.and_then(|index| packing.flag(to, index)),
+            scores_conditionally: on_tile
+                .is_some_and(|index| bound.scores_conditionally(&bound.kind(to).clauses[index])),
+            is_on_tile: on_tile.is_some(),
+            rule: clause.rule,
+        }
+    }
+
+    /// What it costs, if it is a cost that always applies and is always the same.
+    fn sure_cost(&self) -> Option<i64> {
+        let always_applies = self.flag.is_none() && self.when.constant().is_some_and(|truth| truth != 0);
+        self.expr.constant().filter(|&cost| self.verb == Verb::Costs && always_applies && cost >= 0)
+    }
+}
+
+impl Action {
+    /// Going out is free, and under no clauses.
+    pub const LEAVE: Self =
+        Self { operations: Vec::new(), is_priced: true, fixed_cost: Some(0), least_cost: 0, has_flags: false, size: 1 };
+
+    /// For a step onto the kind `to`.
+    pub fn new(bound: &Bound, packing: &Packing, clauses: &[StepClause], to: KindId) -> Self {
+        let mut operations: Vec<Operation> =
+            clauses.iter().map(|each| Operation::new(bound, packing, each, to)).collect();
+        operations.sort_by_key(|operation| (operation.verb != Verb::Needs, operation.verb == Verb::Costs));
+
+        let sure_costs: Vec<i64> = operations.iter().filter_map(Operation::sure_cost).collect();
+        let sure_total = sure_costs.iter().try_fold(0_i64, |total, &cost| total.checked_add(cost));
+        let least_cost = match sure_total {
+            _ if !bound.ask.costs => 1,
+            Some(total) if !sure_costs.is_empty() => total,
+            _ => {
+                let costs = clauses.iter().filter(|each| each.clause.verb == Verb::Costs);
+                costs.map(|each| bound.ranges.estimate(&each.clause.expr).least.max(0)).fold(1, i64::min)
+            }
+        } as Cost;
+        let is_fixed = sure_total.is_some() && sure_costs.len() == operations.len();
+        Self {
+            is_priced: bound.ask.costs,
+            fixed_cost: is_fixed.then_some(least_cost),
+            least_cost,
+            has_flags: operations.iter().any(|operation| operation.flag.is_some()),
+            size: 1 + operations.iter().map(|operation| operation.expr.size() + operation.when.size()).sum::<usize>()
+                / 4,
+            operations,
+        }
+    }
+
+    /// Gives the step's cost if it is legal. `after` starts as a copy of `before`, and the conditional pickups that add
+    /// to a `reachable` are put in `scored`.
+    #[inline]
+    pub fn apply(
+        &self,
+        passage: Passage,
+        before: &[u64],
+        after: &mut [u64],
+        scored: &mut Vec<(Cell, RuleId)>,
+    ) -> Result<Option<Cost>, Fault> {
+        if self.fixed_cost.is_some() {
+            return Ok(self.fixed_cost);
+        }
+        let mut cost: Option<i64> = None;
+        for operation in &self.operations {
+            let blamed = if operation.is_on_tile || passage.from.is_outside() { passage.to } else { passage.from };
+            let fault = |problem: Problem| problem.at(operation.rule, blamed);
+            let flag = operation.flag.map(|flag| passage.first_flag + flag);
+            if flag.is_some_and(|flag| has_flag(before, flag)) || operation.when.read(before).map_err(fault)? == 0 {
+                continue;
+            }
+            match operation.verb {
+                Verb::Needs if operation.expr.read(before).map_err(fault)? == 0 => return Ok(None),
+                Verb::Needs => {}
+                Verb::Costs => match operation.expr.read(before).map_err(fault)? {
+                    negative @ ..0 => return Err(fault(Problem::NegativeCost(negative))),
+                    more => cost = Some(cost.unwrap_or(0).checked_add(more).ok_or(fault(Problem::Overflow))?),
+                },
+                Verb::Gives(_) | Verb::Spends(_) | Verb::Sets(_) | Verb::Toggles(_) => {
+                    let amount = operation.expr.read(after).map_err(fault)?;
+                    match operation.verb.change(operation.target.get(after), amount) {
+                        Ok(Some(count)) => operation.target.set(after, count),
+                        Ok(None) => return Ok(None),
+                        Err(Problem::Overflow) if operation.is_capped => operation.target.set(after, i64::MAX),
+                        Err(problem) => return Err(fault(problem)),
+                    }
+                    if operation.scores_conditionally {
+                        scored.push((passage.to, operation.rule));
+                    }
+                }
+            }
+            if let Some(flag) = flag {
+                set_flag(after, flag);
+            }
+        }
+        Ok(Some(cost.filter(|_| self.is_priced).unwrap_or(1) as Cost))
+    }
+}

@@ -1,0 +1,327 @@
+//! The compiled stepper: what a step does to a packed state. Every search takes its steps here.
+//!
+//! A walker that has stepped onto a slide is in a state of its own. Its one successor is the next step of the slide or,
+//! if that is not legal, the same cell at rest.
+
+mod action;
+mod packing;
+mod successors;
+
+pub use action::Passage;
+pub use packing::{Packing, RankedField, Reading, has_flag};
+pub use successors::{Successor, Successors};
+
+use super::bound::{Form, StepKind};
+use super::search::{Cost, StateSet};
+use super::{Landing, World};
+use crate::model::{Cell, Direction, Expr, Fault, KindId, Problem, Reads, RuleId, Stop, Term, Travel, WayId};
+use crate::support::{Limit, Meter};
+use action::Action;
+use rustc_hash::FxHashMap;
+
+pub type ActionId = u32;
+
+const UNSEEN: ActionId = ActionId::MAX;
+const NEVER: ActionId = ActionId::MAX - 1;
+const LEAVE: ActionId = 0;
+
+/// The directions, and none.
+const HEADINGS: usize = Direction::ALL.len() + 1;
+
+/// About what one unit of an action's size takes.
+const BYTES_PER_UNIT: usize = 512;
+
+/// The twin groups that have been expanded, by way, kind and inventory, with the cell that each was expanded from.
+struct TwinsDone {
+    keys: StateSet,
+    sources: Vec<Cell>,
+}
+
+pub struct Stepper<'a> {
+    pub world: &'a World<'a>,
+    pub packing: &'a Packing<'a>,
+    pub actions: Vec<Action>,
+    /// A row for each move, heading and kind left, where those matter; in it, an entry for each kind entered.
+    action_ids: Vec<Vec<ActionId>>,
+    pub reads_heading: bool,
+    /// Whether a move reads the cell that it leaves.
+    pub reads_source: bool,
+    /// By kind.
+    goals: Vec<Expr<Reading>>,
+    /// Sound while states are expanded cheapest first, and only the cheapest way to each is wanted: a later source can
+    /// then improve only on the first source's own cell.
+    pub expands_twins_once: bool,
+    twins_done: TwinsDone,
+    /// The inventory after the last step tried, and the conditional pickups that it scored.
+    pub after: Vec<u64>,
+    pub scored: Vec<(Cell, RuleId)>,
+}
+
+impl<'a> Stepper<'a> {
+    pub fn new(world: &'a World<'a>, packing: &'a Packing<'a>, meter: &mut Meter) -> Result<Self, Limit> {
+        let bound = &world.bound;
+        let reads_source = bound.travel_clauses().any(|clause| clause.reads(|term| term.reads() == Reads::Here));
+        let rows = (1 + 2 * bound.moves.len()) * HEADINGS * if reads_source { bound.kinds.len() } else { 1 };
+        let mut goals = Vec::new();
+        for kind in &bound.kinds {
+            let reads_many = kind.goal.reads(|term| matches!(term, Term::All(_)));
+            meter.charge(if reads_many { 16 * packing.width } else { 0 })?;
+            meter.work(kind.goal.size() + packing.width)?;
+            goals.push(packing.lower(&kind.goal));
+        }
+        Ok(Self {
+            world,
+            packing,
+            actions: vec![Action::LEAVE],
+            action_ids: meter.filled(Vec::new(), rows)?,
+            reads_heading: bound.clauses().any(|clause| clause.reads(|term| term.reads() == Reads::Heading)),
+            reads_source,
+            goals,
+            expands_twins_once: false,
+            twins_done: TwinsDone { keys: StateSet::new(packing.width + 1), sources: Vec::new() },
+            after: vec![0; packing.width],
+            scored: Vec::new(),
+        })
+    }
+
+    /// Gives `visit` each way to begin: where the walkers stand, with their inventory in `after`.
+    pub fn for_each_start(
+        &mut self,
+        meter: &mut Meter,
+        mut visit: impl FnMut(&mut Self, &[Cell], &mut Meter) -> Result<(), Stop>,
+    ) -> Result<(), Stop> {
+        let (world, packing) = (self.world, self.packing);
+        let mut before = packing.held_at_first();
+        if let Some(state) = world.midway {
+            packing.add_history(world, state, &mut before);
+            self.after = before;
+            return visit(self, &state.walkers, meter);
+        }
+        let mut pickups: FxHashMap<KindId, Action> = FxHashMap::default();
+        for walkers in world.starts.iter() {
+            meter.work(walkers.len() + packing.width)?;
+            self.after.copy_from_slice(&before);
+            self.scored.clear();
+            // The pickups under all the walkers apply as one step.
+            for &cell in walkers {
+                let kind = world.kind_id(cell);
+                let compile = || Action::new(&world.bound, packing, &world.bound.start_clauses(kind), kind);
+                let first_flag = packing.first_flags.get(&cell).copied().unwrap_or(0);
+                let passage = Passage { from: cell, to: cell, first_flag };
+                pickups.entry(kind).or_insert_with(compile).apply(
+                    passage,
+                    &before,
+                    &mut self.after,
+                    &mut self.scored,
+                )?;
+            }
+            visit(self, walkers, meter)?;
+        }
+        Ok(())
+    }
+
+    /// Whether the goal holds for a walker on a cell.
+    #[inline]
+    pub fn goal_holds(&self, here: Cell, inventory: &[u64]) -> Result<bool, Fault> {
+        let truth = self.goals[self.world.kind_id(here).index()].read(inventory);
+        Ok(truth.map_err(|problem| problem.at(self.world.bound.goal_rule(), here))? != 0)
+    }
+
+    /// `None` if the step is never legal.
+    #[inline]
+    pub fn action(&mut self, landing: Landing, meter: &mut Meter) -> Result<Option<ActionId>, Limit> {
+        let bound = &self.world.bound;
+        let rule = match landing.travel {
+            Travel::Leave => return Ok(Some(LEAVE)),
+            Travel::Enter(_) => 0,
+            Travel::Way(way) => 1 + 2 * bound.way(way).of.index() + usize::from(bound.way(way).form == Form::Wait),
+        };
+        let heading = match landing.heading {
+            Some(heading) if self.reads_heading => 1 + heading as usize,
+            _ => 0,
+        };
+        let mut row = rule * HEADINGS + heading;
+        if self.reads_source {
+            row = row * bound.kinds.len() + self.world.kind_id(landing.from).index();
+        }
+        let id = match self.action_ids[row].get(self.world.kind_id(landing.to).index()) {
+            None | Some(&UNSEEN) => self.compile(row, self.world.step_kind(landing), meter)?,
+            Some(&id) => id,
+        };
+        Ok((id != NEVER).then_some(id))
+    }
+
+    #[cold]
+    fn compile(&mut self, row: usize, step: StepKind, meter: &mut Meter) -> Result<ActionId, Limit> {
+        let bound = &self.world.bound;
+        if self.action_ids[row].is_empty() {
+            self.action_ids[row] = meter.filled(UNSEEN, bound.kinds.len())?;
+        }
+        let mut id = NEVER;
+        if let Some(clauses) = bound.step_clauses(step) {
+            meter.work(16 * clauses.len())?;
+            if !clauses.iter().any(|clause| clause.always_refuses()) {
+                let action = Action::new(bound, self.packing, &clauses, step.to);
+                meter.charge(BYTES_PER_UNIT * action.size)?;
+                id = self.actions.len() as ActionId;
+                self.actions.push(action);
+            }
+        }
+        self.action_ids[row][step.to.index()] = id;
+        Ok(id)
+    }
+
+    pub fn passage(&self, action: ActionId, Landing { from, to, .. }: Landing) -> Passage {
+        let first_flag = if self.actions[action as usize].has_flags { self.packing.first_flags[&to] } else { 0 };
+        Passage { from, to, first_flag }
+    }
+
+    /// Gives the cost of a legal step, and leaves what it does in `after` and `scored`.
+    #[inline]
+    pub fn apply(
+        &mut self,
+        action: ActionId,
+        passage: Passage,
+        inventory: &[u64],
+        meter: &mut Meter,
+    ) -> Result<Option<Cost>, Stop> {
+        let action = &self.actions[action as usize];
+        meter.work(action.size + inventory.len() / 8)?;
+        self.after.iter_mut().zip(inventory).for_each(|(after, before)| *after = *before);
+        self.scored.clear();
+        Ok(action.apply(passage, inventory, &mut self.after, &mut self.scored)?)
+    }
+
+    /// As `apply`, for any step that lands.
+    #[inline]
+    pub fn step(
+        &mut self,
+        walker: u32,
+        landing: Landing,
+        inventory: &[u64],
+        meter: &mut Meter,
+    ) -> Result<Option<Cost>, Stop> {
+        let Some(action) = self.action(landing, meter)? else { return Ok(None) };
+        let cost = self.apply(action, self.passage(action, landing), inventory, meter)?;
+        let kind = self.world.kind(landing.to);
+        let slide = match landing.travel {
+            Travel::Way(way)
+                if kind.slides && !kind.ends && matches!(self.world.bound.way(way).form, Form::Offset(_)) =>
+            {
+                Some((walker, way))
+            }
+            _ => None,
+        };
+        self.packing.set_slide(&mut self.after, slide);
+        Ok(cost)
+    }
+
+    /// The `by` or `within` of a way.
+    #[inline]
+    fn reach(&self, way: WayId, from: Cell, inventory: &[u64]) -> Result<i64, Fault> {
+        let way = self.world.bound.way(way);
+        let read = |term: &Term| {
+            let settled = self.world.kind(from).settle(self.world.bound.table, term);
+            self.packing.lower(&settled).read(inventory).ok()
+        };
+        match way.reach.constant().map_or_else(|| way.reach.eval(&read), Ok) {
+            Ok(negative @ ..0) => Err(Problem::NegativeDistance(negative).at(way.rule, from)),
+            reach => reach.map_err(|problem| problem.at(way.rule, from)),
+        }
+    }
+
+    /// Gives `land` each step of a walker at rest, by `ways` or in or out, whether or not it is legal.
+    #[inline]
+    pub fn for_each_landing(
+        &mut self,
+        from: Cell,
+        inventory: &[u64],
+        ways: &[WayId],
+        meter: &mut Meter,
+        mut land: impl FnMut(&mut Self, Landing, &mut Meter) -> Result<(), Stop>,
+    ) -> Result<(), Stop> {
+        let world = self.world;
+        let mut land = |this: &mut Self, landing: Landing, meter: &mut Meter| {
+            meter.work(1)?;
+            land(this, landing, meter)
+        };
+        if from.is_outside() {
+            return world.entrances().try_for_each(|landing| land(self, landing, meter));
+        }
+        if world.kind(from).ends {
+            return Ok(());
+        }
+        meter.work(ways.len())?;
+        for &way in ways {
+            match self.twin_expanded_from(way, from, inventory, meter)? {
+                Some(first) if first == from => {}
+                Some(first) => land(self, world.landing(from, Travel::Way(way), first), meter)?,
+                None => world
+                    .landings(from, way, self.reach(way, from, inventory)?, |landing| land(self, landing, meter))?,
+            }
+        }
+        world.exit(from).map_or(Ok(()), |landing| land(self, landing, meter))
+    }
+
+    /// Adds one walker's legal steps: by `ways`, in, out, or along its slide. The successors are inventories.
+    pub fn expand(
+        &mut self,
+        walker: u32,
+        from: Cell,
+        inventory: &[u64],
+        ways: &[WayId],
+        out: &mut Successors,
+        meter: &mut Meter,
+    ) -> Result<(), Stop> {
+        let known = out.list.len();
+        let mut take = |this: &mut Self, landing: Landing, meter: &mut Meter| {
+            if let Some(cost) = this.step(walker, landing, inventory, meter)? {
+                let successor = Successor { walker, travel: Some(landing.travel), to: landing.to, cost };
+                out.add(successor, &this.after, &this.scored, meter)?;
+            }
+            Ok::<(), Stop>(())
+        };
+        match self.packing.slide(inventory) {
+            None => self.for_each_landing(from, inventory, ways, meter, take)?,
+            Some((slider, way)) if slider == walker => {
+                let (world, reach) = (self.world, self.reach(way, from, inventory)?);
+                world.landings(from, way, reach, |landing| take(self, landing, meter))?;
+                if out.list.len() == known {
+                    self.after.copy_from_slice(inventory);
+                    self.packing.set_slide(&mut self.after, None);
+                    out.add(Successor { walker, travel: None, to: from, cost: 0 }, &self.after, &[], meter)?;
+                }
+            }
+            Some(_) => {}
+        }
+        Ok(())
+    }
+
+    /// Starts afresh with no twin group expanded.
+    pub fn forget_twins(&mut self) {
+        self.twins_done.keys.clear();
+        self.twins_done.sources.clear();
+    }
+
+    /// The cell from which this twin move was taken before, in a state like this one.
+    #[inline]
+    fn twin_expanded_from(
+        &mut self,
+        way: WayId,
+        from: Cell,
+        inventory: &[u64],
+        meter: &mut Meter,
+    ) -> Result<Option<Cell>, Limit> {
+        if !self.expands_twins_once || self.world.twin_group(way, from).is_none() {
+            return Ok(None);
+        }
+        let key = [inventory, &[u64::from(way.0) << 32 | u64::from(self.world.kind_id(from).0)]].concat();
+        let TwinsDone { keys, sources } = &mut self.twins_done;
+        let (id, is_new) = keys.insert(&key, meter)?;
+        if is_new {
+            meter.push(sources, from)?;
+            return Ok(None);
+        }
+        Ok(Some(sources[id as usize]))
+    }
+}

@@ -1,0 +1,279 @@
+//! A state as a few words: its flags, then a field for each count, for the slide, and for each walker's cell.
+
+use crate::engine::World;
+use crate::engine::facts::{Ranking, StateShape};
+use crate::engine::reference::State;
+use crate::model::{Arithmetic, Cell, Expr, Folding, KindId, Problem, Slot, Stock, Term, Verb, WayId};
+use crate::support::{Limit, Meter};
+use rustc_hash::FxHashMap;
+use std::collections::BTreeMap;
+
+/// About what is kept for each flag, here and by a search.
+const BYTES_PER_FLAG: usize = 64;
+
+/// Some bits of one word.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Field {
+    word: u32,
+    shift: u32,
+    mask: u64,
+    pub most: i64,
+}
+
+impl Field {
+    #[inline]
+    pub fn get(self, words: &[u64]) -> i64 {
+        (words[self.word as usize] >> self.shift & self.mask) as i64
+    }
+
+    #[inline]
+    pub fn set(self, words: &mut [u64], value: i64) {
+        let word = &mut words[self.word as usize];
+        *word = *word & !(self.mask << self.shift) | (value.min(self.most) as u64) << self.shift;
+    }
+}
+
+#[inline]
+pub fn has_flag(words: &[u64], flag: usize) -> bool {
+    words[flag / 64] >> (flag % 64) & 1 != 0
+}
+
+#[inline]
+pub fn set_flag(words: &mut [u64], flag: usize) {
+    words[flag / 64] |= 1 << (flag % 64);
+}
+
+/// A term, as a look at a packed state.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Reading {
+    Count(Field),
+    Total(Box<[Field]>),
+    /// Whether these bits of these words are all set.
+    Flags(Box<[(usize, u64)]>),
+}
+
+impl Expr<Reading> {
+    #[inline]
+    pub fn read(&self, words: &[u64]) -> Result<i64, Problem> {
+        let read = |reading: &Reading| match reading {
+            Reading::Count(field) => Some(field.get(words)),
+            Reading::Total(fields) => fields.iter().try_fold(0_i64, |total, field| total.checked_add(field.get(words))),
+            Reading::Flags(masks) => Some(masks.iter().all(|&(word, mask)| words[word] & mask == mask).into()),
+        };
+        match self {
+            Self::Number(number) => Ok(*number),
+            Self::Term(Reading::Count(field)) => Ok(field.get(words)),
+            _ => self.eval(&read),
+        }
+    }
+}
+
+/// The field by which states dominate one another.
+#[derive(Clone, Copy)]
+pub struct RankedField {
+    pub field: Field,
+    more_is_better: bool,
+}
+
+impl RankedField {
+    /// Takes the count out of a state, and gives its rank: from 0, and the higher the better.
+    #[inline]
+    pub fn take(self, words: &mut [u64]) -> i64 {
+        let count = self.field.get(words);
+        self.field.set(words, 0);
+        if self.more_is_better { count } else { self.field.most - count }
+    }
+}
+
+pub struct Packing<'a> {
+    pub shape: &'a StateShape,
+    folding: Folding,
+    /// Words in a state.
+    pub width: usize,
+    bits: usize,
+    /// The cells that have flags, with the first of each.
+    pub first_flags: FxHashMap<Cell, usize>,
+    pub fields: BTreeMap<Slot, Field>,
+    /// The flags that `all` waits for; `None` if some pickup can never be taken.
+    pub pickups: FxHashMap<Stock, Option<Vec<usize>>>,
+    /// Who has just stepped onto a slide, and by which way; 0 at rest.
+    slide: Field,
+    ways: usize,
+    walkers: Vec<Field>,
+}
+
+impl<'a> Packing<'a> {
+    pub fn new(world: &World, shape: &'a StateShape, meter: &mut Meter) -> Result<Self, Limit> {
+        let (bound, walkers) = (&world.bound, world.starts.walkers);
+        meter.charge(shape.flags.saturating_mul(BYTES_PER_FLAG))?;
+        let mut packing = Self {
+            shape,
+            folding: bound.folding,
+            width: 0,
+            bits: 0,
+            first_flags: FxHashMap::default(),
+            fields: BTreeMap::new(),
+            pickups: FxHashMap::default(),
+            slide: Field::default(),
+            ways: bound.ways.len(),
+            walkers: Vec::new(),
+        };
+        packing.add_flags(world, meter)?;
+        packing.note_untakeable_pickups(world);
+        for (&slot, count) in &shape.counts {
+            let field = packing.add_field(count.most);
+            packing.fields.insert(slot, field);
+        }
+        if bound.kinds.iter().any(|kind| kind.is_standable() && kind.slides) {
+            packing.slide = packing.add_field((walkers * packing.ways) as i64);
+        }
+        packing.walkers = meter.collect((0..walkers).map(|_| packing.add_field(world.topology.area() as i64)))?;
+        packing.width = packing.bits.div_ceil(64);
+        Ok(packing)
+    }
+
+    fn add_flags(&mut self, world: &World, meter: &mut Meter) -> Result<(), Limit> {
+        let has_flags = self.shape.flag_of.iter().map(|flags| flags.iter().any(Option::is_some)).collect();
+        for cell in world.kinds.positions(has_flags) {
+            let flags = &self.shape.flag_of[world.kind_id(cell).index()];
+            meter.work(16 * flags.len())?;
+            self.first_flags.insert(cell, self.bits);
+            for (clause, _) in world.kind(cell).clauses.iter().zip(flags).filter(|(_, flag)| flag.is_some()) {
+                if let Verb::Gives(stock) = clause.verb {
+                    for stock in stock.slot(0).stocks() {
+                        self.pickups.entry(stock).or_default().get_or_insert_default().push(self.bits);
+                    }
+                }
+                self.bits += 1;
+            }
+        }
+        Ok(())
+    }
+
+    /// A kind may offer a pickup that it has no clause for: it blocks, or the condition is false.
+    fn note_untakeable_pickups(&mut self, world: &World) {
+        for kind in &world.bound.kinds {
+            let mut untakeable: FxHashMap<Slot, isize> = FxHashMap::default();
+            for &slot in &kind.offers {
+                *untakeable.entry(slot).or_default() += 1;
+            }
+            for clause in &kind.clauses {
+                if let Verb::Gives(stock) = clause.verb {
+                    *untakeable.entry(stock.slot(0)).or_default() -= 1;
+                }
+            }
+            for (slot, _) in untakeable.into_iter().filter(|&(_, pickups)| pickups > 0) {
+                self.pickups.extend(slot.stocks().map(|stock| (stock, None)));
+            }
+        }
+    }
+
+    fn add_field(&mut self, most: i64) -> Field {
+        let length = 64 - most.leading_zeros() as usize;
+        if length == 0 {
+            return Field::default();
+        }
+        if self.bits % 64 + length > 64 {
+            self.bits = self.bits.next_multiple_of(64);
+        }
+        let start = self.bits;
+        self.bits += length;
+        Field { word: (start / 64) as u32, shift: (start % 64) as u32, mask: (1 << length) - 1, most }
+    }
+
+    /// An expression that reads only inventory, over packed states.
+    pub fn lower(&self, expr: &Expr) -> Expr<Reading> {
+        expr.fold(self.folding, &mut |term| match *term {
+            Term::Held(stock) => self.lower_held(stock),
+            Term::All(stock) => self.lower_all(stock),
+            _ => unreachable!("the kinds of a step settle every other term"),
+        })
+    }
+
+    fn lower_held(&self, stock: Stock) -> Expr<Reading> {
+        let members = stock.slot(0)..=stock.slot(u32::MAX);
+        let fields: Box<[Field]> = self.fields.range(members.clone()).map(|(_, &field)| field).collect();
+        let changing = match *fields {
+            [] => Expr::Number(0),
+            [field] => Expr::Term(Reading::Count(field)),
+            _ => Expr::Term(Reading::Total(fields)),
+        };
+        let constant = self.shape.held.range(members).filter(|(slot, _)| !self.fields.contains_key(slot));
+        let added: Vec<_> = constant.map(|(_, &count)| (Arithmetic::Add, Expr::Number(count))).collect();
+        if added.is_empty() {
+            return changing;
+        }
+        Expr::Chain(Box::new(changing), added).substitute(&mut |reading| Expr::Term(reading.clone()))
+    }
+
+    fn lower_all(&self, stock: Stock) -> Expr<Reading> {
+        match self.pickups.get(&stock) {
+            None => Expr::TRUE,
+            Some(None) => Expr::FALSE,
+            Some(Some(flags)) => {
+                let mask =
+                    |flags: &[usize]| (flags[0] / 64, flags.iter().fold(0, |mask, flag| mask | 1 << (flag % 64)));
+                Expr::Term(Reading::Flags(flags.chunk_by(|left, right| left / 64 == right / 64).map(mask).collect()))
+            }
+        }
+    }
+
+    pub fn ranked(&self, Ranking { slot, more_is_better }: Ranking) -> RankedField {
+        RankedField { field: self.fields[&slot], more_is_better }
+    }
+
+    /// The inventory before any pickup is taken.
+    pub fn held_at_first(&self) -> Vec<u64> {
+        let mut words = vec![0; self.width];
+        for (slot, field) in &self.fields {
+            field.set(&mut words, self.shape.held.get(slot).copied().unwrap_or(0));
+        }
+        words
+    }
+
+    /// Adds what a state of the reference engine remembers besides its counts.
+    pub fn add_history(&self, world: &World, state: &State, words: &mut [u64]) {
+        for &(cell, rule) in &state.applied {
+            let clause = world.kind(cell).clauses.iter().position(|clause| clause.rule == rule);
+            if let Some(flag) = clause.and_then(|clause| self.flag(world.kind_id(cell), clause)) {
+                set_flag(words, self.first_flags[&cell] + flag);
+            }
+        }
+        self.set_slide(words, state.slide);
+    }
+
+    /// Which of its cell's flags a kind's clause has.
+    pub fn flag(&self, kind: KindId, clause: usize) -> Option<usize> {
+        self.shape.flag_of[kind.index()][clause]
+    }
+
+    pub fn walkers(&self) -> u32 {
+        self.walkers.len() as u32
+    }
+
+    #[inline]
+    pub fn cell(&self, words: &[u64], walker: u32) -> Cell {
+        Cell::of_node(self.walkers[walker as usize].get(words) as usize)
+    }
+
+    pub fn cells(&self, words: &[u64]) -> impl Iterator<Item = Cell> {
+        (0..self.walkers()).map(move |walker| self.cell(words, walker))
+    }
+
+    /// An inventory is a state with the moving walker's cell set to the outside.
+    #[inline]
+    pub fn set_cell(&self, words: &mut [u64], walker: u32, cell: Cell) {
+        self.walkers[walker as usize].set(words, cell.node() as i64);
+    }
+
+    #[inline]
+    pub fn slide(&self, words: &[u64]) -> Option<(u32, WayId)> {
+        let code = (self.slide.get(words) as usize).checked_sub(1)?;
+        Some(((code / self.ways) as u32, WayId::new(code % self.ways)))
+    }
+
+    #[inline]
+    pub fn set_slide(&self, words: &mut [u64], slide: Option<(u32, WayId)>) {
+        self.slide.set(words, slide.map_or(0, |(walker, way)| (walker as usize * self.ways + way.index() + 1) as i64));
+    }
+}

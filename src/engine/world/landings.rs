@@ -1,0 +1,117 @@
+//! Where steps land. This is the one place, but for the reference engine, that knows what each way means.
+
+use super::World;
+use crate::engine::bound::{Bound, Form, StepKind};
+use crate::model::{Case, Cell, Direction, Start, Step, Travel, WayId};
+use crate::support::{Limit, Meter};
+
+/// A step that lands on the grid or leaves it, legal or not.
+#[derive(Clone, Copy, Debug)]
+pub struct Landing {
+    pub from: Cell,
+    pub travel: Travel,
+    pub heading: Option<Direction>,
+    pub to: Cell,
+}
+
+impl Landing {
+    pub fn step(self, walker: u32) -> Step {
+        Step { walker, travel: self.travel, to: self.to }
+    }
+}
+
+pub(super) fn twin_groups(bound: &Bound, case: &Case, meter: &mut Meter) -> Result<Vec<Vec<Cell>>, Limit> {
+    let mut glyphs = Vec::new();
+    for way in &bound.ways {
+        if let Form::Twin(tile) = way.form {
+            meter.work(bound.table.tiles[tile.index()].glyphs.len())?;
+            glyphs.extend(&bound.table.tiles[tile.index()].glyphs);
+        }
+    }
+    if glyphs.is_empty() {
+        return Ok(Vec::new());
+    }
+    let mut groups = vec![Vec::new(); bound.table.glyphs.id_count()];
+    for cell in bound.table.cells_of(&glyphs, case) {
+        meter.work(1)?;
+        meter.push(&mut groups[case.grid.glyph(cell).index()], cell)?;
+    }
+    Ok(groups)
+}
+
+impl World<'_> {
+    /// Gives `land` each step by a way, when its `by` or `within` is `reach`.
+    #[inline]
+    pub fn landings<E>(
+        &self,
+        from: Cell,
+        way: WayId,
+        reach: i64,
+        mut land: impl FnMut(Landing) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let topology = self.topology;
+        let landing = |to: Cell, heading: Option<Direction>| Landing { from, travel: Travel::Way(way), heading, to };
+        match self.bound.way(way).form {
+            Form::Offset(offset) => match topology.shift(from, offset.times(reach)) {
+                Some(to) if to != from => land(landing(to, offset.heading())),
+                _ => Ok(()),
+            },
+            Form::Within => {
+                topology.around(from, reach).try_for_each(|to| land(landing(to, topology.heading(from, to))))
+            }
+            Form::Twin(_) => {
+                let twins = self.twin_group(way, from).map_or(&[][..], |group| &self.twins[group]);
+                twins.iter().filter(|&&to| to != from).try_for_each(|&to| land(landing(to, None)))
+            }
+            Form::Wait => land(landing(from, None)),
+        }
+    }
+
+    /// The steps in from outside.
+    pub fn entrances(&self) -> impl Iterator<Item = Landing> {
+        let landing = |heading, to| Landing { from: Cell::OUTSIDE, travel: Travel::Enter(heading), heading, to };
+        let topology = self.topology;
+        let border = (self.bound.table.start == Start::FromBorder).then(|| topology.border()).into_iter().flatten();
+        let straight_in =
+            border.flat_map(move |to| topology.ways_in(to).map(move |heading| landing(Some(heading), to)));
+        self.entrances.iter().map(move |&to| landing(None, to)).chain(straight_in)
+    }
+
+    /// The step out, where there is one.
+    #[inline]
+    pub fn exit(&self, from: Cell) -> Option<Landing> {
+        let can_leave = self.bound.table.start == Start::FromBorder && self.topology.is_on_border(from);
+        can_leave.then_some(Landing { from, travel: Travel::Leave, heading: None, to: Cell::OUTSIDE })
+    }
+
+    /// The landing of a step that is known to be one.
+    pub fn landing(&self, from: Cell, travel: Travel, to: Cell) -> Landing {
+        let heading = match travel {
+            Travel::Way(way) => match self.bound.way(way).form {
+                Form::Offset(_) | Form::Within => self.topology.heading(from, to),
+                Form::Twin(_) | Form::Wait => None,
+            },
+            Travel::Enter(heading) => heading,
+            Travel::Leave => None,
+        };
+        Landing { from, travel, heading, to }
+    }
+
+    #[inline]
+    pub fn step_kind(&self, Landing { from, travel, heading, to }: Landing) -> StepKind {
+        StepKind { travel, from: self.kind_id(from), heading, to: self.kind_id(to) }
+    }
+
+    /// If a way is a `twin` move that can be taken from a cell, the number of the group that it lands in.
+    #[inline]
+    pub fn twin_group(&self, way: WayId, from: Cell) -> Option<usize> {
+        let Form::Twin(tile) = self.bound.way(way).form else { return None };
+        let kind = self.kind(from);
+        if kind.glyph?.tile == tile { Some(kind.glyph_id?.index()) } else { None }
+    }
+
+    /// The cells that any `twin` move serves.
+    pub fn twins(&self) -> impl Iterator<Item = Cell> {
+        self.twins.iter().flatten().copied()
+    }
+}

@@ -1,0 +1,134 @@
+//! The world: a case's cells, their kinds, and where each way lands. Every engine sees a case through it.
+
+mod frame;
+mod kinds;
+mod landings;
+
+pub use frame::Frame;
+pub use kinds::census;
+pub use landings::Landing;
+
+use super::Ask;
+use super::bound::{Bound, Kind};
+use super::reference::State;
+use crate::model::{Case, Cell, Cells, CellsInOrder, KindId, Slot, Start, Starts, Stop, Table, Topology};
+use crate::support::Meter;
+use std::borrow::Cow;
+use std::rc::Rc;
+
+pub struct World<'a> {
+    pub bound: Rc<Bound<'a>>,
+    pub case: &'a Case,
+    pub topology: Topology,
+    /// Each cell's kind. Like the grid itself, this copy is not counted against the allowance.
+    pub kinds: Cow<'a, Cells>,
+    pub starts: Starts,
+    /// Each amount that is held from the beginning. A slot may have several.
+    pub held: Vec<(Slot, i64)>,
+    /// The state to go on from, in place of the starts and what is held.
+    pub midway: Option<&'a State>,
+    /// The cells of an `enter at`.
+    entrances: Vec<Cell>,
+    /// By glyph, the cells that some `twin` move serves.
+    twins: Vec<Vec<Cell>>,
+}
+
+impl<'a> World<'a> {
+    pub fn new(table: &'a Table, case: &'a Case, ask: Ask, meter: &mut Meter) -> Result<Self, Stop> {
+        Self::beginning_with(table, case, ask, amounts_held(table, case)?, meter)
+    }
+
+    /// The world of a play that is under way.
+    pub fn midway(
+        table: &'a Table,
+        case: &'a Case,
+        ask: Ask,
+        state: &'a State,
+        meter: &mut Meter,
+    ) -> Result<Self, Stop> {
+        let held = state.counts.iter().map(|(&slot, &count)| (slot, count)).collect();
+        let world = Self::beginning_with(table, case, ask, held, meter)?;
+        Ok(Self { starts: Starts::together(state.walkers.clone()), midway: Some(state), ..world })
+    }
+
+    fn beginning_with(
+        table: &'a Table,
+        case: &'a Case,
+        ask: Ask,
+        held: Vec<(Slot, i64)>,
+        meter: &mut Meter,
+    ) -> Result<Self, Stop> {
+        let mut totals = vec![0; table.items.len()];
+        for &(slot, amount) in &held {
+            totals[slot.item.index()] += i128::from(amount);
+        }
+        let (kinds, kind_of_cell) = kinds::classify(table, case, meter)?;
+        let bound = Bound::new(table, case, ask, kinds, totals, meter)?;
+        Self::assemble(Rc::new(bound), case, Cow::Owned(kind_of_cell), held, meter)
+    }
+
+    /// The world of a table that is bound with each glyph as a kind of its own, so that the grid needs no copy.
+    pub fn over_glyphs(bound: Rc<Bound<'a>>, case: &'a Case, meter: &mut Meter) -> Result<Self, Stop> {
+        let held = amounts_held(bound.table, case)?;
+        Self::assemble(bound, case, Cow::Borrowed(&case.grid.cells), held, meter)
+    }
+
+    fn assemble(
+        bound: Rc<Bound<'a>>,
+        case: &'a Case,
+        kinds: Cow<'a, Cells>,
+        held: Vec<(Slot, i64)>,
+        meter: &mut Meter,
+    ) -> Result<Self, Stop> {
+        let table = bound.table;
+        let entrances = match table.start {
+            Start::EnterAt(place) => meter.collect(table.cells_at(place, case)?)?,
+            Start::At(_) | Start::AtEvery(_) | Start::FromBorder => Vec::new(),
+        };
+        Ok(Self {
+            case,
+            topology: case.grid.topology,
+            kinds,
+            starts: table.starts(case, meter)?,
+            held,
+            midway: None,
+            entrances,
+            twins: landings::twin_groups(&bound, case, meter)?,
+            bound,
+        })
+    }
+
+    #[inline]
+    pub fn kind_id(&self, cell: Cell) -> KindId {
+        if cell.is_outside() { KindId::OUTSIDE } else { KindId::new(self.kinds.get(cell)) }
+    }
+
+    #[inline]
+    pub fn kind(&self, cell: Cell) -> &Kind {
+        self.bound.kind(self.kind_id(cell))
+    }
+
+    /// The cells whose kind is `wanted`.
+    pub fn cells_where(&self, wanted: impl Fn(&Kind) -> bool) -> CellsInOrder<'_> {
+        self.kinds.positions(self.bound.kinds.iter().map(wanted).collect())
+    }
+
+    pub fn entrance_cells(&self) -> &[Cell] {
+        &self.entrances
+    }
+
+    /// The cells on which a play may first stand, but for those of `enter from border`.
+    pub fn first_cells(&self) -> impl Iterator<Item = Cell> {
+        let cells = self.starts.cells.iter().chain(&self.entrances).copied();
+        cells.filter(|&cell| !self.kind(cell).blocks)
+    }
+}
+
+fn amounts_held(table: &Table, case: &Case) -> Result<Vec<(Slot, i64)>, Stop> {
+    let mut held = Vec::with_capacity(case.holding.len());
+    table.for_each_held(case, |slot, amount| {
+        held.push((slot, amount));
+        Ok(())
+    })?;
+    Ok(held)
+}

@@ -1,0 +1,94 @@
+//! The flood over bit blocks against the flood over cells, on grids large enough for blocks to matter.
+
+use super::engines::{by_reference, worth};
+use crate::compile::Rules;
+use crate::engine::reference::Game;
+use crate::engine::{Ask, Shortcut, Wanted, solve};
+use crate::input::CaseParts;
+use crate::model::Case;
+use crate::query::{Engine, Solver};
+use crate::support::random::Random;
+use crate::testing::ample;
+
+/// Solves by bit blocks, by cells and, where it can, by the reference, and says whether it could.
+fn floods_agree(rules: &Rules, solver: &mut Solver, case: &Case, rows: &[String]) -> bool {
+    let table = &rules.table;
+    let fast = solver.solve(case, &mut ample()).unwrap();
+    assert!(fast.account.shortcuts.contains(Shortcut::BitBlocks));
+    let ask = Ask::of(table, case).unwrap();
+    let by_cells = solve(table, case, ask, Wanted::Route, &mut ample()).unwrap();
+    assert_eq!(fast.answer, by_cells.answer, "{rows:#?}");
+    assert_eq!(worth(&Game::new(table, case), &by_cells.route.unwrap(), ask), fast.answer, "{rows:#?}");
+    let pickups = case.grid.topology.all().filter(|&cell| table.tile_at(case, cell).pickups().next().is_some()).count();
+    if pickups > 5 {
+        return false;
+    }
+    by_reference(table, case, 24).inspect(|&expected| assert_eq!(fast.answer, expected, "{rows:#?}")).is_some()
+}
+
+#[test]
+fn floods_agree_at_the_edges_of_blocks_and_vectors() {
+    let (mut random, mut compared) = (Random::new(7), 0);
+    for name in ["heist", "diagonal-heist"] {
+        let rules = Rules::bundled(name).unwrap();
+        let mut solver = Solver::new(&rules.table, Engine::Auto);
+        for width in [1, 2, 7, 8, 9, 15, 16, 17, 31, 32, 33, 63, 64, 65, 129] {
+            for (height, specials) in
+                [1, 2, 3, 7, 8, 9, 17, 33].into_iter().flat_map(|height| [(height, 6), (height, height * width / 3)])
+            {
+                let walls = random.pick(&[20, 40, 55, 65]);
+                let mut cells: Vec<char> =
+                    (0..height * width).map(|_| if random.percent(walls) { '*' } else { '.' }).collect();
+                for _ in 0..specials {
+                    cells[random.below(height * width)] = random.pick(b"$$$abczABCDZABCDZ").into();
+                }
+                let rows: Vec<String> = cells.chunks(width).map(String::from_iter).collect();
+                let case = CaseParts { holding: (random.pick(&["", "a", "dz"])).into(), ..CaseParts::of_rows(&rows) }
+                    .build(&rules)
+                    .unwrap();
+                compared += usize::from(floods_agree(&rules, &mut solver, &case, &rows));
+            }
+        }
+    }
+    assert!(compared > 200, "{compared}");
+}
+
+#[test]
+fn floods_agree_along_straight_corridors() {
+    let (mut random, rules) = (Random::new(8), Rules::bundled("heist").unwrap());
+    let mut solver = Solver::new(&rules.table, Engine::Auto);
+    for _ in 0..600 {
+        let (height, width) = (3 + random.below(60), 3 + random.below(60));
+        let (mut cells, mut at) = (vec![vec!['*'; width]; height], [0, random.below(width)]);
+        for turn in 0..random.below(14) + 1 {
+            let end = 1 + random.below([height, width][turn % 2] - 2);
+            while at[turn % 2] != end {
+                cells[at[0]][at[1]] = if random.percent(1) { random.pick(&['a', 'A']) } else { '$' };
+                at[turn % 2] = if at[turn % 2] < end { at[turn % 2] + 1 } else { at[turn % 2] - 1 };
+            }
+        }
+        let rows: Vec<String> = cells.iter().map(String::from_iter).collect();
+        floods_agree(&rules, &mut solver, &CaseParts::of_rows(&rows).build(&rules).unwrap(), &rows);
+    }
+}
+
+#[test]
+fn a_chain_of_keys_may_be_long_and_lie_in_any_order() {
+    let rules = "ruleset chain extends heist\n\
+                 tile key '\\u{4e00}'..'\\u{4fff}' gives matching key, gives document\n\
+                 tile door '\\u{5000}'..'\\u{51ff}' needs matching key\n\
+                 input {\ngrid\n}\nhold 0 document";
+    let glyph = |first: u32, ordinal: u32| char::from_u32(first + ordinal).unwrap();
+    let mut ordinals: Vec<u32> = (0..511).collect();
+    Random::new(3).shuffle(&mut ordinals);
+    // Each door is on the border, with the next key behind it, so one key leads to all those after it.
+    let doors: String = ordinals.iter().flat_map(|&ordinal| ['*', glyph(0x5000, ordinal)]).collect();
+    let prizes: String = ordinals.iter().flat_map(|&ordinal| ['*', glyph(0x4e00, ordinal + 1)]).collect();
+    let rules = Rules::compile("chain", rules).unwrap();
+    for (first, expected) in [('.', 0), (glyph(0x4e00, 0), 512), (glyph(0x4e00, 500), 12), (glyph(0x4e00, 511), 1)] {
+        let rows = [format!("{doors}*{first}"), format!("{prizes}**"), "*".repeat(1024)];
+        let case = CaseParts::of_rows(&rows).build(&rules).unwrap();
+        let solution = Solver::new(&rules.table, Engine::Auto).solve(&case, &mut ample()).unwrap();
+        assert_eq!(solution.answer, Some(expected));
+    }
+}
