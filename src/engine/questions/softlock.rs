@@ -95,7 +95,7 @@ impl Fates {
             let distance = match self.fate(id) {
                 WINS => return Ok(true),
                 LOST => None,
-                UNASKED if space.has_heuristic() => space.to_go(next, meter)?,
+                UNASKED if space.has_heuristic() => space.cost_to_go(next, meter)?,
                 // Older states lie nearer the start, which keeps the search out of counts that grow without end.
                 _ => Some(id.into()),
             };

@@ -146,9 +146,9 @@ impl<'a, 'w> Hashed<'a, 'w> {
     }
 
     /// A lower bound on the rest of a play that meets the goal, or `None` if there is no such play.
-    pub fn to_go(&mut self, state: &[u64], meter: &mut Meter) -> Result<Option<Cost>, Limit> {
+    pub fn cost_to_go(&mut self, state: &[u64], meter: &mut Meter) -> Result<Option<Cost>, Limit> {
         match (&mut self.heuristic, self.mover.junctions()) {
-            (Some(tree), Some(junctions)) => tree.to_go(junctions, self.mover.stepper.packing, state, meter),
+            (Some(tree), Some(junctions)) => tree.cost_to_go(junctions, self.mover.stepper.packing, state, meter),
             _ => Ok(Some(0)),
         }
     }
@@ -168,7 +168,7 @@ impl<'a, 'w> Hashed<'a, 'w> {
             return Ok(id);
         }
         *node = Node { cost, parent, ..*node };
-        let to_go = if self.is_led { self.to_go(state, meter)? } else { Some(0) };
+        let to_go = if self.is_led { self.cost_to_go(state, meter)? } else { Some(0) };
         if let Some(to_go) = to_go.filter(|to_go| cost + to_go <= self.budget) {
             self.nodes[id as usize].is_queued = true;
             let (priority, progress) =

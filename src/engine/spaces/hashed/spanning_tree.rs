@@ -103,7 +103,7 @@ impl SpanningTree {
     }
 
     /// `None` if the goal can no longer be met.
-    pub fn to_go(
+    pub fn cost_to_go(
         &mut self,
         junctions: &Junctions,
         packing: &Packing,
