@@ -1,9 +1,9 @@
 //! Resolves the terms of an expression, and checks that each may stand where it does.
 
 use super::lower::{Lowering, Meaning};
-use crate::diagnostic::Code;
 use crate::diagnostic::words::quote;
-use crate::model::{Expr, Place, PlaceId, Term, TileId};
+use crate::diagnostic::{Code, Finding, Span};
+use crate::model::{Aspect, Expr, Reads, Stock, Term, TileId};
 use crate::syntax::ast::{self, Name, Spanned};
 
 /// Where an expression stands, which decides what it may read.
@@ -17,10 +17,16 @@ pub enum Context {
     Goal,
     /// Something that reads only input names, with what messages call it.
     Inputs(&'static str),
+    /// Something that reads cells too, but has no here.
+    Grid(&'static str),
+    /// Something that is worked out on each cell, before any play.
+    Cells(&'static str),
     /// The first text of `print`.
     Print,
     /// Its second.
     Else,
+    /// Anything may stand in a `let`. It is checked where it is used.
+    Let,
 }
 
 /// Why a term cannot stand where it does.
@@ -31,135 +37,177 @@ struct Objection {
 
 impl Context {
     fn objection(self, term: Term) -> Option<Objection> {
+        const BEFORE_PLAY: &str = "it is worked out before the play begins";
+        const IN_MOVE: &str = "`next` belongs in a clause of a move or `enter`";
         let because = |reason: &str, help| Some(Objection { reason: reason.into(), help });
         match (term, self) {
-            (Term::Input(_), _) | (Term::Case, Self::Print | Self::Else) | (Term::Answer, Self::Print) => None,
-            (Term::Answer, Self::Else) => because("the `else` text is printed when there is no answer", "remove it"),
-            (Term::Answer | Term::Case, _) => because("it is known only in `print`", "use an item or an input name"),
+            (_, Self::Let) | (Term::Case, Self::Print | Self::Else) | (Term::Answer, Self::Print) => return None,
+            (Term::Answer, Self::Else) => {
+                return because("the `else` text is printed when there is no answer", "remove it");
+            }
+            (Term::Answer | Term::Case, _) => {
+                return because("it is known only in `print`", "use an item or an input name");
+            }
+            (Term::Held(Stock::Matching(_)) | Term::All(Stock::Matching(_)), Self::Step | Self::Reach | Self::Goal) => {
+                return because("`matching` stands only in a tile's clause", "a family's bare name reads its total");
+            }
+            _ => {}
+        }
+        match (term.reads(), self) {
+            (Reads::Case, _) | (_, Self::Let) => None,
+            (_, Self::Inputs(what)) => because(&format!("{what} reads only numbers and input names"), BEFORE_PLAY),
+            (Reads::Grid, _) | (Reads::Here, Self::Cells(_)) => None,
+            (Reads::Here, Self::Print | Self::Else | Self::Grid(_)) => {
+                because("there is no cell here to read", "say which cell, as in `value on (1, 1)`")
+            }
             (_, Self::Print | Self::Else) => because(
-                "`print` reads only `answer`, `case` and input names",
+                "`print` reads only `answer`, `case`, input names and cells",
                 "to print a count, ask for it with `answer most ITEM`",
             ),
-            (_, Self::Inputs(what)) => because(
-                &format!("{what} reads only numbers and input names"),
-                "it is worked out before the play begins",
-            ),
-            (Term::NextValue, Self::Step) | (Term::Heading(_), Self::Step | Self::Tile(_)) => None,
-            (Term::NextValue, Self::Tile(_)) => because(
-                "it belongs in a clause of a move or `enter`",
-                "in a tile's clause, `value` is already the cell landed on",
-            ),
-            (Term::NextValue, _) => {
-                because("it belongs in a clause of a move or `enter`", "`value` is the cell stood on")
-            }
-            (Term::Heading(_), _) => {
+            (_, Self::Grid(what) | Self::Cells(what)) => because(&format!("{what} reads no play"), BEFORE_PLAY),
+            (Reads::Next, Self::Step) | (Reads::Heading, Self::Step | Self::Tile(_)) => None,
+            (Reads::Next, Self::Tile(_)) => because(IN_MOVE, "in a tile's clause, here is already the cell landed on"),
+            (Reads::Next, Self::Reach | Self::Goal) => because(IN_MOVE, "here is the cell stood on"),
+            (Reads::Heading, Self::Reach | Self::Goal) => {
                 because("it belongs in a clause", "to remember a heading, set an item: `move north sets facing to 1`")
             }
-            (Term::Held(_) | Term::All(_) | Term::Value | Term::At(_) | Term::Near(_), _) => None,
+            (Reads::Inventory | Reads::Here, Self::Tile(_) | Self::Step | Self::Reach | Self::Goal) => None,
         }
     }
+}
+
+/// The same expression with here on another cell: `moved` says how that is read.
+fn with_here(expr: &Expr, moved: impl Fn(Aspect) -> Expr) -> Expr {
+    expr.replace(&|&term| if let Term::Here(aspect) = term { moved(aspect) } else { Expr::Term(term) })
 }
 
 impl Lowering<'_> {
     /// Only a part that is all numbers is worked out. Every term is checked and kept, even in `1 or x`.
     pub fn expr(&mut self, written: &ast::Expr, context: Context) -> Expr {
-        let mut lower = |part: &ast::Expr| self.expr(part, context);
-        let expr = match written {
-            Expr::Number(number) => return Expr::Number(*number),
-            Expr::Term(term) => return self.checked_term(term, context).map_or(Expr::TRUE, Expr::Term),
-            Expr::Not(inner) => Expr::Not(Box::new(lower(inner))),
-            Expr::Negate(inner) => Expr::Negate(Box::new(lower(inner))),
-            Expr::Compare(test, sides) => Expr::Compare(*test, Box::new(sides.each_ref().map(lower))),
-            Expr::Chain(first, rest) => Expr::Chain(
-                Box::new(lower(first)),
-                rest.iter().map(|(operator, operand)| (*operator, lower(operand))).collect(),
-            ),
-            Expr::And(parts) => Expr::And(parts.iter().map(lower).collect()),
-            Expr::Or(parts) => Expr::Or(parts.iter().map(lower).collect()),
-        };
+        self.lower_terms(written, &mut |this, term| this.checked_term(term, context))
+    }
+
+    /// As `expr`, for a part of a term. It is checked with the whole, once `next` and `on` have said which cell it reads.
+    pub fn part(&mut self, written: &ast::Expr, context: Context) -> Expr {
+        self.lower_terms(written, &mut |this, term| this.term(term, context))
+    }
+
+    fn lower_terms(
+        &mut self,
+        written: &ast::Expr,
+        lower: &mut dyn FnMut(&mut Self, &Spanned<ast::Term>) -> Option<Expr>,
+    ) -> Expr {
+        if let Expr::Term(term) = written {
+            return lower(self, term).unwrap_or(Expr::TRUE);
+        }
+        let expr = written.map(|_| unreachable!("only a leaf has a term"), |part| self.lower_terms(part, lower));
         match expr.eval(&|_| None) {
             Ok(number) if !expr.reads(|_| true) => Expr::Number(number),
-            _ => expr,
+            _ => expr.worked_out(),
         }
     }
 
-    fn checked_term(&mut self, written: &Spanned<ast::Term>, context: Context) -> Option<Term> {
-        let term = self.term(&written.node, context)?;
-        let Some(Objection { reason, help }) = context.objection(term) else { return Some(term) };
+    fn checked_term(&mut self, written: &Spanned<ast::Term>, context: Context) -> Option<Expr> {
+        let expr = self.term(written, context)?;
+        let mut objection = None;
+        expr.for_each_term(&mut |&term| {
+            if let (Term::Held(Stock::Matching(family)) | Term::All(Stock::Matching(family)), Context::Tile(tile)) =
+                (term, context)
+                && !matches!(expr, Expr::Term(_))
+            {
+                self.check_list_length(family, tile);
+            }
+            objection = objection.take().or_else(|| context.objection(term));
+        });
+        let Some(Objection { reason, help }) = objection else { return Some(expr) };
         let message = format!("{} cannot stand here: {reason}", quote(self.sources.text(written.span)));
-        self.refuse(Code::Misplaced, &message, written.span, "has no meaning here", help);
+        let error = Finding::new(Code::Misplaced, message).label(written.span, "has no meaning here").advise(help);
+        match &written.node {
+            ast::Term::Name(ast::Item { name, .. }) | ast::Term::Input(name)
+                if matches!(self.meaning(name), Some(Meaning::Let(_))) =>
+            {
+                self.report_with_declaration(error, name, "it stands for this")
+            }
+            _ => self.report(error),
+        }
         None
     }
 
-    fn term(&mut self, written: &ast::Term, context: Context) -> Option<Term> {
-        Some(match written {
-            ast::Term::Name(item) => self.named_term(item, context)?,
-            ast::Term::Input(name) => self.input(name)?,
+    fn term(&mut self, written: &Spanned<ast::Term>, context: Context) -> Option<Expr> {
+        Some(Expr::Term(match &written.node {
+            ast::Term::Name(item) => return self.named_term(item, context),
+            ast::Term::Input(name) => return self.number_named(name),
+            ast::Term::Next(inner) => {
+                return Some(with_here(&self.part(inner, context), |aspect| Expr::Term(Term::Next(aspect))));
+            }
+            ast::Term::On(inner, cell) => return self.on(inner, cell, written.span, context),
+            ast::Term::At(place) => return Some(self.at(place, context)),
             ast::Term::All(item) => Term::All(self.stock(item, context)),
-            ast::Term::Value => Term::Value,
-            ast::Term::NextValue => Term::NextValue,
-            ast::Term::At(place) => Term::At(self.place(place)),
-            ast::Term::Near(tile) => Term::Near(self.tile_named(&tile.node, tile.span)),
+            ast::Term::Value => Term::Here(Aspect::Value),
+            ast::Term::Near(tile) => Term::Here(Aspect::Near(self.tile_named(&tile.node, tile.span))),
             ast::Term::Heading(direction) => Term::Heading(*direction),
             ast::Term::Answer => Term::Answer,
             ast::Term::Case => Term::Case,
-        })
+        }))
     }
 
-    fn named_term(&mut self, item: &ast::Item, context: Context) -> Option<Term> {
-        match (self.meaning(&item.name), context) {
-            (Some(Meaning::Input(input)), _) if !item.matching => Some(Term::Input(input)),
-            (None, Context::Inputs(_) | Context::Print | Context::Else) => self.input(&item.name),
-            (None, _) if !item.matching => {
-                self.unknown_name(&item.name, "item or input");
-                None
-            }
-            _ => Some(Term::Held(self.stock(item, context))),
+    fn on(&mut self, inner: &ast::Expr, cell: &[ast::Expr; 2], span: Span, context: Context) -> Option<Expr> {
+        let inner = self.part(inner, context);
+        let cell = cell.each_ref().map(|part| self.part(part, context));
+        let mut moved = 0;
+        inner.for_each_term(&mut |term| moved += usize::from(term.reads() == Reads::Here));
+        let depth = inner.depth() + cell[0].depth().max(cell[1].depth());
+        if !self.may_expand(moved.saturating_mul(cell[0].size() + cell[1].size()), depth, span) {
+            return None;
         }
+        Some(with_here(&inner, |aspect| Expr::On(Term::Elsewhere(aspect), Box::new(cell.clone()))))
     }
 
-    fn input(&mut self, name: &Name) -> Option<Term> {
-        match self.meaning(name) {
-            Some(Meaning::Input(input)) => return Some(Term::Input(input)),
-            Some(Meaning::Item(_)) => {
-                let message = format!(
-                    "{} is an item, and a bare amount is a number, `value` or an input name",
-                    quote(&name.node)
-                );
-                let help = format!("put it in brackets: {}", quote(format!("({})", name.node)));
-                self.refuse(Code::Misplaced, &message, name.span, "read as an amount", &help);
-            }
-            None => self.unknown_name(name, "input"),
+    fn named_term(&mut self, item: &ast::Item, context: Context) -> Option<Expr> {
+        let is_item =
+            matches!(self.meaning(&item.name), Some(Meaning::Item(_))) && !self.locals.contains(&item.name.node);
+        if is_item || item.matching {
+            return Some(Expr::Term(Term::Held(self.stock(item, context))));
         }
+        let wanted = match context {
+            Context::Tile(_) | Context::Step | Context::Reach | Context::Goal | Context::Let => "item or input",
+            Context::Inputs(_) | Context::Grid(_) | Context::Cells(_) | Context::Print | Context::Else => "input",
+        };
+        self.word(&item.name, wanted)
+    }
+
+    /// The N of a clause, written as a bare name.
+    fn number_named(&mut self, name: &Name) -> Option<Expr> {
+        let what = match self.meaning(name) {
+            Some(Meaning::Item(_)) => "an item",
+            None if ["row", "column", "layer", "never"].contains(&name.node.as_str()) => "a term",
+            _ => return self.word(name, "input"),
+        };
+        let message = format!(
+            "{} is {what}, and a bare amount is a number, `value`, an input name or a `let`",
+            quote(&name.node)
+        );
+        let help = format!("put it in brackets: {}", quote(format!("({})", name.node)));
+        self.refuse(Code::Misplaced, &message, name.span, "read as an amount", &help);
         None
     }
 
-    pub fn start_place(&mut self, place: &Spanned<ast::Place>) -> PlaceId {
-        if let ast::Place::Outside = place.node {
-            let help = "to begin outside, write `enter from border` or `enter at PLACE`";
-            self.refuse(Code::Misplaced, "`outside` is a place only in a condition", place.span, "not a cell", help);
+    /// A name that is no item's. The language's own words give way to a user's.
+    fn word(&mut self, name: &Name, wanted: &str) -> Option<Expr> {
+        if let Some(local) = self.locals.iter().rposition(|local| *local == name.node) {
+            return Some(Expr::Term(Term::Local(local as u32)));
         }
-        self.place(place)
-    }
-
-    fn place(&mut self, Spanned { node, span }: &Spanned<ast::Place>) -> PlaceId {
-        let place = match node {
-            ast::Place::Tile(name) => Place::Tile(self.tile_named(name, *span)),
-            ast::Place::Glyph(symbol) => self.glyph_named(*symbol, *span).map_or(Place::Border, Place::Glyph),
-            ast::Place::Border => Place::Border,
-            ast::Place::Outside => Place::Outside,
-            ast::Place::Cell(parts) => {
-                Place::Cell(parts.each_ref().map(|part| self.expr(part, Context::Inputs("a row or column"))))
+        Some(match (self.meaning(name), name.node.as_str()) {
+            (Some(Meaning::Input(input)), _) => Expr::Term(Term::Input(input)),
+            (Some(Meaning::Let(id)), _) => self.spelt_out(id, name.span)?,
+            (_, "row") => Expr::Term(Term::Here(Aspect::Row)),
+            (_, "column") => Expr::Term(Term::Here(Aspect::Column)),
+            (_, "layer") => self.on_the_grid(name.span),
+            (_, "never") => Expr::Never,
+            _ => {
+                self.unknown_name(name, wanted);
+                return None;
             }
-        };
-        // An engine marks the cells of each place, so one that is named again is not a new one.
-        if let Some(&known) = self.place_ids.get(&place) {
-            return known;
-        }
-        let id = PlaceId::new(self.table.places.len());
-        let rule = self.rule(*span);
-        self.place_ids.insert(place.clone(), id);
-        self.table.places.push((place, rule));
-        id
+        })
     }
 }

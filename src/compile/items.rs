@@ -48,7 +48,7 @@ impl<'a> Lowering<'a> {
     }
 
     /// Reports `error` with a second label, on where `name` was declared.
-    fn report_with_declaration(&mut self, error: Finding, name: &Name, label: &str) {
+    pub fn report_with_declaration(&mut self, error: Finding, name: &Name, label: &str) {
         self.report(match self.names[name.node.as_str()].span {
             Some(span) => error.label(span, label),
             None => error,
@@ -65,6 +65,12 @@ impl<'a> Lowering<'a> {
                     .label(name.span, "used as an item here")
                     .advise(format!("give the item another name; to begin with that many, write {hold}"));
                 self.report_with_declaration(error, name, "read from the input here");
+            }
+            Some(Meaning::Let(_)) => {
+                let error = Finding::new(Code::NameClash, format!("{} is a `let`, not an item", quote(&name.node)))
+                    .label(name.span, "used as an item here")
+                    .advise("a `let` names an expression, so it can only be read");
+                self.report_with_declaration(error, name, "named here");
             }
             None => self.unknown_name(name, "item"),
         }
@@ -84,7 +90,10 @@ impl<'a> Lowering<'a> {
         }
         let items = self.table.items.iter().map(|item| item.name.as_str());
         let inputs = self.table.inputs.iter().map(String::as_str);
-        let help = match did_you_mean(name, items.clone().chain(inputs).chain(["value", "answer"])) {
+        let help = match did_you_mean(
+            name,
+            items.clone().chain(inputs).chain(["value", "answer", "row", "column", "never"]),
+        ) {
             Some(suggestion) => suggestion,
             None if wanted == "input" => format!("read it in the `input` block with `line {name}`"),
             None if self.table.items.is_empty() => ORIGIN.into(),
@@ -101,14 +110,16 @@ impl<'a> Lowering<'a> {
             return if is_family { Stock::Family(item) } else { Stock::One(Slot { item, ordinal: 0 }) };
         }
         let name = &written.name.node;
-        let Context::Tile(tile) = context else {
+        if !matches!(context, Context::Tile(_) | Context::Let) {
             let message = "`matching` stands only in a tile's clause";
             let help = format!("it picks a member by the tile's glyph; a bare {} reads the total", quote(name));
             self.refuse(Code::Misplaced, message, written.span, "there is no glyph to match here", &help);
             return UNRESOLVED;
-        };
+        }
         if is_family {
-            self.check_list_length(item, tile);
+            if let Context::Tile(tile) = context {
+                self.check_list_length(item, tile);
+            }
             return Stock::Matching(item);
         }
         if !self.doubts.may_declare(name) {
@@ -135,7 +146,10 @@ impl<'a> Lowering<'a> {
         UNRESOLVED
     }
 
-    fn check_list_length(&mut self, family: ItemId, tile: TileId) {
+    pub fn check_list_length(&mut self, family: ItemId, tile: TileId) {
+        if !self.can_match(tile) {
+            return;
+        }
         let first_tile = *self.matched_by.entry(family).or_insert(tile);
         let first = self.listings[first_tile.index()];
         let own = self.listings[tile.index()];

@@ -3,8 +3,8 @@
 use super::lower::{Declaration, Lowering, Meaning};
 use crate::diagnostic::words::quote;
 use crate::diagnostic::{Code, Finding, Span};
-use crate::model::{Bounds, Field, Framing, GridStyle, InputId, Layout, Part, Term};
-use crate::syntax::ast::{self, InputPart, Keyword, Line, Name, Statement};
+use crate::model::{Aspect, Bounds, Field, Framing, GridStyle, InputId, Layout, Part, Term};
+use crate::syntax::ast::{self, InputPart, Keyword, Line, Name, Spanned, Statement};
 use rustc_hash::FxHashMap;
 
 /// What `line holding` needs to know of one item's pickups.
@@ -56,12 +56,17 @@ impl<'a> Lowering<'a> {
 
     pub fn layout(&mut self, written: &[Line<InputPart>], block: Span) {
         let pickups = self.pickups_by_item();
-        let mut layout = Layout { framing: Framing::Single, parts: Vec::new() };
+        let mut layout = Layout { parts: Vec::new(), ..Layout::of_grid(GridStyle::Packed) };
         let mut grid: Option<Span> = None;
-        let parsed = written.iter().filter(|line| !matches!(line.node, InputPart::Broken(_)));
-        for (index, Line { node, span, .. }) in parsed.enumerate() {
+        let mut has_begun = false;
+        for Line { node, span, .. } in written {
+            if let InputPart::Grid { .. } | InputPart::Filled { .. } = node
+                && let Some(first) = grid.replace(*span)
+            {
+                self.report(Finding::repeated("a case has only one `grid`", first, *span));
+            }
             match node {
-                InputPart::Counted(_) | InputPart::UntilZeros | InputPart::UntilEnd if index > 0 => {
+                InputPart::Counted(_) | InputPart::UntilZeros | InputPart::UntilEnd if has_begun => {
                     let help = "an `input` block has one `cases` line, before the parts of a case";
                     self.refuse(Code::BadInputBlock, "`cases` must come first in its block", *span, "not first", help);
                 }
@@ -77,14 +82,24 @@ impl<'a> Lowering<'a> {
                     self.check_holding(name, pickups[item.index()]);
                     layout.parts.push(Part::Holding { item, none: none.trim().to_owned(), rule: self.rule(*span) });
                 }
-                InputPart::Grid(style) => {
+                InputPart::Grid { style, padding, repeats } => {
+                    layout.padding = padding.as_ref().and_then(|padding| self.padding(padding));
+                    layout.repeats = repeats.as_ref().map(|repeats| self.size(repeats, "`repeated`", &layout));
                     layout.parts.push(Part::Grid(*style));
-                    if let Some(first) = grid.replace(*span) {
-                        self.report(Finding::repeated("a case has only one `grid`", first, *span));
-                    }
+                }
+                InputPart::Filled { filling, size } => {
+                    layout.parts.push(self.filled(filling, size.as_ref(), *span, &layout))
+                }
+                InputPart::Lines { count, fields, put } => {
+                    layout.parts.push(self.lines(count.as_ref(), fields, put, *span, &layout))
+                }
+                InputPart::Put(put) => layout.parts.push(Part::Put(self.put(put, *span, &layout))),
+                InputPart::Comments(prefixes) => {
+                    layout.comments.extend(prefixes.iter().map(|prefix| self.comment_prefix(prefix)))
                 }
                 InputPart::Close | InputPart::Broken(_) => {}
             }
+            has_begun |= !matches!(node, InputPart::Comments(_) | InputPart::Broken(_));
         }
         // A part that is missing may be on a broken line, or below where the block was cut short.
         let is_closed = written.last().is_some_and(|line| matches!(line.node, InputPart::Close));
@@ -104,14 +119,40 @@ impl<'a> Lowering<'a> {
                 self.refuse(Code::BadInputBlock, message, self.span(*rule), "may be blank", help);
             }
         }
-        if !layout.parts.iter().any(|part| matches!(part, Part::Grid(_))) {
+        if !layout.parts.iter().any(Part::is_grid) {
             let help = "add `grid` where the rows come";
             self.refuse(Code::BadInputBlock, "the `input` block has no `grid`", block, "in this block", help);
         } else if layout.framing == Framing::UntilZeros && !matches!(layout.parts[0], Part::Numbers(..)) {
             let message = "`cases until zeros` needs a case to start with a `line` of numbers";
             let help = "add `line height, width`, or write `cases until end`";
             self.refuse(Code::BadInputBlock, message, first_line, "has no line to be zeros", help);
+        } else if layout.framing != Framing::Single
+            && layout.parts.iter().all(|part| matches!(part, Part::Filled { .. } | Part::Put(_)))
+        {
+            let help = "remove the `cases` line, or read something for each case";
+            self.refuse(
+                Code::BadInputBlock,
+                "a case reads nothing, so one cannot be told from the next",
+                first_line,
+                "several cases",
+                help,
+            );
         }
+    }
+
+    fn comment_prefix(&mut self, prefix: &Spanned<String>) -> String {
+        let text = prefix.node.trim_start();
+        if text.is_empty() || text.contains('\n') {
+            let help = "give the text that a comment starts with, as in `comments \";\"`";
+            self.refuse(
+                Code::BadInputBlock,
+                "no comment can start with this",
+                prefix.span,
+                "blank, or more than a line",
+                help,
+            );
+        }
+        text.into()
     }
 
     fn field(&mut self, ast::Field { name, bounds }: &ast::Field) -> Field {
@@ -134,7 +175,7 @@ impl<'a> Lowering<'a> {
         field
     }
 
-    fn bounds(&mut self, written: Option<&ast::Bounds>) -> Option<Bounds> {
+    pub fn bounds(&mut self, written: Option<&ast::Bounds>) -> Option<Bounds> {
         let written = written?;
         let (least, most) = written.node.clone().into_inner();
         if least > most {
@@ -148,7 +189,7 @@ impl<'a> Lowering<'a> {
         // After a mistake, an item may have a pickup that is not in the table.
         let unseen = if self.is_faithful() { Pickups::Absent } else { Pickups::Constant };
         let mut by_item = vec![unseen; self.table.items.len()];
-        let varies = |term: &Term| !matches!(term, Term::Value | Term::Input(_));
+        let varies = |term: &Term| !matches!(term, Term::Here(Aspect::Value) | Term::Input(_) | Term::IsGiven(_));
         for (clause, stock) in self.table.tiles.iter().flat_map(|tile| tile.pickups()) {
             if let Some(known @ (Pickups::Absent | Pickups::Constant)) = by_item.get_mut(stock.item().index()) {
                 let is_constant = clause.is_unconditional() && !clause.expr.reads(varies);

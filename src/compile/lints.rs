@@ -3,7 +3,7 @@
 use super::lower::Lowered;
 use crate::diagnostic::words::{list, quote};
 use crate::diagnostic::{Code, Finding, Span};
-use crate::model::{Expr, Field, Part, Place, Question, Reads, RuleId, Start, Stock, Term, Verb};
+use crate::model::{Aspect, Expr, Field, Part, Place, Question, Reads, RuleId, Start, Stock, Term, Verb};
 
 pub fn check(rules: &Lowered) -> Vec<Finding> {
     let mut warnings = rules.unread_items();
@@ -64,7 +64,8 @@ impl Lowered {
     }
 
     fn missing_matching(&self) -> Vec<Finding> {
-        let tells_glyphs_apart = |term: &Term| matches!(term, Term::Value | Term::Held(Stock::Matching(_)));
+        let tells_glyphs_apart =
+            |term: &Term| matches!(term, Term::Here(Aspect::Value) | Term::Held(Stock::Matching(_)));
         let mut warnings = Vec::new();
         for tile in self.table.tiles.iter().filter(|tile| tile.glyphs.len() > 1) {
             let gates = tile.clauses.iter().filter(|clause| clause.verb == Verb::Needs);
@@ -87,10 +88,17 @@ impl Lowered {
     /// Two unread numbers above a grid of no stated size were probably meant as its size.
     fn unsized_grid(&self) -> Vec<Finding> {
         let table = &self.table;
-        if table.layout.fields().any(Field::sizes_grid) {
+        if table.layout.fields().any(Field::sizes_grid)
+            || table.layout.parts.iter().any(|part| matches!(part, Part::Filled { .. }))
+        {
             return Vec::new();
         }
-        let is_read = table.inputs_read();
+        let mut is_read = table.inputs_read();
+        table.layout.for_each_term(&mut |term| {
+            if let Term::Input(input) = term {
+                is_read[input.index()] = true;
+            }
+        });
         let mut warnings = Vec::new();
         for part in table.layout.parts.iter().take_while(|part| !matches!(part, Part::Grid(_))) {
             let Part::Numbers(fields, rule) = part else { continue };
@@ -121,8 +129,7 @@ impl Lowered {
     fn impossible_goal(&self) -> Option<Finding> {
         let table = &self.table;
         let goal = table.goal.as_ref()?;
-        let is_at_outside =
-            |term: &Term| matches!(term, Term::At(place) if table.places[place.index()].0 == Place::Outside);
+        let is_at_outside = |term: &Term| matches!(term, Term::Here(Aspect::At(place)) if table.places[place.index()].0 == Place::Outside);
         let on_the_grid = |term: &Term| if is_at_outside(term) { Some(0) } else { None };
         let outside = |term: &Term| if term.reads() == Reads::Here { Some(is_at_outside(term).into()) } else { None };
         if known_truth(&goal.expr, &on_the_grid) != Some(false) {

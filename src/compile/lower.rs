@@ -5,7 +5,9 @@ use super::expressions::Context;
 use super::tiles::Listing;
 use crate::diagnostic::words::quote;
 use crate::diagnostic::{Code, Finding, Sources, Span};
-use crate::model::{Formula, Hold, InputId, ItemId, Layout, Place, PlaceId, Question, RuleId, Start, Table, TileId};
+use crate::model::{
+    Expr, Formula, GridStyle, Hold, InputId, ItemId, Layout, Place, PlaceId, Question, RuleId, Start, Table, TileId,
+};
 use crate::support::limits::MAX_REPORTED;
 use crate::syntax::ast::{self, Line, Statement};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -21,6 +23,7 @@ pub struct Lowered {
 pub enum Meaning {
     Item(ItemId),
     Input(InputId),
+    Let(InputId),
 }
 
 #[derive(Clone, Copy)]
@@ -42,6 +45,12 @@ pub struct Lowering<'a> {
     /// For each family, the first tile that matches it.
     pub matched_by: FxHashMap<ItemId, TileId>,
     pub place_ids: FxHashMap<Place, PlaceId>,
+    /// What each `let` stands for, unless it has a mistake.
+    pub lets: FxHashMap<InputId, Expr>,
+    /// The operands and operators that `let`, `next` and `on` have been spelt out into.
+    pub expanded: usize,
+    /// The names that only the `lines` in hand knows, by their number.
+    pub locals: Vec<String>,
     spans: Vec<Span>,
     /// The messages about unknown names so far.
     unknown: FxHashSet<String>,
@@ -59,6 +68,7 @@ pub fn lower<'a>(
     lowering.declare_inputs(statements);
     lowering.declare_tiles(statements);
     lowering.declare_items(statements);
+    lowering.define_lets(statements);
     // These two look at the finished tiles, moves and question.
     let (late, early): (Vec<_>, Vec<_>) =
         statements.iter().partition(|line| matches!(line.node, Statement::Input(_) | Statement::Print { .. }));
@@ -83,6 +93,7 @@ impl<'a> Lowering<'a> {
             glyphs: Default::default(),
             items: Vec::new(),
             inputs: vec!["height".into(), "width".into()],
+            first_let: InputId::default(),
             places: Vec::new(),
             moves: Vec::new(),
             ways: Vec::new(),
@@ -95,7 +106,7 @@ impl<'a> Lowering<'a> {
             question: Question::Solvable,
             question_rule: RuleId::default(),
             print: None,
-            layout: Layout::bare(),
+            layout: Layout::of_grid(GridStyle::Packed),
         };
         let built_in = |input| Declaration { meaning: Meaning::Input(input), span: None };
         Self {
@@ -107,6 +118,9 @@ impl<'a> Lowering<'a> {
             listings: Vec::new(),
             matched_by: FxHashMap::default(),
             place_ids: FxHashMap::default(),
+            lets: FxHashMap::default(),
+            expanded: 0,
+            locals: Vec::new(),
             spans: Vec::new(),
             unknown: FxHashSet::default(),
             findings: Vec::new(),
@@ -137,7 +151,9 @@ impl<'a> Lowering<'a> {
                 let slot = self.target(&held.item, Context::Goal, "hold").slot(0);
                 self.table.holds.push(Hold { slot, amount });
             }
-            Statement::Goal(goal) => self.table.goal = Some(Formula { expr: self.expr(goal, Context::Goal), rule }),
+            Statement::Goal(goal) => {
+                self.table.goal = Some(Formula { expr: self.expr(goal, Context::Goal).into_condition(), rule })
+            }
             Statement::Budget(budget) => {
                 self.table.budget = Some(Formula { expr: self.expr(budget, Context::Inputs("a `budget`")), rule });
             }
@@ -147,6 +163,7 @@ impl<'a> Lowering<'a> {
             }
             Statement::Print { answered, otherwise } => self.print(answered, otherwise.as_deref()),
             Statement::Input(parts) => self.layout(parts, line.span),
+            Statement::Let(..) => {}
             Statement::Test(_) | Statement::Broken(_) => unreachable!("merging leaves these out"),
         }
     }

@@ -11,6 +11,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 enum Subject<'a> {
     Tile(&'a str),
     Hold(&'a str),
+    Let(&'a str),
     Other(Keyword),
 }
 
@@ -88,6 +89,8 @@ fn subject(statement: &Statement) -> Option<Subject<'_>> {
         (Statement::Broken(salvage), Keyword::Tile) => Subject::Tile(salvage.words.get(1)?),
         (Statement::Hold(held), _) => Subject::Hold(&held.item.name.node),
         (Statement::Broken(salvage), Keyword::Hold) => Subject::Hold(salvage.words.last()?),
+        (Statement::Let(name, _), _) => Subject::Let(&name.node),
+        (Statement::Broken(salvage), Keyword::Let) => Subject::Let(salvage.words.get(1)?),
         (_, Keyword::Enter) => Subject::Other(Keyword::Start),
         (_, keyword) => Subject::Other(keyword),
     })
@@ -120,6 +123,7 @@ fn repetitions(statements: &[&Line<Statement>]) -> Vec<Finding> {
             Subject::Hold(name) => {
                 (format!("{} has two `hold` statements", quote(name)), "keep one, with the whole amount")
             }
+            Subject::Let(name) => (format!("{} has two `let` statements", quote(name)), "rename one, or remove it"),
             Subject::Other(Keyword::Goal) => {
                 ("a ruleset has only one `goal`".into(), "join the two with `and` or `or`")
             }

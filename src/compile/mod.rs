@@ -7,12 +7,16 @@ mod doubts;
 mod expressions;
 mod items;
 mod layout;
+mod lets;
 mod lints;
 mod loader;
 mod lower;
 mod merge;
 mod moves;
+mod numbers;
+mod places;
 mod print;
+mod puts;
 mod rules;
 #[cfg(test)]
 mod tests;

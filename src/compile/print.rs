@@ -40,7 +40,9 @@ impl Lowering<'_> {
     /// An input named `route` keeps its meaning.
     fn is_route(&self, expr: &ast::Expr) -> bool {
         let Expr::Term(Spanned { node: ast::Term::Name(item), .. }) = expr else { return false };
-        item.name.node == "route" && !item.matching && !matches!(self.meaning(&item.name), Some(Meaning::Input(_)))
+        item.name.node == "route"
+            && !item.matching
+            && !matches!(self.meaning(&item.name), Some(Meaning::Input(_) | Meaning::Let(_)))
     }
 
     fn check_route(&mut self, span: Span, context: Context) {

@@ -164,8 +164,8 @@ fn a_legacy_encoding_is_told_to_become_utf_8() {
 fn glyphs_keep_their_ordinals_around_gaps() {
     let rules = heist("tile odd \"+-\" '0'..'3' '\\u{d7ff}'..'\\u{e001}' except '-' '1' '\\u{e000}'").unwrap();
     let table = rules.table;
-    let glyphs = table.tiles.last().unwrap().glyphs.iter().map(|&id| table.glyphs[id]);
-    let found: Vec<_> = glyphs.map(|glyph| (glyph.symbol, glyph.ordinal, glyph.value)).collect();
+    let glyphs = table.tiles.last().unwrap().glyphs.iter().map(|&id| table.glyphs.get(id));
+    let found: Vec<_> = glyphs.map(|glyph| (glyph.symbol.character().unwrap(), glyph.ordinal, glyph.value)).collect();
     assert_eq!(found, [('+', 0, 0), ('0', 2, 0), ('2', 4, 2), ('3', 5, 3), ('\u{d7ff}', 6, 6), ('\u{e001}', 8, 8)]);
 }
 

@@ -6,7 +6,7 @@
 use super::lower::Lowering;
 use crate::diagnostic::words::{describe, did_you_mean, glyph_list, glyph_ranges, list, quote};
 use crate::diagnostic::{Code, Finding, Span};
-use crate::model::{Glyph, GlyphId, Glyphs, Tile, TileId};
+use crate::model::{Glyph, GlyphId, Glyphs, Symbol, Tile, TileId};
 use crate::syntax::ast::{self, Action, Keyword, Line, Spanned, Statement};
 use crate::syntax::glyphs::{joined_glyphs, lookalike_advice};
 use rangemap::{RangeInclusiveMap, RangeInclusiveSet};
@@ -18,6 +18,7 @@ type CodePoints = RangeInclusive<u32>;
 /// A tile's list of glyphs, before `except`.
 #[derive(Clone, Copy)]
 pub struct Listing {
+    /// It stops at the largest number.
     pub length: u32,
     pub span: Span,
 }
@@ -50,15 +51,26 @@ fn first_listed(map: &RangeInclusiveMap<u32, Span>, points: &CodePoints) -> Opti
 impl<'a> Lowering<'a> {
     pub fn declare_tiles(&mut self, statements: &[&'a Line<Statement>]) {
         let mut claimed = Claimed::default();
+        let mut numbers = RangeInclusiveMap::new();
         for statement in statements {
             if let Statement::Tile(tile) = &statement.node {
-                self.declare_tile(tile, statement.span, &mut claimed);
+                let (id, rule) = (self.name_tile(tile), self.rule(statement.span));
+                self.table.tiles.push(Tile { name: tile.name.node.clone(), rule, ..Tile::default() });
+                let length = if self.lists_numbers(tile) {
+                    self.list_numbers(tile, id, &mut claimed.glyphs, &mut numbers)
+                } else {
+                    self.list_glyphs(tile, id, &mut claimed)
+                };
+                let end = tile.glyphs[tile.glyphs.len() - 1].span.end;
+                self.listings.push(Listing { length, span: Span { end, ..tile.glyphs[0].span } });
             }
         }
+        self.check_no_digit_is_a_glyph(&claimed.listed_at, &numbers);
+        claimed.glyphs.finish();
         self.table.glyphs = Arc::new(claimed.glyphs);
     }
 
-    fn declare_tile(&mut self, tile: &'a ast::Tile, span: Span, claimed: &mut Claimed) {
+    fn name_tile(&mut self, tile: &'a ast::Tile) -> TileId {
         let id = TileId::new(self.table.tiles.len());
         let name = &tile.name.node;
         if ["border", "outside", "every"].contains(&name.as_str()) {
@@ -67,6 +79,12 @@ impl<'a> Lowering<'a> {
             self.refuse(Code::ReservedName, &message, tile.name.span, label, "choose another name");
         }
         self.tile_names.insert(name, id);
+        id
+    }
+
+    /// Gives a tile its glyphs, and says how long its list is.
+    fn list_glyphs(&mut self, tile: &ast::Tile, id: TileId, claimed: &mut Claimed) -> u32 {
+        let name = &tile.name.node;
         let fixed_value = tile.clauses.iter().find_map(|clause| match clause.action {
             Action::Value(value) => Some(value),
             _ => None,
@@ -83,14 +101,19 @@ impl<'a> Lowering<'a> {
                     && blamed != Some(range.span)
                 {
                     blamed = Some(range.span);
-                    let owner = claimed.glyphs[claimed.glyphs.find(symbol).expect("it was claimed")].tile;
+                    let owner = claimed.glyphs.get(claimed.glyphs.find(symbol).expect("it was claimed")).tile;
                     self.glyph_in_two_tiles(symbol, Spanned { node: name, span: range.span }, owner, owner_span);
                 }
                 for free in claimed.taken.gaps(&kept).collect::<Vec<_>>() {
                     for symbol in symbols(free.clone()) {
                         let ordinal = length + (*range.node.start()..symbol).count() as u32;
                         let value = fixed_value.unwrap_or(symbol.to_digit(10).unwrap_or(ordinal).into());
-                        glyphs.push(claimed.glyphs.add(Glyph { symbol, tile: id, ordinal, value }));
+                        glyphs.push(claimed.glyphs.add(Glyph {
+                            symbol: Symbol::Character(symbol),
+                            tile: id,
+                            ordinal,
+                            value,
+                        }));
                     }
                     claimed.listed_at.insert(free.clone(), range.span);
                     claimed.taken.insert(free);
@@ -98,19 +121,8 @@ impl<'a> Lowering<'a> {
             }
             length += range.node.clone().count() as u32;
         }
-        let end = tile.glyphs[tile.glyphs.len() - 1].span.end;
-        self.listings.push(Listing { length, span: Span { end, ..tile.glyphs[0].span } });
-        let rule = self.rule(span);
-        let name = name.clone();
-        self.table.tiles.push(Tile {
-            name,
-            glyphs,
-            clauses: Vec::new(),
-            blocks: false,
-            ends: false,
-            slides: false,
-            rule,
-        });
+        self.table.tiles[id.index()].glyphs = glyphs;
+        length
     }
 
     /// The ranges of a list in order, up to the first mistake in each of its groups.
@@ -152,6 +164,8 @@ impl<'a> Lowering<'a> {
                 Vec::new()
             }
             ast::Glyphs::Range(first, last) => vec![first..=last],
+            // It has had its error.
+            ast::Glyphs::Numbers(..) => Vec::new(),
             ast::Glyphs::List(ref text) => {
                 if text.is_empty() {
                     let help = "put glyphs between the quotes";
@@ -229,7 +243,7 @@ impl<'a> Lowering<'a> {
         }
         if let Some(error) = self.unknown("tile", name) {
             let known = self.table.tiles.iter().map(|tile| tile.name.as_str());
-            let help = match did_you_mean(name, known.clone().chain(["border", "outside"])) {
+            let help = match did_you_mean(name, known.clone().chain(["border", "outside", "cell"])) {
                 Some(suggestion) => suggestion,
                 None if self.doubts.may_state(Keyword::Tile) => format!("declare it with `tile {name}` and its glyphs"),
                 None => format!("the tiles are {}", list(known.map(quote), "and")),

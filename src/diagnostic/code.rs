@@ -47,6 +47,7 @@ codes! {
     Error UnknownName "rules::unknown-name",
     Error ReservedName "rules::reserved-name",
     Error NameClash "rules::name-clash",
+    Error LetCycle "rules::let-cycle",
     Error FamilyMisuse "rules::family-misuse",
     Error FamilyLength "rules::family-length",
     Error Misplaced "rules::misplaced",
@@ -106,6 +107,7 @@ codes! {
     Error Overflow "run::overflow",
     Error DivisionByZero "run::division-by-zero",
     Error Negative "run::negative",
+    Error Never "run::never",
     Warning Unknown "run::unknown",
 
     Error TestFailed "test::failed",

@@ -1,7 +1,7 @@
 //! A question for the engine.
 
 use super::search::Cost;
-use crate::model::{Case, Fault, Question, Slot, Stock, Table};
+use crate::model::{Case, Fault, Problem, Question, Slot, Stock, Table};
 
 /// What is asked of a table. It need not be what the table itself asks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,7 +33,10 @@ impl Ask {
 
     /// The table's own question.
     pub fn of(table: &Table, case: &Case) -> Result<Self, Fault> {
-        let budget = table.budget.as_ref().map(|budget| case.eval(&budget.expr, budget.rule)).transpose()?;
+        let budget = match table.budget.as_ref().map(|budget| case.eval(&budget.expr, budget.rule)) {
+            Some(Err(fault)) if fault.problem == Problem::Never => None,
+            budget => budget.transpose()?,
+        };
         let costs = budget.is_some() || table.question == Question::LeastCost;
         Ok(Self { question: table.question, goal: true, budget, costs, without: None })
     }

@@ -1,6 +1,6 @@
 //! Carries out plans.
 
-use super::bound::{Bound, Kind, marks_read};
+use super::bound::{Bound, Factored, Kind, Ranges, marks_read};
 use super::facts::{Facts, Feature, RuleFacts, SearchFacts};
 use super::flood::{self, FloodTable};
 use super::planner::{Attempt, Method, Options, Plan, Planner, Shortcut};
@@ -10,7 +10,7 @@ use super::reference::{Game, State};
 use super::spaces::{Bytes, Districts, Flat, Hashed, Junctions, Layout, Manhattan, Mark, Mover, NoHeuristic, Subsets};
 use super::stepper::{Packing, RankedField, Stepper};
 use super::{Account, Ask, Solution, Wanted, World, rooms};
-use crate::model::{Case, Route, Stop, Table};
+use crate::model::{Case, InputId, Route, Stop, Table};
 use crate::support::limits::MAX_CELLS;
 use crate::support::{Allowance, Meter};
 use std::rc::Rc;
@@ -24,7 +24,7 @@ pub struct AutoEngine<'a> {
     inputs_read: Vec<bool>,
     /// The proof for the last case's numbers, and those numbers.
     any_grid: Option<AnyGrid<'a>>,
-    proved_with: Option<Vec<i64>>,
+    proved_with: Option<(Vec<i64>, Vec<InputId>)>,
     buffers: flood::Buffers,
 }
 
@@ -37,14 +37,19 @@ struct AnyGrid<'a> {
 
 impl<'a> AnyGrid<'a> {
     fn prove(table: &'a Table, case: &Case, ask: Ask, meter: &mut Meter) -> Result<Option<Self>, Stop> {
-        if ask.costs || !table.glyphs.are_narrow() || !marks_read(table).is_empty() {
+        if ask.costs || !table.glyphs.are_narrow() {
             return Ok(None);
         }
-        let mut kinds = vec![Kind::NONE; table.glyphs.id_count()];
-        for (glyph, _) in table.glyphs.iter() {
-            kinds[glyph.index()] = Kind::of(table, glyph, MAX_CELLS as usize);
+        let rules = Factored::new(table, case);
+        if !rules.formulas.is_empty() || !marks_read(table, &rules).is_empty() {
+            return Ok(None);
         }
-        let bound = Bound::new(table, case, ask, kinds, vec![MOST_HELD; table.items.len()], meter)?;
+        let mut kinds = vec![Kind::NONE; table.glyphs.listed_count()];
+        for (glyph, _) in table.glyphs.iter() {
+            kinds[table.glyphs.class(glyph)] = Kind::of(table, glyph, MAX_CELLS as usize);
+        }
+        let ranges = Ranges::new(table, &rules, &kinds, Vec::new(), vec![MOST_HELD; table.items.len()]);
+        let bound = Bound::new(table, case, ask, &rules, kinds, ranges, meter)?;
         let facts = RuleFacts::new(&bound, meter)?;
         if bound.ranges.table_can_fail || !Shortcut::Flood.is_sound_with(&facts.features) {
             return Ok(None);
@@ -79,10 +84,10 @@ impl<'a> AutoEngine<'a> {
         let is_same = |values: &[i64]| {
             values.iter().zip(&case.values).zip(&self.inputs_read).all(|((old, new), is_read)| !is_read || old == new)
         };
-        if !self.proved_with.as_deref().is_some_and(is_same) {
+        if !self.proved_with.as_ref().is_some_and(|(values, given)| is_same(values) && *given == case.given) {
             // A proof that outgrows the allowance is not needed: the glyphs of one grid may be far fewer.
             self.any_grid = meter.borrowing(|meter| AnyGrid::prove(self.table, case, ask, meter)).unwrap_or(None);
-            self.proved_with = Some(case.values.clone());
+            self.proved_with = Some((case.values.clone(), case.given.clone()));
         }
         if let Some(any_grid) = &self.any_grid
             && let Some(solution) = meter.borrowing(|meter| any_grid.solve(case, &mut self.buffers, meter))?
@@ -217,7 +222,8 @@ impl Search<'_> {
         if method == Method::Relaxation {
             return self.relax(meter);
         } else if method == Method::Bytes {
-            return best::solve(&mut Bytes::new(world, meter)?, world, &Objective::FIRST_PLAY, wanted, meter).map(Some);
+            return best::solve(&mut Bytes::new(world, meter)?, world, &Objective::first_play(), wanted, meter)
+                .map(Some);
         }
         let packing = Packing::new(world, &search_facts.shape, meter)?;
         let objective = &Objective::new(world, &packing);

@@ -4,7 +4,7 @@ use super::Inquiry;
 use super::obstacles::{Barrier, Force, Obstacles, can_refuse};
 use super::supply::Supply;
 use crate::engine::{Ask, Kind, Solution, StepKind, Wanted, World};
-use crate::model::{Cell, Direction, Place, Question, RuleId, Start, Stock, Stop, Term};
+use crate::model::{Aspect, Cell, Direction, Place, Question, RuleId, Start, Stock, Stop, Term};
 use crate::support::Limit;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::cmp::Reverse;
@@ -211,7 +211,7 @@ impl Inquiry<'_> {
         let Some(goal) = table.goal.as_ref().filter(|_| is_positional || is_unsolvable) else { return Ok(Vec::new()) };
         let mut places = Vec::new();
         goal.expr.for_each_term(&mut |term| {
-            if let Term::At(place) = *term
+            if let Term::Here(Aspect::At(place)) = *term
                 && (table.places[place.index()].0 != Place::Border || !world.bound.has_goal_cell())
             {
                 places.push(place);

@@ -2,7 +2,7 @@
 
 use super::{Cause, Inquiry, Link, Obstacle, survey};
 use crate::engine::{Ask, Wanted};
-use crate::model::{Case, Cell, GlyphId, Question, Role, Slot, Stock, Table, Verb};
+use crate::model::{Case, Cell, GlyphId, Question, Role, Roles, Slot, Stock, Table, Verb};
 
 /// Candidates tried in search of a better answer, and then of a cell that is newly reached.
 const MOST_SOLVED: usize = 12;
@@ -48,7 +48,7 @@ impl Change {
 }
 
 impl Inquiry<'_> {
-    fn candidates(&self, cause: &Cause, roles: &[Role]) -> Vec<Change> {
+    fn candidates(&self, cause: &Cause, roles: &Roles) -> Vec<Change> {
         let floor = self.table.floor(roles);
         let (first, mut changes) = (cause.links[0], Vec::new());
         for link in cause.chain.last().into_iter().chain([&first]) {
@@ -64,9 +64,8 @@ impl Inquiry<'_> {
         }
         let root = cause.chain.last().and_then(|link| link.barrier).map(|cell| vec![cell]);
         // A pickup or a goal's own tile is not worth clearing to get to it.
-        let is_kept = |cell: &Cell| {
-            cell.is_outside() || *cell == first.cell && roles[self.case.grid.glyph(*cell).index()] != Role::Wall
-        };
+        let is_kept =
+            |cell: &Cell| cell.is_outside() || *cell == first.cell && roles[self.case.grid.glyph(*cell)] != Role::Wall;
         let removable = [first.barrier.map(|cell| vec![cell]), Some(cause.barriers.clone()), root]
             .into_iter()
             .flatten()
@@ -82,9 +81,9 @@ impl Inquiry<'_> {
     }
 
     /// Where no one cell is in the way: a wall to stop a slide, one more key, or a change to what a refused step reads.
-    fn changes_nearby(&self, link: Link, roles: &[Role]) -> Vec<(Cell, GlyphId)> {
+    fn changes_nearby(&self, link: Link, roles: &Roles) -> Vec<(Cell, GlyphId)> {
         let (table, grid) = (self.table, &self.case.grid);
-        let role = |cell: Cell| roles[grid.glyph(cell).index()];
+        let role = |cell: Cell| roles[grid.glyph(cell)];
         match (link.obstacle, link.from, link.barrier) {
             (Obstacle::NoStop, ..) => {
                 let wall = table.tiles.iter().filter(|tile| tile.blocks).find_map(|tile| tile.glyphs.first().copied());
@@ -97,14 +96,14 @@ impl Inquiry<'_> {
             (Obstacle::TooFew { stock, .. }, Some(from), _) if role(from).is_ground() => table
                 .glyphs
                 .iter()
-                .find(|(id, _)| roles[id.index()] == Role::Key(stock))
+                .find(|&(id, _)| roles[id] == Role::Key(stock))
                 .map(|(id, _)| (from, id))
                 .into_iter()
                 .collect(),
             (Obstacle::Refused(_), Some(from), Some(to)) => {
                 let middle = table.glyph_at(self.case, from).value.midpoint(table.glyph_at(self.case, to).value);
                 let between =
-                    table.glyphs.iter().find(|(id, glyph)| roles[id.index()] == Role::Terrain && glyph.value == middle);
+                    table.glyphs.iter().find(|&(id, glyph)| roles[id] == Role::Terrain && glyph.value == middle);
                 let evened = [to, from]
                     .into_iter()
                     .filter(|&cell| role(cell).is_ground())

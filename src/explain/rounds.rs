@@ -11,11 +11,9 @@ const MOST_WORK: usize = 200_000_000;
 impl Inquiry<'_> {
     pub(super) fn needed_keys(&mut self, rounds: &[Vec<Cell>], answer: Option<i64>) -> Option<Vec<(Slot, bool)>> {
         let (table, roles) = (self.table, self.table.roles());
-        let mut is_reached = vec![false; roles.len()];
-        rounds.iter().flatten().for_each(|&cell| is_reached[self.case.grid.glyph(cell).index()] = true);
         let mut keys: BTreeSet<Slot> = table.held(self.case).ok()?.into_keys().collect();
-        for (id, glyph) in table.glyphs.iter().filter(|(id, _)| is_reached[id.index()]) {
-            keys.extend(table.tile_of(id).pickups().map(|(_, stock)| stock.slot(glyph.ordinal)));
+        for glyph in rounds.iter().flatten().map(|&cell| table.glyph_at(self.case, cell)) {
+            keys.extend(table.tiles[glyph.tile.index()].pickups().map(|(_, stock)| stock.slot(glyph.ordinal)));
         }
         let is_key = |slot: &Slot| {
             roles.iter().any(|role| matches!(role, Role::Door(stock) | Role::Key(stock) if stock.item() == slot.item))
@@ -31,7 +29,8 @@ impl Inquiry<'_> {
             let mut case = self.case.clone();
             case.hold(slot, 0);
             case.holding.retain(|&(item, glyph)| {
-                item != slot.item || table.items[item.index()].is_family && table.glyphs[glyph].ordinal != slot.ordinal
+                item != slot.item
+                    || table.items[item.index()].is_family && table.glyphs.get(glyph).ordinal != slot.ordinal
             });
             let without = self.solve(&case, Ask { without: Some(slot), ..self.ask }, Wanted::Answer)?;
             (without.account.method == Method::Flood).then_some((slot, without.answer < answer))

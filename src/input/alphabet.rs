@@ -3,7 +3,8 @@
 use super::lines::RowBytes;
 use super::transcode::Transcoder;
 use crate::diagnostic::characters;
-use crate::diagnostic::words::{glyph_list, list};
+use crate::diagnostic::words::list;
+use crate::model::symbol_list;
 use crate::model::{Cells, GlyphId, Glyphs, GridStyle, Table};
 use crate::support::hardware::simd::{self, ByteSet};
 
@@ -25,13 +26,13 @@ pub fn is_space(symbol: char) -> bool {
 
 /// Glyphs as the rules would list them, for a message.
 pub fn symbols(table: &Table, glyphs: &[GlyphId]) -> String {
-    glyph_list(glyphs.iter().map(|&glyph| table.glyphs[glyph].symbol))
+    symbol_list(glyphs.iter().map(|&glyph| table.glyphs.get(glyph).symbol))
 }
 
 /// Each tile with its glyphs, for a message.
 pub fn legend(table: &Table) -> String {
     let drawn = table.tiles.iter().filter(|tile| !tile.glyphs.is_empty());
-    list(drawn.map(|tile| format!("{} {}", tile.name, symbols(table, &tile.glyphs))), "and")
+    list(drawn.map(|tile| format!("{} {}", tile.name, table.listing(tile))), "and")
 }
 
 impl<'r> Alphabet<'r> {
@@ -136,7 +137,7 @@ impl<'r> Alphabet<'r> {
 
     pub fn row_bytes(&self) -> RowBytes {
         let is_json = self.style == GridStyle::Json;
-        let symbols = self.glyphs.iter().map(|(_, glyph)| glyph.symbol);
+        let symbols = self.glyphs.iter().filter_map(|(_, glyph)| glyph.symbol.character());
         let cells = symbols.filter(|&symbol| symbol != ' ' || self.style != GridStyle::Spaced);
         let mut of_cells: ByteSet = cells.map(|symbol| symbol.encode_utf8(&mut [0; 4]).as_bytes()[0]).collect();
         let mut marks: &[u8] = b" \t";
@@ -144,7 +145,7 @@ impl<'r> Alphabet<'r> {
             of_cells.insert(b'\\');
             marks = b" \t[],\"\\";
         }
-        let has_wide_glyphs = self.glyphs.id_count() > 128;
+        let has_wide_glyphs = self.glyphs.listed_count() > 128;
         let may_be_in_row = |byte: u8| {
             if byte.is_ascii() { self.glyphs.has(byte.into()) || marks.contains(&byte) } else { has_wide_glyphs }
         };

@@ -25,6 +25,7 @@ impl<R: Read> Reader<'_, R> {
         match &self.layout.parts[part] {
             Part::Numbers(fields, _) => count_in(self.lines.get(line)) == Some(fields.len()),
             Part::Holding { item, none, .. } => self.is_holding(*item, none, line),
+            Part::Filled { .. } | Part::Lines { .. } | Part::Put(_) => todo!("STOPGAP"),
             Part::Grid(_) => self.is_row_like(line),
         }
     }

@@ -51,6 +51,7 @@ impl<R: Read> Reader<'_, R> {
         }
         for &(input, value) in &self.options.values {
             case.values[input.index()] = value;
+            case.given.push(input);
         }
         Ok(())
     }
@@ -71,6 +72,9 @@ impl<R: Read> Reader<'_, R> {
                 let size = format!("{} of {}", count(case.height(), "row"), count(case.width(), "cell"));
                 let help = format!("the grid has {size}, counted here from 1");
                 (format!("row {row}, column {column} is off the grid"), help)
+            }
+            (Place::Where(_), _) => {
+                ("its condition holds on no cell".into(), "change the grid, or the condition".into())
             }
             (Place::Border | Place::Outside, _) => {
                 unreachable!("every grid has a border, and no play starts at `outside`")

@@ -66,6 +66,7 @@ impl<R: Read> Reader<'_, R> {
         let table = &self.rules.table;
         let describe = |part: &Part| match part {
             Part::Numbers(fields, _) => format!("a line {}", quote(self.names_of(fields).join(" "))),
+            Part::Filled { .. } | Part::Lines { .. } | Part::Put(_) => todo!("STOPGAP"),
             Part::Grid(_) => "the grid".into(),
             Part::Holding { item, .. } => format!("a line of each {} held", quote(&table.items[item.index()].name)),
         };

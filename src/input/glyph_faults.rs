@@ -45,7 +45,7 @@ impl<R: Read> Reader<'_, R> {
             let tile = table.tile_of(table.glyphs.find(other)?);
             Some(format!("it looks like {}, a {}; type that instead", quote(other), quote(&tile.name)))
         };
-        let all = table.glyphs.iter().map(|(_, glyph)| glyph.symbol);
+        let all = table.glyphs.iter().filter_map(|(_, glyph)| glyph.symbol.character());
         if symbol == char::REPLACEMENT_CHARACTER {
             SAVE_AS_UTF8.into()
         } else if is_invisible(symbol) {
@@ -72,11 +72,15 @@ impl<R: Read> Reader<'_, R> {
             return;
         }
         let table = &self.rules.table;
-        let mut is_present = vec![false; table.glyphs.id_count()];
+        let mut is_present = vec![false; table.glyphs.listed_count()];
         for index in 0..case.grid.cells.len() {
-            is_present[case.grid.cells.get(Cell::new(index))] = true;
+            is_present[table.glyphs.class(case.grid.glyph(Cell::new(index)))] = true;
         }
-        let known = table.glyphs.iter().filter(|(id, _)| is_present[id.index()]).map(|(_, glyph)| glyph.symbol);
+        let known = table
+            .glyphs
+            .iter()
+            .filter(|&(id, _)| is_present[table.glyphs.class(id)])
+            .filter_map(|(_, glyph)| glyph.symbol.character());
         let used: Vec<char> = known.chain(foreign.iter().copied()).collect();
         let mut fitting: Vec<Rules> = bundled::names().filter_map(|name| Rules::bundled(name).ok()).collect();
         fitting.retain(|other| used.iter().all(|&symbol| other.table.glyphs.has(symbol)));

@@ -44,7 +44,7 @@ impl<R: Read> Reader<'_, R> {
     /// Lets lines be as long as a row may be.
     pub(super) fn expect_rows(&mut self, width: Option<usize>) {
         let (cells, bytes_per_cell) = match self.alphabet.style {
-            GridStyle::Packed if self.alphabet.glyphs.id_count() <= 128 => (width, 1),
+            GridStyle::Packed if self.alphabet.glyphs.listed_count() <= 128 => (width, 1),
             GridStyle::Packed | GridStyle::Spaced => (width, 6),
             GridStyle::Json => (None, 6),
         };

@@ -134,8 +134,8 @@ pub fn hold_glyphs(table: &Table, text: &str, case: &mut Case) -> Result<(), Dia
 
 fn bad_held_glyph(table: &Table, item: ItemId, symbol: char, none: Option<&str>) -> Diagnostic {
     let name = quote(&table.items[item.index()].name);
-    let pickups = || held_glyphs(table, item).map(|glyph| &table.glyphs[glyph]);
-    let symbols = || pickups().map(|glyph| glyph.symbol);
+    let pickups = || held_glyphs(table, item).map(|glyph| table.glyphs.get(glyph));
+    let symbols = || pickups().filter_map(|glyph| glyph.symbol.character());
     let or_none = none.map_or(String::new(), |none| format!(", or write {} for none", quote(none)));
     let none_symbols = none.unwrap_or_default().chars();
     let mut help = format!("list any of {}{or_none}", glyph_list(symbols()));
@@ -149,7 +149,7 @@ fn bad_held_glyph(table: &Table, item: ItemId, symbol: char, none: Option<&str>)
     };
     let tile = table.tile_of(glyph);
     if is_gate_for(tile, item)
-        && let Some(partner) = pickups().find(|other| other.ordinal == table.glyphs[glyph].ordinal)
+        && let Some(partner) = pickups().find(|other| other.ordinal == table.glyphs.get(glyph).ordinal)
     {
         help = format!("its {name} is {}", quote(partner.symbol));
         if look_alike(symbol, none_symbols).is_some() {

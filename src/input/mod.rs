@@ -95,7 +95,11 @@ pub struct Reader<'r, R> {
 
 impl<'r, R: Read> Reader<'r, R> {
     pub fn new(rules: &'r Rules, mut lines: Lines<R>, file: &str, options: ReadOptions) -> Self {
-        let layout = if options.bare { Layout::bare() } else { rules.table.layout.clone() };
+        let layout = if options.bare {
+            rules.table.layout.bare(rules.table.glyphs.has_numbers())
+        } else {
+            rules.table.layout.clone()
+        };
         let alphabet = Alphabet::new(&rules.table, layout.grid_style());
         // An account of its own, so that whether a case is read does not depend on those being solved beside it.
         let memory = options.allowance.memory.saturating_add(FREE_READING_BYTES);
@@ -171,6 +175,7 @@ impl<'r, R: Read> Reader<'r, R> {
         for (index, part) in layout.parts.iter().enumerate() {
             match part {
                 Part::Numbers(fields, rule) => self.numbers(index, fields, *rule, case)?,
+                Part::Filled { .. } | Part::Lines { .. } | Part::Put(_) => todo!("STOPGAP"),
                 Part::Grid(_) => self.grid(index, case)?,
                 Part::Holding { item, none, rule } => self.holding(index, *item, none, *rule, case)?,
             }
@@ -199,7 +204,8 @@ impl<'r, R: Read> Reader<'r, R> {
         if !case.origin.file.as_ref().is_some_and(|file| Arc::ptr_eq(file, &self.file)) {
             case.origin.file = Some(self.file.clone());
         }
-        case.grid.cells.reset(table.glyphs.are_narrow());
+        case.grid.cells.reset();
+        case.given.clear();
         self.height.value = None;
         self.width.value = None;
         self.size_is_lost = false;

@@ -20,7 +20,7 @@ pub fn cell_excerpt(table: &Table, case: &Case, cell: Cell) -> Excerpt {
     let rows: Vec<usize> = (row.saturating_sub(1)..case.height().min(row + 2)).filter(adjoins).collect();
     let text_of = |&row: &usize| {
         let cells = (row * case.width()..).take(case.width().min(column + CELLS_SHOWN_AFTER));
-        cells.map(|index| table.glyph_at(case, Cell::new(index)).symbol).collect()
+        cells.map(|index| table.glyph_at(case, Cell::new(index)).symbol.to_string()).collect() // STOPGAP: numbers
     };
     let texts: Vec<String> = rows.iter().map(text_of).collect();
     let lines: Vec<&[u8]> = texts.iter().map(String::as_bytes).collect();
@@ -48,6 +48,11 @@ pub fn fault(rules: &Rules, case: &Case, fault: &Fault) -> Diagnostic {
         Problem::DivisionByZero => {
             (Code::DivisionByZero, "a rule divides by zero".into(), "test the divisor first: `and` and `or` stop early")
         }
+        Problem::Never => (
+            Code::Never,
+            "a rule comes to `never` where a number is needed".into(),
+            "`never` may be a cost, a budget, a condition or a coordinate, but no amount or distance",
+        ),
         Problem::NegativeCost(cost) => {
             (Code::Negative, format!("a step costs {cost}, but no cost may be below 0"), guard)
         }

@@ -34,21 +34,21 @@ fn top_bits(word: u64) -> u64 {
 impl Transcoder {
     /// `None` if every glyph is ASCII, or if their ids need more than a byte.
     pub fn new(glyphs: &Glyphs) -> Option<Self> {
-        if glyphs.id_count() <= 128 || !glyphs.are_narrow() {
+        if glyphs.listed_count() <= 128 || !glyphs.are_narrow() {
             return None;
         }
         let mut encoded = Box::new([0; 256]);
         for (id, glyph) in glyphs.iter() {
             let mut bytes = [0; 4];
-            glyph.symbol.encode_utf8(&mut bytes);
-            encoded[id.index()] = u32::from_le_bytes(bytes);
+            glyph.symbol.character()?.encode_utf8(&mut bytes);
+            encoded[glyphs.class(id)] = u32::from_le_bytes(bytes);
         }
         let foreign = glyphs.iter().map(|(id, _)| id.0 as u8).collect::<ByteSet>().complement();
         let mut random = Random::new(0);
         for _ in 0..ATTEMPTS {
             let multiplier = random.bits() as u32;
             let mut ids_by_hash = Box::new([0; 1 << HASH_BITS]);
-            let wide = 128..glyphs.id_count();
+            let wide = 128..glyphs.listed_count();
             for id in wide.clone() {
                 ids_by_hash[hash(encoded[id], multiplier)] = id as u8;
             }

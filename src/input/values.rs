@@ -49,7 +49,7 @@ pub fn check_values(
     let is_read = table.inputs_read();
     let is_given = |input: usize| {
         let is_size = matches!(table.inputs[input].as_str(), "height" | "width" | "size");
-        is_size || values.iter().any(|(given, _)| given.index() == input)
+        is_size || table.is_let(InputId::new(input)) || values.iter().any(|(given, _)| given.index() == input)
     };
     let missing = (0..table.inputs.len()).filter(|&input| is_read[input] && !is_given(input));
     let names: Vec<&String> = missing.map(|input| &table.inputs[input]).collect();

@@ -1,8 +1,7 @@
 //! One case: a grid, its numbers, and where in its file each cell stood.
 
-use super::{GlyphId, ItemId, Origin, Slot, Topology};
+use super::{Cells, GlyphId, InputId, ItemId, Origin, Slot, Topology};
 use crate::support::Spent;
-use crate::support::hardware::simd::{self, ByteSet};
 
 /// A cell's index in reading order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -36,91 +35,6 @@ impl Cell {
 /// Cells in reading order. They are never listed here, as there may be a billion.
 pub type CellsInOrder<'a> = Box<dyn Iterator<Item = Cell> + 'a>;
 
-/// A code for each cell, in a byte where the codes allow.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Cells {
-    Narrow(Vec<u8>),
-    Wide(Vec<u32>),
-}
-
-impl Default for Cells {
-    fn default() -> Self {
-        Self::Narrow(Vec::new())
-    }
-}
-
-impl Cells {
-    /// Empties the cells, keeping their buffer if it is of the right kind.
-    pub fn reset(&mut self, narrow: bool) {
-        match (&mut *self, narrow) {
-            (Self::Narrow(_), true) | (Self::Wide(_), false) => self.truncate(0),
-            (_, true) => *self = Self::Narrow(Vec::new()),
-            (_, false) => *self = Self::Wide(Vec::new()),
-        }
-    }
-
-    pub fn len(&self) -> usize {
-        match self {
-            Self::Narrow(codes) => codes.len(),
-            Self::Wide(codes) => codes.len(),
-        }
-    }
-
-    pub fn truncate(&mut self, length: usize) {
-        match self {
-            Self::Narrow(codes) => codes.truncate(length),
-            Self::Wide(codes) => codes.truncate(length),
-        }
-    }
-
-    #[inline]
-    pub fn push(&mut self, code: u32) {
-        match self {
-            Self::Narrow(codes) => codes.push(code as u8),
-            Self::Wide(codes) => codes.push(code),
-        }
-    }
-
-    #[inline]
-    pub fn get(&self, cell: Cell) -> usize {
-        match self {
-            Self::Narrow(codes) => codes[cell.index()].into(),
-            Self::Wide(codes) => codes[cell.index()] as usize,
-        }
-    }
-
-    /// The cells whose code is `wanted`, in reading order.
-    pub fn positions(&self, wanted: Vec<bool>) -> CellsInOrder<'_> {
-        match self {
-            _ if !wanted.contains(&true) => Box::new(std::iter::empty()),
-            Self::Narrow(codes) => {
-                let wanted: ByteSet = (0..=u8::MAX).zip(wanted).filter(|pair| pair.1).map(|pair| pair.0).collect();
-                let mut next = 0;
-                Box::new(std::iter::from_fn(move || {
-                    let found = next + simd::find(&codes[next..], &wanted)?;
-                    next = found + 1;
-                    Some(Cell::new(found))
-                }))
-            }
-            Self::Wide(codes) => {
-                Box::new((0..codes.len()).filter(move |&index| wanted[codes[index] as usize]).map(Cell::new))
-            }
-        }
-    }
-
-    /// Widens the cells if `code` needs it.
-    pub fn set(&mut self, cell: Cell, code: u32) {
-        match self {
-            Self::Narrow(codes) if code < 256 => codes[cell.index()] = code as u8,
-            Self::Narrow(codes) => {
-                *self = Self::Wide(codes.iter().map(|&code| code.into()).collect());
-                self.set(cell, code);
-            }
-            Self::Wide(codes) => codes[cell.index()] = code,
-        }
-    }
-}
-
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Grid {
     pub topology: Topology,
@@ -134,7 +48,11 @@ impl Grid {
 
     #[inline]
     pub fn glyph(&self, cell: Cell) -> GlyphId {
-        GlyphId::new(self.cells.get(cell))
+        GlyphId(self.cells.code(cell))
+    }
+
+    pub fn set(&mut self, cell: Cell, glyph: GlyphId) {
+        self.cells.set(cell, glyph.0);
     }
 }
 
@@ -147,6 +65,8 @@ pub struct Case {
     pub(crate) grid: Grid,
     /// By input id.
     pub(crate) values: Vec<i64>,
+    /// The names whose value was given from outside. A `let` among them has that in place of its own.
+    pub(crate) given: Vec<InputId>,
     /// The glyphs of `line holding`, each with the item that its line names.
     pub(crate) holding: Vec<(ItemId, GlyphId)>,
     /// Held from the beginning in place of what the rules `hold`.

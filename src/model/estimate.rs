@@ -11,6 +11,8 @@ pub struct Estimate {
     /// Whether the value may go up as the varying terms grow.
     pub may_rise: bool,
     pub may_fall: bool,
+    /// Whether it may be `never`, besides the numbers in its range.
+    pub may_be_never: bool,
 }
 
 impl Estimate {
@@ -19,7 +21,7 @@ impl Estimate {
     pub const TRUTH: Self = Self::between(0, 1);
 
     pub const fn between(least: i64, most: i64) -> Self {
-        Self { least, most, may_rise: false, may_fall: false }
+        Self { least, most, may_rise: false, may_fall: false, may_be_never: false }
     }
 
     pub const fn exactly(value: i64) -> Self {
@@ -45,23 +47,81 @@ impl Estimate {
     }
 
     pub fn may_be_false(self) -> bool {
-        self.least <= 0 && 0 <= self.most
+        self.least <= 0 && 0 <= self.most || self.may_be_never
     }
 
-    /// The estimate of `self != 0`.
+    /// The estimate of its truth.
     pub fn truth(self) -> Self {
         let (may_rise, may_fall) = self.trend_times(self);
-        Self { least: (!self.may_be_false()).into(), most: self.may_be_true().into(), may_rise, may_fall }.settled()
+        let truth = Self::between((!self.may_be_false()).into(), self.may_be_true().into());
+        if self.may_be_never { truth.varying_with(&[self]) } else { Self { may_rise, may_fall, ..truth }.settled() }
     }
 
     fn not(self) -> Self {
         let truth = self.truth();
-        Self { least: 1 - truth.most, most: 1 - truth.least, may_rise: truth.may_fall, may_fall: truth.may_rise }
+        Self {
+            least: 1 - truth.most,
+            most: 1 - truth.least,
+            may_rise: truth.may_fall,
+            may_fall: truth.may_rise,
+            ..truth
+        }
     }
 
     /// A value that cannot change has no trend.
     fn settled(self) -> Self {
-        if self.least == self.most { Self::exactly(self.least) } else { self }
+        if self.least == self.most && !self.may_be_never { Self::exactly(self.least) } else { self }
+    }
+
+    /// The same range, which may move either way if any of `parts` moves at all.
+    fn varying_with(self, parts: &[Self]) -> Self {
+        let varies = !parts.iter().all(|part| part.is_flat());
+        Self { may_rise: varies, may_fall: varies, ..self }.settled()
+    }
+
+    /// Of a result of `parts`, one of which may be `never`: nothing is known but whether it moves.
+    fn beside_never(self, parts: &[Self]) -> Self {
+        if parts.iter().any(|part| part.may_be_never) {
+            Self { may_be_never: true, ..self }.varying_with(parts)
+        } else {
+            self
+        }
+    }
+
+    /// The lesser or the greater of two, as `pick` says.
+    fn extreme(self, other: Self, pick: fn(i64, i64) -> i64) -> Self {
+        if self.may_be_never || other.may_be_never {
+            return self.join(other).beside_never(&[self, other]);
+        }
+        let (may_rise, may_fall) = (self.may_rise || other.may_rise, self.may_fall || other.may_fall);
+        Self { may_rise, may_fall, ..Self::between(pick(self.least, other.least), pick(self.most, other.most)) }
+            .settled()
+    }
+
+    /// Of `if self then … else …`.
+    fn choose(self, then: Self, otherwise: Self) -> Self {
+        let condition = self.truth();
+        if condition.least == condition.most {
+            return if condition.may_be_true() { then } else { otherwise };
+        }
+        let (may_be_more, may_be_less) = (then.most > otherwise.least, then.least < otherwise.most);
+        let switch_rises = condition.may_rise && may_be_more || condition.may_fall && may_be_less;
+        let switch_falls = condition.may_rise && may_be_less || condition.may_fall && may_be_more;
+        let may_rise = switch_rises || then.may_rise || otherwise.may_rise;
+        let may_fall = switch_falls || then.may_fall || otherwise.may_fall;
+        Self { may_rise, may_fall, ..then.join(otherwise) }.settled().beside_never(&[condition, then, otherwise])
+    }
+
+    fn negated(self) -> Self {
+        Self::exactly(0).apply(Arithmetic::Subtract, self)
+    }
+
+    fn absolute(self) -> Self {
+        match self {
+            _ if self.least >= 0 => self,
+            _ if self.most <= 0 => self.negated(),
+            _ => Self { least: 0, most: self.most.max(self.least.saturating_neg()), ..self }.varying_with(&[self]),
+        }
     }
 
     /// How this moves once multiplied by a fixed value from the range of `factor`.
@@ -98,7 +158,7 @@ impl Estimate {
                 ((0, largest as i64), (varies, varies))
             }
         };
-        Self { least, most, may_rise, may_fall }.settled()
+        Self { may_rise, may_fall, ..Self::between(least, most) }.settled().beside_never(&[self, right])
     }
 
     /// Whether the operator can overflow, or divide by zero.
@@ -110,6 +170,9 @@ impl Estimate {
     }
 
     fn compare(self, test: Comparison, right: Self) -> Self {
+        if self.may_be_never || right.may_be_never {
+            return Self::TRUTH.varying_with(&[self, right]);
+        }
         let difference = self.apply(Arithmetic::Subtract, right);
         let above = |least: i64| {
             Self { least: (difference.least >= least).into(), most: (difference.most >= least).into(), ..difference }
@@ -132,7 +195,7 @@ impl<T> Expr<T> {
         let mut can_fail = false;
         self.for_each_child(|child| can_fail |= child.can_fail(of));
         match self {
-            Self::Negate(inner) => can_fail |= inner.estimate(of).least == i64::MIN,
+            Self::Negate(inner) | Self::Abs(inner) => can_fail |= inner.estimate(of).least == i64::MIN,
             Self::Chain(first, rest) => {
                 let mut left = first.estimate(of);
                 for (operator, operand) in rest {
@@ -142,6 +205,7 @@ impl<T> Expr<T> {
                 }
             }
             Self::Number(_) | Self::Term(_) | Self::Not(_) | Self::Compare(..) | Self::And(_) | Self::Or(_) => {}
+            Self::Never | Self::On(..) | Self::Min(_) | Self::Max(_) | Self::If(_) => {}
         }
         can_fail
     }
@@ -151,7 +215,16 @@ impl<T> Expr<T> {
             Self::Number(number) => Estimate::exactly(*number),
             Self::Term(term) => of(term),
             Self::Not(inner) => inner.estimate(of).not(),
-            Self::Negate(inner) => Estimate::exactly(0).apply(Arithmetic::Subtract, inner.estimate(of)),
+            Self::Never => Estimate { may_be_never: true, ..Estimate::exactly(1) },
+            Self::On(term, cell) => of(term).varying_with(&cell.each_ref().map(|part| part.estimate(of))),
+            Self::Negate(inner) => inner.estimate(of).negated(),
+            Self::Abs(inner) => inner.estimate(of).absolute(),
+            Self::If(parts) => parts[0].estimate(of).choose(parts[1].estimate(of), parts[2].estimate(of)),
+            Self::Min(parts) | Self::Max(parts) => {
+                let pick = if matches!(self, Self::Max(_)) { i64::max } else { i64::min };
+                let estimates = parts.iter().map(|part| part.estimate(of));
+                estimates.reduce(|left, right| left.extreme(right, pick)).expect("the grammar gives it operands")
+            }
             Self::Compare(test, sides) => sides[0].estimate(of).compare(*test, sides[1].estimate(of)),
             Self::Chain(first, rest) => rest
                 .iter()
@@ -160,13 +233,7 @@ impl<T> Expr<T> {
                 let is_or = matches!(self, Self::Or(_));
                 let join = if is_or { i64::max } else { i64::min };
                 let truths = parts.iter().map(|part| part.estimate(of).truth());
-                let joined = truths.fold(Estimate::exactly((!is_or).into()), |left, right| Estimate {
-                    least: join(left.least, right.least),
-                    most: join(left.most, right.most),
-                    may_rise: left.may_rise || right.may_rise,
-                    may_fall: left.may_fall || right.may_fall,
-                });
-                joined.settled()
+                truths.fold(Estimate::exactly((!is_or).into()), |left, right| left.extreme(right, join))
             }
         }
     }

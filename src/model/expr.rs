@@ -1,13 +1,19 @@
 //! Expressions over any kind of term, with the language's arithmetic.
 //!
 //! Operators of one precedence form a flat list, so a tree is only as deep as its brackets.
+//!
+//! `never` travels as `Problem::Never`. So arithmetic passes it on, a use that needs a number fails, and only the forms
+//! that give it a meaning catch it.
 
 use super::{Problem, Term};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Expr<T = Term> {
     Number(i64),
+    Never,
     Term(T),
+    /// A term of the cell at a row and column, which is outside if they are off the grid.
+    On(T, Box<[Self; 2]>),
     Not(Box<Self>),
     Negate(Box<Self>),
     Compare(Comparison, Box<[Self; 2]>),
@@ -15,6 +21,37 @@ pub enum Expr<T = Term> {
     Chain(Box<Self>, Vec<(Arithmetic, Self)>),
     And(Vec<Self>),
     Or(Vec<Self>),
+    Abs(Box<Self>),
+    Min(Vec<Self>),
+    Max(Vec<Self>),
+    /// The condition, and the two branches.
+    If(Box<[Self; 3]>),
+}
+
+pub type Outcome = Result<i64, Problem>;
+
+/// As a truth, `never` is false.
+#[inline]
+pub(super) fn truth(outcome: Outcome) -> Result<bool, Problem> {
+    if outcome == Err(Problem::Never) { Ok(false) } else { Ok(outcome? != 0) }
+}
+
+/// In order, `never` comes after every number.
+#[inline]
+pub(super) fn rank(outcome: Outcome) -> Result<i128, Problem> {
+    if outcome == Err(Problem::Never) { Ok(i128::MAX) } else { Ok(outcome?.into()) }
+}
+
+/// The least of some outcomes.
+pub(super) fn least(mut outcomes: impl Iterator<Item = Outcome>) -> Outcome {
+    let least = outcomes.try_fold(i128::MAX, |least, outcome| Ok(least.min(rank(outcome)?)))?;
+    least.try_into().map_err(|_| Problem::Never)
+}
+
+/// As a coordinate, `never` is off the grid.
+#[inline]
+pub(super) fn coordinate(outcome: Outcome) -> Outcome {
+    if outcome == Err(Problem::Never) { Ok(0) } else { outcome }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -36,15 +73,6 @@ pub enum Arithmetic {
     Remainder,
 }
 
-/// What becomes of `6 / x or 1`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Folding {
-    /// It is 1.
-    Full,
-    /// It stays, to fail where `x` is 0.
-    KeepingFaults,
-}
-
 impl Comparison {
     pub const SYMBOLS: [(Self, &str); 6] = [
         (Self::Equal, "=="),
@@ -55,7 +83,8 @@ impl Comparison {
         (Self::AtLeast, ">="),
     ];
 
-    pub fn holds(self, left: i64, right: i64) -> bool {
+    #[inline]
+    pub fn holds<N: Ord>(self, left: N, right: N) -> bool {
         match self {
             Self::Equal => left == right,
             Self::Unequal => left != right,
@@ -82,7 +111,8 @@ impl Arithmetic {
     pub const SYMBOLS: [(Self, &str); 5] =
         [(Self::Add, "+"), (Self::Subtract, "-"), (Self::Multiply, "*"), (Self::Divide, "/"), (Self::Remainder, "%")];
 
-    pub fn apply(self, left: i64, right: i64) -> Result<i64, Problem> {
+    #[inline]
+    pub fn apply(self, left: i64, right: i64) -> Outcome {
         match self {
             Self::Add => left.checked_add(right),
             Self::Subtract => left.checked_sub(right),
@@ -100,27 +130,68 @@ impl<T> Expr<T> {
     pub const TRUE: Self = Self::Number(1);
     pub const FALSE: Self = Self::Number(0);
 
-    /// `read` gives each term's value, or `None` if that overflows.
-    pub fn eval(&self, read: &impl Fn(&T) -> Option<i64>) -> Result<i64, Problem> {
+    /// For an expression that reads no other cell. `read` gives each term's value, or `None` if that overflows.
+    pub fn eval(&self, read: &impl Fn(&T) -> Option<i64>) -> Outcome {
+        self.eval_on_grid(&|term, _| read(term).ok_or(Problem::Overflow))
+    }
+
+    /// `read` gives each term's value; that of an `On` comes with its row and column.
+    pub fn eval_on_grid(&self, read: &impl Fn(&T, Option<[i64; 2]>) -> Outcome) -> Outcome {
+        let eval = |part: &Self| part.eval_on_grid(read);
         match self {
             Self::Number(number) => Ok(*number),
-            Self::Term(term) => read(term).ok_or(Problem::Overflow),
-            Self::Not(inner) => Ok((inner.eval(read)? == 0).into()),
-            Self::Negate(inner) => inner.eval(read)?.checked_neg().ok_or(Problem::Overflow),
-            Self::Compare(test, sides) => Ok(test.holds(sides[0].eval(read)?, sides[1].eval(read)?).into()),
-            Self::Chain(first, rest) => rest
-                .iter()
-                .try_fold(first.eval(read)?, |left, (operator, right)| operator.apply(left, right.eval(read)?)),
+            Self::Never => Err(Problem::Never),
+            Self::Term(term) => read(term, None),
+            Self::On(term, cell) => read(term, Some([coordinate(eval(&cell[0]))?, coordinate(eval(&cell[1]))?])),
+            Self::Not(inner) => Ok((!truth(eval(inner))?).into()),
+            Self::Negate(inner) => eval(inner)?.checked_neg().ok_or(Problem::Overflow),
+            Self::Abs(inner) => eval(inner)?.checked_abs().ok_or(Problem::Overflow),
+            Self::Compare(test, sides) => Ok(test.holds(rank(eval(&sides[0]))?, rank(eval(&sides[1]))?).into()),
+            Self::Chain(first, rest) => {
+                rest.iter().try_fold(eval(first)?, |left, (operator, right)| operator.apply(left, eval(right)?))
+            }
             Self::And(parts) | Self::Or(parts) => {
                 let decisive = matches!(self, Self::Or(_));
                 for part in parts {
-                    if (part.eval(read)? != 0) == decisive {
+                    if truth(eval(part))? == decisive {
                         return Ok(decisive.into());
                     }
                 }
                 Ok((!decisive).into())
             }
+            Self::Min(parts) => least(parts.iter().map(eval)),
+            Self::Max(parts) => parts.iter().try_fold(i64::MIN, |most, part| Ok(most.max(eval(part)?))),
+            Self::If(parts) => eval(&parts[if truth(eval(&parts[0]))? { 1 } else { 2 }]),
         }
+    }
+
+    pub fn choice(condition: Self, then: Self, otherwise: Self) -> Self {
+        Self::If(Box::new([condition, then, otherwise]))
+    }
+
+    pub fn compare(left: Self, test: Comparison, right: Self) -> Self {
+        Self::Compare(test, Box::new([left, right]))
+    }
+
+    /// Whether it can come to `never`, judged by its form alone.
+    pub fn may_be_never(&self) -> bool {
+        match self {
+            Self::Never => true,
+            Self::Number(_) | Self::Term(_) | Self::On(..) => false,
+            Self::Not(_) | Self::Compare(..) | Self::And(_) | Self::Or(_) => false,
+            Self::Negate(_) | Self::Abs(_) | Self::Chain(..) | Self::Max(_) => {
+                let mut may_be = false;
+                self.for_each_child(|child| may_be |= child.may_be_never());
+                may_be
+            }
+            Self::Min(parts) => parts.iter().all(Self::may_be_never),
+            Self::If(parts) => parts[1..].iter().any(Self::may_be_never),
+        }
+    }
+
+    /// The same condition, in a form that comes to 0 where this comes to `never`.
+    pub fn into_condition(self) -> Self {
+        if self.may_be_never() { Self::And(vec![self]) } else { self }
     }
 
     pub fn constant(&self) -> Option<i64> {
@@ -133,22 +204,23 @@ impl<T> Expr<T> {
 
     pub fn for_each_child<'a>(&'a self, mut visit: impl FnMut(&'a Self)) {
         match self {
-            Self::Number(_) | Self::Term(_) => {}
-            Self::Not(inner) | Self::Negate(inner) => visit(inner),
-            Self::Compare(_, sides) => sides.iter().for_each(visit),
+            Self::Number(_) | Self::Never | Self::Term(_) => {}
+            Self::Not(inner) | Self::Negate(inner) | Self::Abs(inner) => visit(inner),
+            Self::If(parts) => parts.iter().for_each(visit),
+            Self::Compare(_, sides) | Self::On(_, sides) => sides.iter().for_each(visit),
             Self::Chain(first, rest) => {
                 visit(first);
                 rest.iter().for_each(|(_, operand)| visit(operand));
             }
-            Self::And(parts) | Self::Or(parts) => parts.iter().for_each(visit),
+            Self::And(parts) | Self::Or(parts) | Self::Min(parts) | Self::Max(parts) => parts.iter().for_each(visit),
         }
     }
 
     pub fn for_each_term<'a>(&'a self, visit: &mut dyn FnMut(&'a T)) {
-        match self {
-            Self::Term(term) => visit(term),
-            _ => self.for_each_child(|child| child.for_each_term(visit)),
+        if let Self::Term(term) | Self::On(term, _) = self {
+            visit(term);
         }
+        self.for_each_child(|child| child.for_each_term(visit));
     }
 
     pub fn reads(&self, wanted: impl Fn(&T) -> bool) -> bool {
@@ -178,65 +250,16 @@ impl<T> Expr<T> {
         }
     }
 
-    /// Replaces each term, and works out what has become constant. Arithmetic that fails is left as it is,
-    /// to fail when a play meets it.
-    pub fn substitute<U>(&self, replace: &mut dyn FnMut(&T) -> Expr<U>) -> Expr<U> {
-        self.fold(Folding::Full, replace)
-    }
-
-    /// As `substitute`, with a say in how far `and` and `or` are folded.
-    pub fn fold<U>(&self, folding: Folding, replace: &mut dyn FnMut(&T) -> Expr<U>) -> Expr<U> {
-        let replaced = match self {
-            Self::Number(number) => return Expr::Number(*number),
-            Self::Term(term) => return replace(term),
-            Self::Not(inner) => Expr::Not(Box::new(inner.fold(folding, replace))),
-            Self::Negate(inner) => Expr::Negate(Box::new(inner.fold(folding, replace))),
-            Self::Compare(test, sides) => {
-                Expr::Compare(*test, Box::new(sides.each_ref().map(|side| side.fold(folding, replace))))
-            }
-            Self::Chain(first, rest) => Expr::Chain(
-                Box::new(first.fold(folding, replace)),
-                rest.iter().map(|(operator, operand)| (*operator, operand.fold(folding, replace))).collect(),
-            ),
-            Self::And(parts) => Expr::And(Self::fold_operands(parts, false, folding, replace)),
-            Self::Or(parts) => Expr::Or(Self::fold_operands(parts, true, folding, replace)),
-        };
-        let mut is_constant = true;
-        replaced.for_each_child(|child| is_constant &= child.constant().is_some());
-        if is_constant && let Ok(number) = replaced.eval(&|_| None) {
-            return Expr::Number(number);
-        }
-        replaced
-    }
-
-    /// The operands that still matter, of an operator that stops at the first whose truth is `decisive`.
-    fn fold_operands<U>(
-        parts: &[Self],
-        decisive: bool,
-        folding: Folding,
-        replace: &mut dyn FnMut(&T) -> Expr<U>,
-    ) -> Vec<Expr<U>> {
-        let mut kept = Vec::new();
-        for part in parts {
-            match part.fold(folding, replace) {
-                Expr::Number(number) if (number != 0) == decisive => {
-                    if folding == Folding::Full {
-                        kept.clear();
-                    }
-                    kept.push(Expr::Number(number));
-                    break;
-                }
-                Expr::Number(_) => {}
-                part => kept.push(part),
-            }
-        }
-        kept
-    }
-
     /// The number of operands and operators in it.
     pub fn size(&self) -> usize {
         let mut size = 1;
         self.for_each_child(|child| size += child.size());
         size
+    }
+
+    pub fn depth(&self) -> usize {
+        let mut deepest = 0;
+        self.for_each_child(|child| deepest = deepest.max(child.depth()));
+        deepest + 1
     }
 }

@@ -19,8 +19,8 @@ macro_rules! ids {
 }
 
 ids! {
-    /// What a grid stores for a cell; see [`super::Glyphs`].
-    GlyphId,
+    /// A number for each cell, which the engine has worked out.
+    FieldId,
     InputId,
     ItemId,
     /// A class of cells that no rule can tell apart.

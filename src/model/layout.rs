@@ -1,12 +1,18 @@
 //! How a ruleset's input is laid out.
 
-use super::{InputId, ItemId, RuleId};
+use super::{Expr, Formula, GlyphId, InputId, ItemId, Place, RuleId, Term};
 
 #[derive(Clone, Debug)]
 pub struct Layout {
     pub framing: Framing,
-    /// One case, in order. Exactly one part is the grid.
+    /// One case, in order. Exactly one part is the grid, read or filled.
     pub parts: Vec<Part>,
+    /// What fills a short row.
+    pub padding: Option<GlyphId>,
+    /// The copies of the grid, down and across.
+    pub repeats: Option<[Formula; 2]>,
+    /// A line that starts with one of these counts as blank.
+    pub comments: Vec<String>,
 }
 
 /// How a file says where its cases end.
@@ -22,7 +28,45 @@ pub enum Framing {
 pub enum Part {
     Numbers(Vec<Field>, RuleId),
     Grid(GridStyle),
-    Holding { item: ItemId, none: String, rule: RuleId },
+    Holding {
+        item: ItemId,
+        none: String,
+        rule: RuleId,
+    },
+    /// `grid of`. With no size, `height` and `width` have been read. The filling may read `row` and `column`.
+    Filled {
+        filling: Filling,
+        size: Option<[Formula; 2]>,
+        rule: RuleId,
+    },
+    /// With no count, it is `lines all`. The numbers of each line are the locals of `put`, after the index.
+    Lines {
+        count: Option<Formula>,
+        fields: Vec<LineField>,
+        put: Put,
+    },
+    Put(Put),
+}
+
+#[derive(Clone, Debug)]
+pub struct Put {
+    pub filling: Filling,
+    pub place: Place,
+    pub rule: RuleId,
+}
+
+/// What is put on a cell.
+#[derive(Clone, Debug)]
+pub enum Filling {
+    Glyph(GlyphId),
+    /// It is worked out with here on that cell.
+    Number(Expr),
+}
+
+#[derive(Clone, Debug)]
+pub struct LineField {
+    pub name: String,
+    pub bounds: Option<Bounds>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -48,6 +92,27 @@ pub enum GridStyle {
     Json,
 }
 
+impl Filling {
+    pub fn for_each_term(&self, visit: &mut dyn FnMut(&Term)) {
+        if let Self::Number(expr) = self {
+            expr.for_each_term(visit);
+        }
+    }
+}
+
+impl Put {
+    pub fn for_each_term(&self, visit: &mut dyn FnMut(&Term)) {
+        self.filling.for_each_term(visit);
+        self.place.exprs().iter().for_each(|expr| expr.for_each_term(visit));
+    }
+}
+
+impl Part {
+    pub fn is_grid(&self) -> bool {
+        matches!(self, Self::Grid(_) | Self::Filled { .. })
+    }
+}
+
 impl Field {
     pub fn sizes_grid(&self) -> bool {
         self.sets_height || self.sets_width
@@ -55,12 +120,45 @@ impl Field {
 }
 
 impl Layout {
-    pub fn bare() -> Self {
-        Self { framing: Framing::Single, parts: vec![Part::Grid(GridStyle::Packed)] }
+    /// One grid and nothing else.
+    pub fn of_grid(style: GridStyle) -> Self {
+        Self {
+            framing: Framing::Single,
+            parts: vec![Part::Grid(style)],
+            padding: None,
+            repeats: None,
+            comments: Vec::new(),
+        }
+    }
+
+    /// The layout of `--bare` and of a test's rows.
+    pub fn bare(&self, has_numbers: bool) -> Self {
+        let is_packed = !has_numbers || self.parts.iter().any(|part| matches!(part, Part::Grid(GridStyle::Packed)));
+        Self { padding: self.padding, ..Self::of_grid(if is_packed { GridStyle::Packed } else { GridStyle::Spaced }) }
     }
 
     pub fn fields(&self) -> impl Iterator<Item = &Field> {
         self.parts.iter().flat_map(|part| if let Part::Numbers(fields, _) = part { &fields[..] } else { &[] })
+    }
+
+    /// Visits the terms of the lines that size or fill the grid.
+    pub fn for_each_term(&self, visit: &mut dyn FnMut(&Term)) {
+        let mut amounts: Vec<&Formula> = self.repeats.iter().flatten().collect();
+        for part in &self.parts {
+            match part {
+                Part::Filled { filling, size, .. } => {
+                    amounts.extend(size.iter().flatten());
+                    filling.for_each_term(visit);
+                }
+                Part::Lines { count, put, .. } => {
+                    amounts.extend(count);
+                    put.for_each_term(visit);
+                }
+                Part::Put(put) => put.for_each_term(visit),
+                Part::Numbers(..) | Part::Grid(_) | Part::Holding { .. } => {}
+            }
+        }
+        amounts.into_iter().for_each(|amount| amount.expr.for_each_term(visit));
     }
 
     pub fn grid_style(&self) -> GridStyle {

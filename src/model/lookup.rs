@@ -1,44 +1,103 @@
-//! What a table means for one case: its numbers, the cells at a place, and what is held at first.
+//! What a table means for one case: its numbers, its cells, and what is held at first.
 
+use super::expr::coordinate;
 use super::{
-    Case, Cell, CellsInOrder, Expr, Fault, GlyphId, Hold, Place, PlaceId, Problem, RuleId, Slot, Start, Starts, Stop,
-    Table, Term,
+    Aspect, Case, Cell, Code, Expr, Fault, Hold, Outcome, Place, Problem, RuleId, Slot, Start, Starts, Stop, Table,
+    Term,
 };
 use crate::support::Meter;
 use std::collections::BTreeMap;
 
 impl Case {
+    /// The value of a term that reads only the case's numbers.
+    pub(crate) fn read(&self, term: &Term) -> Option<i64> {
+        match *term {
+            Term::Input(input) => Some(self.values[input.index()]),
+            Term::IsGiven(input) => Some(self.given.contains(&input).into()),
+            Term::Case => self.number.try_into().ok(),
+            _ => None,
+        }
+    }
+
     /// Works out an expression over input names.
     pub(crate) fn eval(&self, expr: &Expr, rule: RuleId) -> Result<i64, Fault> {
-        let read = |term: &Term| if let Term::Input(input) = term { Some(self.values[input.index()]) } else { None };
-        expr.eval(&read).map_err(|problem| problem.at(rule, Cell::OUTSIDE))
+        expr.eval(&|term| self.read(term)).map_err(|problem| problem.at(rule, Cell::OUTSIDE))
+    }
+
+    /// An expression with the case's numbers put in, and with these locals.
+    pub(crate) fn bind(&self, expr: &Expr, locals: &[i64]) -> Expr {
+        expr.fold(super::Folding::KeepingFaults, &mut |term| match *term {
+            Term::Local(index) => Expr::Number(locals[index as usize]),
+            _ => self.read(term).map_or(Expr::Term(*term), Expr::Number),
+        })
     }
 }
 
 impl Table {
-    /// The cells at a place.
-    pub fn cells_at<'a>(&self, place: PlaceId, case: &'a Case) -> Result<CellsInOrder<'a>, Fault> {
-        let (place, rule) = &self.places[place.index()];
+    /// What a rule reads of a cell, which may be the outside.
+    #[inline]
+    pub fn aspect(&self, case: &Case, aspect: Aspect, cell: Cell) -> Outcome {
         let topology = case.grid.topology;
-        Ok(match place {
-            Place::Tile(tile) => self.cells_of(&self.tiles[tile.index()].glyphs, case),
-            Place::Glyph(glyph) => self.cells_of(&[*glyph], case),
-            Place::Border => Box::new(topology.border()),
-            Place::Outside => Box::new(std::iter::empty()),
-            Place::Cell([row, column]) => {
-                let (row, column) = (case.eval(row, *rule)?, case.eval(column, *rule)?);
-                Box::new(topology.cell(row.saturating_sub(1), column.saturating_sub(1)).into_iter())
-            }
+        Ok(match aspect {
+            Aspect::At(place) => self.is_at(&self.places[place.index()].0, case, cell)?.into(),
+            _ if cell.is_outside() => 0,
+            Aspect::Value => self.glyph_at(case, cell).value,
+            Aspect::Row => topology.coordinates(cell).0 as i64 + 1,
+            Aspect::Column => topology.coordinates(cell).1 as i64 + 1,
+            Aspect::Near(tile) => topology.neighbours(cell).any(|other| self.glyph_at(case, other).tile == tile).into(),
+            Aspect::Field(_) => unreachable!("the engine reads its own fields"),
         })
     }
 
-    /// The cells that hold any of `glyphs`.
-    pub fn cells_of<'a>(&self, glyphs: &[GlyphId], case: &'a Case) -> CellsInOrder<'a> {
-        let mut wanted = vec![false; self.glyphs.id_count()];
-        for glyph in glyphs {
-            wanted[glyph.index()] = true;
+    #[inline]
+    pub fn is_at(&self, place: &Place, case: &Case, cell: Cell) -> Result<bool, Problem> {
+        Ok(match place {
+            Place::Outside => cell.is_outside(),
+            Place::Cell(coordinates) => self.cell_named(coordinates, case, &[])? == cell && !cell.is_outside(),
+            _ if cell.is_outside() => false,
+            Place::Tile(tile) => self.glyph_at(case, cell).tile == *tile,
+            Place::Glyph(glyph) => case.grid.glyph(cell) == *glyph,
+            Place::Border => case.grid.topology.is_on_border(cell),
+            Place::Where(condition) => self.eval_at(condition, case, cell, &[])? != 0,
+        })
+    }
+
+    /// Works out an expression that reads no play, with here on a cell.
+    pub fn eval_at(&self, expr: &Expr, case: &Case, here: Cell, locals: &[i64]) -> Outcome {
+        expr.eval_on_grid(&|term, coordinates| match (*term, term.aspect()) {
+            (Term::Local(index), _) => Ok(locals[index as usize]),
+            (_, Some(aspect)) => {
+                self.aspect(case, aspect, coordinates.map_or(here, |at| case.grid.topology.cell_at(at)))
+            }
+            (_, None) => case.read(term).ok_or(Problem::Overflow),
+        })
+    }
+
+    /// The row and column of a place, from 1.
+    pub fn coordinates(&self, [row, column]: &[Expr; 2], case: &Case, locals: &[i64]) -> Result<[i64; 2], Problem> {
+        let eval = |part: &Expr| coordinate(self.eval_at(part, case, Cell::OUTSIDE, locals));
+        Ok([eval(row)?, eval(column)?])
+    }
+
+    /// The outside, if the coordinates are off the grid.
+    pub fn cell_named(&self, coordinates: &[Expr; 2], case: &Case, locals: &[i64]) -> Result<Cell, Problem> {
+        Ok(case.grid.topology.cell_at(self.coordinates(coordinates, case, locals)?))
+    }
+
+    /// Compiles the reading of a cell. `term` is any but the engine's own fields.
+    pub fn compile_aspect<'a>(&'a self, term: &Term, case: &'a Case) -> Code<'a> {
+        match *term {
+            Term::Next(aspect) => Box::new(move |scope| self.aspect(case, aspect, scope.next)),
+            Term::Here(aspect) | Term::Elsewhere(aspect) => {
+                Box::new(move |scope| self.aspect(case, aspect, scope.here))
+            }
+            _ => unreachable!("a bound expression that reads no play reads only cells"),
         }
-        case.grid.cells.positions(wanted)
+    }
+
+    /// Compiles a bound expression that reads no play.
+    pub fn compile<'a>(&'a self, expr: &Expr, case: &'a Case) -> Code<'a> {
+        expr.compile(case.grid.topology, &|term| self.compile_aspect(term, case))
     }
 
     /// Each way to place the walkers at the beginning.
@@ -88,12 +147,9 @@ impl Table {
             hold(slot, amount, self.start_rule)?;
         }
         for &(item, id) in &case.holding {
-            let glyph = &self.glyphs[id];
+            let glyph = self.glyphs.get(id);
             for (clause, stock) in self.tile_of(id).pickups().filter(|(_, stock)| stock.item() == item) {
-                let read = |term: &Term| match term {
-                    Term::Input(input) => Some(case.values[input.index()]),
-                    _ => Some(glyph.value),
-                };
+                let read = |term: &Term| case.read(term).or(Some(glyph.value));
                 let amount = clause.expr.eval(&read).map_err(|problem| problem.at(clause.rule, Cell::OUTSIDE))?;
                 hold(stock.slot(glyph.ordinal), amount, clause.rule)?;
             }

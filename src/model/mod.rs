@@ -1,8 +1,10 @@
 //! Plain data that the stages share. It holds ids, never spans.
 
 mod case;
+mod cells;
 mod estimate;
 mod expr;
+mod fold;
 mod glyphs;
 mod ids;
 mod layout;
@@ -10,23 +12,30 @@ mod lookup;
 mod names;
 mod origin;
 mod outcome;
+mod places;
 mod play;
+mod program;
 mod roles;
 mod table;
+mod term;
 mod topology;
 
-pub use case::{Case, Cell, Cells, CellsInOrder, Grid};
+pub use case::{Case, Cell, CellsInOrder, Grid};
+pub use cells::Cells;
 pub use estimate::Estimate;
-pub use expr::{Arithmetic, Comparison, Expr, Folding};
-pub use glyphs::{Glyph, Glyphs};
-pub use ids::{GlyphId, InputId, ItemId, KindId, MoveId, PlaceId, RuleId, TileId, WayId};
-pub use layout::{Bounds, Field, Framing, GridStyle, Layout, Part};
+pub use expr::{Arithmetic, Comparison, Expr, Outcome};
+pub use fold::Folding;
+pub use glyphs::{Glyph, GlyphId, Glyphs, Numbers, Symbol};
+pub use ids::{FieldId, InputId, ItemId, KindId, MoveId, PlaceId, RuleId, TileId, WayId};
+pub use layout::{Bounds, Field, Filling, Framing, GridStyle, Layout, LineField, Part, Put};
+pub use names::symbol_list;
 pub use origin::{Origin, Position};
 pub use outcome::{Exhausted, Factor, Fault, Problem, Stop};
 pub use play::{Route, Starts, Step, Travel};
-pub use roles::Role;
+pub use program::{Code, Scope};
+pub use roles::{Role, Roles};
 pub use table::{
-    Clause, Formula, Hold, Item, Move, Piece, Place, Print, Question, Reads, Shape, Slot, Start, Stock, Table, Term,
-    Tile, Verb, Way,
+    Clause, Formula, Hold, Item, Move, Piece, Place, Print, Question, Shape, Slot, Start, Stock, Table, Tile, Verb, Way,
 };
+pub use term::{Aspect, Reads, Term};
 pub use topology::{Direction, Extent, Offset, Topology};

@@ -1,11 +1,45 @@
 //! Cells and items in the ruleset's own names.
 
-use super::{Case, Cell, Glyph, GlyphId, Slot, Stock, Table, Tile};
-use crate::diagnostic::words::quote;
+use super::{Case, Cell, Glyph, GlyphId, Slot, Stock, Symbol, Table, Tile};
+use crate::diagnostic::words::{glyph_list, quote};
+
+/// As a tile would list them: `'a'..'c' '$'`, or `-1 0..9`.
+pub fn symbol_list(symbols: impl IntoIterator<Item = Symbol>) -> String {
+    const MOST_RUNS: usize = 8;
+    let mut characters = Vec::new();
+    let mut runs: Vec<(i64, i64)> = Vec::new();
+    for symbol in symbols {
+        match (symbol, runs.last_mut()) {
+            (Symbol::Character(character), _) => characters.push(character),
+            (Symbol::Number(number), Some((_, last))) if last.checked_add(1) == Some(number) => *last = number,
+            (Symbol::Number(number), _) => runs.push((number, number)),
+        }
+    }
+    let mut parts: Vec<String> = runs.iter().take(MOST_RUNS).map(|&(first, last)| number_range(first, last)).collect();
+    parts.extend((runs.len() > MOST_RUNS).then(|| "…".into()));
+    parts.extend((!characters.is_empty()).then(|| glyph_list(characters)));
+    parts.join(" ")
+}
+
+fn number_range(first: i64, last: i64) -> String {
+    match last {
+        _ if first == last => first.to_string(),
+        i64::MAX => format!("{first}.."),
+        _ => format!("{first}..{last}"),
+    }
+}
 
 impl Table {
     fn find_glyph(&self, wanted: impl Fn(&Tile, &Glyph) -> bool) -> Option<GlyphId> {
         self.glyphs.iter().find(|&(id, glyph)| wanted(self.tile_of(id), glyph)).map(|(id, _)| id)
+    }
+
+    /// All of a tile's glyphs or numbers, as it lists them.
+    pub fn listing(&self, tile: &Tile) -> String {
+        if tile.numbers.is_empty() {
+            return symbol_list(tile.glyphs.iter().map(|&glyph| self.glyphs.get(glyph).symbol));
+        }
+        tile.numbers.iter().map(|numbers| number_range(*numbers.start(), *numbers.end())).collect::<Vec<_>>().join(" ")
     }
 
     /// A glyph whose pickup gives this count.
@@ -24,7 +58,7 @@ impl Table {
             && let Stock::One(slot) = stock
             && let Some(glyph) = self.giver(slot).or_else(|| self.find_glyph(|tile, glyph| changes(slot, tile, glyph)))
         {
-            return format!("{} {}", item.name, quote(self.glyphs[glyph].symbol));
+            return format!("{} {}", item.name, quote(self.glyphs.get(glyph).symbol));
         }
         item.name.clone()
     }

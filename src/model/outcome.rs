@@ -22,6 +22,8 @@ pub struct Fault {
 pub enum Problem {
     Overflow,
     DivisionByZero,
+    /// Something is `never` where a number is needed.
+    Never,
     NegativeCost(i64),
     NegativeAmount(i64),
     NegativeCount(i64),

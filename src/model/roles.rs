@@ -1,7 +1,9 @@
 //! What each glyph is for, judged by what the table does with it. Pictures, generated levels and suggested changes go
 //! by this; no answer does.
 
-use super::{Clause, GlyphId, Place, Question, Shape, Stock, Table, Term, Tile, Verb};
+use super::{Aspect, Clause, Expr, GlyphId, Glyphs, Place, Question, Shape, Stock, Table, Term, Tile, Verb};
+use std::ops::{Index, IndexMut};
+use std::sync::Arc;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
@@ -20,6 +22,34 @@ pub enum Role {
     Twin,
     /// It does something else, such as go one way.
     Other,
+}
+
+/// The role of each glyph. A number that is not listed has that of the others of its tile.
+#[derive(Clone, Debug)]
+pub struct Roles {
+    glyphs: Arc<Glyphs>,
+    by_class: Vec<Role>,
+}
+
+impl Roles {
+    /// Those of the listed glyphs, and a wall for each id that is no glyph's.
+    pub fn iter(&self) -> impl Iterator<Item = &Role> {
+        self.by_class.iter()
+    }
+}
+
+impl Index<GlyphId> for Roles {
+    type Output = Role;
+
+    fn index(&self, id: GlyphId) -> &Role {
+        &self.by_class[self.glyphs.class(id)]
+    }
+}
+
+impl IndexMut<GlyphId> for Roles {
+    fn index_mut(&mut self, id: GlyphId) -> &mut Role {
+        &mut self.by_class[self.glyphs.class(id)]
+    }
 }
 
 impl Role {
@@ -51,31 +81,26 @@ fn only_costs(tile: &Tile) -> bool {
 }
 
 impl Table {
-    /// By glyph id. An id that is no glyph's is a wall.
-    pub fn roles(&self) -> Vec<Role> {
+    pub fn roles(&self) -> Roles {
         let mut is_wanted = vec![false; self.items.len()];
         for stock in self.clauses().flat_map(wanted_by) {
             is_wanted[stock.item().index()] = true;
         }
         let mut reads_value = false;
-        self.for_each_term(&mut |term| reads_value |= matches!(term, Term::Value | Term::NextValue));
-        let mut goals: Vec<&Place> = Vec::new();
-        if let Some(goal) = &self.goal {
-            goal.expr.for_each_term(&mut |term| {
-                if let Term::At(place) = term {
-                    goals.push(&self.places[place.index()].0);
-                }
-            });
-        }
-        let start = self.start.place().map(|place| &self.places[place.index()].0);
+        self.for_each_term(&mut |term| reads_value |= term.aspect() == Some(Aspect::Value));
+        let goals = self.goal.as_ref().map_or(Vec::new(), |goal| self.places_named(&goal.expr));
+        let starts = match self.start.place().map(|place| &self.places[place.index()].0) {
+            Some(Place::Where(condition)) => self.places_named(condition),
+            place => Vec::from_iter(place),
+        };
 
-        let mut roles = vec![Role::Wall; self.glyphs.id_count()];
+        let mut roles = Roles { glyphs: self.glyphs.clone(), by_class: vec![Role::Wall; self.glyphs.listed_count()] };
         for (id, glyph) in self.glyphs.iter() {
             let tile = self.tile_of(id);
             let is_here = |place: &Place| *place == Place::Tile(glyph.tile) || *place == Place::Glyph(id);
-            roles[id.index()] = match self.role_by_items(tile, glyph.ordinal, &is_wanted) {
+            roles[id] = match self.role_by_items(tile, glyph.ordinal, &is_wanted) {
                 _ if tile.blocks => Role::Wall,
-                _ if start.is_some_and(is_here) => Role::Start,
+                _ if starts.iter().copied().any(is_here) => Role::Start,
                 _ if goals.iter().copied().any(is_here) => Role::Goal,
                 Some(role) => role,
                 None if self.ways.iter().any(|way| way.shape == Shape::Twin(glyph.tile)) => Role::Twin,
@@ -88,6 +113,17 @@ impl Table {
             self.appoint_ground(&mut roles);
         }
         roles
+    }
+
+    /// The places at which a condition asks whether here is.
+    pub fn places_named(&self, condition: &Expr) -> Vec<&Place> {
+        let mut places = Vec::new();
+        condition.for_each_term(&mut |term| {
+            if let Term::Here(Aspect::At(place)) = term {
+                places.push(&self.places[place.index()].0);
+            }
+        });
+        places
     }
 
     /// A tile that gives something is no door for what it spends: that is its price.
@@ -104,18 +140,18 @@ impl Table {
     }
 
     /// Where every tile does something, such as slide or use up air, the ground is the one that does least.
-    fn appoint_ground(&self, roles: &mut [Role]) {
+    fn appoint_ground(&self, roles: &mut Roles) {
         let is_repeatable = |tile: &&Tile| !tile.ends && tile.clauses.iter().all(|clause| !clause.once);
         let is_spare =
-            |tile: &&Tile| tile.glyphs.iter().any(|glyph| matches!(roles[glyph.index()], Role::Other | Role::Door(_)));
+            |tile: &&Tile| tile.glyphs.iter().any(|&glyph| matches!(roles[glyph], Role::Other | Role::Door(_)));
         let effect = |tile: &&Tile| {
             let has_needs = tile.clauses.iter().any(|clause| clause.verb == Verb::Needs);
             (has_needs, tile.is_gate(), tile.clauses.len())
         };
         let Some(tile) = self.tiles.iter().filter(is_repeatable).filter(is_spare).min_by_key(effect) else { return };
-        for glyph in &tile.glyphs {
-            if !matches!(roles[glyph.index()], Role::Start | Role::Goal) {
-                roles[glyph.index()] = if tile.glyphs.len() > 1 { Role::Terrain } else { Role::Floor };
+        for &glyph in &tile.glyphs {
+            if !matches!(roles[glyph], Role::Start | Role::Goal) {
+                roles[glyph] = if tile.glyphs.len() > 1 { Role::Terrain } else { Role::Floor };
             }
         }
     }
@@ -126,8 +162,8 @@ impl Table {
     }
 
     /// The plainest glyph to stand on, if there is one.
-    pub fn floor(&self, roles: &[Role]) -> Option<GlyphId> {
+    pub fn floor(&self, roles: &Roles) -> Option<GlyphId> {
         let in_order = || self.tiles.iter().flat_map(|tile| tile.glyphs.iter().copied());
-        [Role::Floor, Role::Terrain].into_iter().find_map(|role| in_order().find(|glyph| roles[glyph.index()] == role))
+        [Role::Floor, Role::Terrain].into_iter().find_map(|role| in_order().find(|&glyph| roles[glyph] == role))
     }
 }

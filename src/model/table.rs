@@ -1,8 +1,8 @@
 //! The rule table: a ruleset with every name resolved and checked, so that an engine can run it as it is.
 
 use super::{
-    Case, Cell, Direction, Expr, Folding, Glyph, GlyphId, Glyphs, InputId, ItemId, Layout, MoveId, PlaceId, Problem,
-    RuleId, TileId, WayId,
+    Case, Cell, Expr, Folding, Glyph, GlyphId, Glyphs, InputId, ItemId, Layout, MoveId, Numbers, PlaceId, Problem,
+    RuleId, Term, TileId, WayId,
 };
 use std::sync::Arc;
 
@@ -14,8 +14,9 @@ pub struct Table {
     pub tiles: Vec<Tile>,
     pub glyphs: Arc<Glyphs>,
     pub items: Vec<Item>,
-    /// Input names; `height` and `width` come first.
+    /// The names that can be given a value: `height` and `width`, the other input names, and then the lets.
     pub inputs: Vec<String>,
+    pub first_let: InputId,
     pub places: Vec<(Place, RuleId)>,
     pub moves: Vec<Move>,
     /// The ways of all moves, an offset to each.
@@ -33,10 +34,14 @@ pub struct Table {
     pub layout: Layout,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Tile {
     pub name: String,
+    /// Of a number tile, only those that are listed.
     pub glyphs: Vec<GlyphId>,
+    pub numbers: Vec<Numbers>,
+    /// Red, green and blue.
+    pub colour: Option<[u8; 3]>,
     pub clauses: Vec<Clause>,
     pub blocks: bool,
     pub ends: bool,
@@ -65,28 +70,16 @@ pub enum Stock {
     Matching(ItemId),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub enum Term {
-    Held(Stock),
-    All(Stock),
-    Input(InputId),
-    Value,
-    NextValue,
-    At(PlaceId),
-    Near(TileId),
-    Heading(Direction),
-    Answer,
-    Case,
-}
-
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Place {
     Tile(TileId),
     Glyph(GlyphId),
     Border,
     Outside,
-    /// Row and column from 1, over input names.
+    /// Row and column from 1. They read no play, and under `at` only input names.
     Cell([Expr; 2]),
+    /// The cells at which a condition holds. It reads no play, and is never under `at`.
+    Where(Expr),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -176,6 +169,16 @@ pub enum Piece {
     Route,
 }
 
+impl Place {
+    pub fn exprs(&self) -> &[Expr] {
+        match self {
+            Self::Cell(coordinates) => coordinates,
+            Self::Where(condition) => std::slice::from_ref(condition),
+            Self::Tile(_) | Self::Glyph(_) | Self::Border | Self::Outside => &[],
+        }
+    }
+}
+
 impl Stock {
     pub fn item(self) -> ItemId {
         match self {
@@ -202,35 +205,6 @@ impl Slot {
     /// The two names under which a rule can read this count.
     pub fn stocks(self) -> [Stock; 2] {
         [Stock::One(self), Stock::Family(self.item)]
-    }
-}
-
-/// What a term depends on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Reads {
-    /// Nothing that changes within a case.
-    Case,
-    /// What is held, and which pickups are taken.
-    Inventory,
-    Here,
-    /// The cell landed on.
-    Next,
-    Heading,
-}
-
-impl Term {
-    pub fn reads(&self) -> Reads {
-        match self {
-            Self::Input(_) | Self::Answer | Self::Case => Reads::Case,
-            Self::Held(_) | Self::All(_) => Reads::Inventory,
-            Self::Value | Self::At(_) | Self::Near(_) => Reads::Here,
-            Self::NextValue => Reads::Next,
-            Self::Heading(_) => Reads::Heading,
-        }
-    }
-
-    pub fn is_inventory(&self) -> bool {
-        self.reads() == Reads::Inventory
     }
 }
 
@@ -301,6 +275,14 @@ impl Tile {
             .filter_map(|clause| if let Verb::Gives(stock) = clause.verb { Some((clause, stock)) } else { None })
     }
 
+    /// Whether a clause picks a member of a family by the glyph's ordinal.
+    pub fn matches(&self) -> bool {
+        let reads_member = |term: &Term| matches!(term, Term::Held(Stock::Matching(_)) | Term::All(Stock::Matching(_)));
+        self.clauses
+            .iter()
+            .any(|clause| matches!(clause.verb.target(), Some(Stock::Matching(_))) || clause.reads(reads_member))
+    }
+
     /// Whether it can refuse a step without being a wall.
     pub fn is_gate(&self) -> bool {
         !self.blocks && self.clauses.iter().any(|clause| matches!(clause.verb, Verb::Needs | Verb::Spends(_)))
@@ -315,7 +297,7 @@ impl Tile {
 impl Start {
     pub fn place(self) -> Option<PlaceId> {
         match self {
-            Self::At(ordinal) | Self::AtEvery(ordinal) | Self::EnterAt(ordinal) => Some(ordinal),
+            Self::At(place) | Self::AtEvery(place) | Self::EnterAt(place) => Some(place),
             Self::FromBorder => None,
         }
     }
@@ -327,11 +309,11 @@ impl Start {
 
 impl Table {
     pub fn tile_of(&self, glyph: GlyphId) -> &Tile {
-        &self.tiles[self.glyphs[glyph].tile.index()]
+        &self.tiles[self.glyphs.get(glyph).tile.index()]
     }
 
-    pub fn glyph_at(&self, case: &Case, cell: Cell) -> &Glyph {
-        &self.glyphs[case.grid.glyph(cell)]
+    pub fn glyph_at(&self, case: &Case, cell: Cell) -> Glyph {
+        self.glyphs.get(case.grid.glyph(cell))
     }
 
     pub fn tile_at(&self, case: &Case, cell: Cell) -> &Tile {
@@ -348,6 +330,10 @@ impl Table {
 
     pub fn input_named(&self, name: &str) -> Option<InputId> {
         self.inputs.iter().position(|known| known == name).map(InputId::new)
+    }
+
+    pub fn is_let(&self, input: InputId) -> bool {
+        input >= self.first_let
     }
 
     pub fn prints_route(&self) -> bool {
@@ -368,11 +354,7 @@ impl Table {
                 exprs.extend(offset);
             }
         }
-        for (place, _) in &self.places {
-            if let Place::Cell(coordinates) = place {
-                exprs.extend(coordinates);
-            }
-        }
+        exprs.extend(self.places.iter().flat_map(|(place, _)| place.exprs()));
         let pieces = self.print.iter().flat_map(|print| print.answered.iter().chain(print.otherwise.iter().flatten()));
         let printed = pieces.filter_map(|piece| if let Piece::Number(formula) = piece { Some(formula) } else { None });
         let held = self.holds.iter().map(|hold| &hold.amount);

@@ -152,11 +152,29 @@ impl Topology {
         is_on_grid.then(|| Cell::new(row as usize * self.width + column as usize))
     }
 
+    /// The cell in a row and column as rules count them, from 1. Off the grid, it is the outside.
+    #[inline]
+    pub fn cell_at(self, [row, column]: [i64; 2]) -> Cell {
+        self.cell(row.saturating_sub(1), column.saturating_sub(1)).unwrap_or(Cell::OUTSIDE)
+    }
+
     /// The cell at an offset from another, if that is on the grid.
     #[inline]
     pub fn shift(self, cell: Cell, offset: Offset) -> Option<Cell> {
+        self.cell_beyond(self.offset_of(cell), offset)
+    }
+
+    /// A cell's offset from the first.
+    #[inline]
+    pub fn offset_of(self, cell: Cell) -> Offset {
         let (row, column) = self.coordinates(cell);
-        self.cell((row as i64).saturating_add(offset.rows), (column as i64).saturating_add(offset.columns))
+        Offset::new(row as i64, column as i64)
+    }
+
+    /// As `shift`, from the cell that is at `origin`.
+    #[inline]
+    pub fn cell_beyond(self, origin: Offset, offset: Offset) -> Option<Cell> {
+        self.cell(origin.rows.saturating_add(offset.rows), origin.columns.saturating_add(offset.columns))
     }
 
     pub fn offset_between(self, from: Cell, to: Cell) -> Offset {

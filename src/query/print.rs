@@ -1,6 +1,6 @@
 //! The line that a case prints.
 
-use crate::model::{Case, Cell, Direction, Fault, Piece, Question, Route, Table, Term};
+use crate::model::{Case, Cell, Direction, Expr, Fault, Formula, Piece, Problem, Question, Route, Table, Term};
 use std::fmt::Write;
 
 /// A route of single orthogonal steps in the letters `UDLR`.
@@ -30,16 +30,17 @@ pub fn write_answer(
         }
         return Ok(());
     };
-    let read = |term: &Term| match term {
-        Term::Input(input) => Some(case.values[input.index()]),
-        Term::Case => i64::try_from(case.number).ok(),
-        _ => answer,
-    };
+    let with_answer =
+        |term: &Term| if *term == Term::Answer { Expr::Number(answer.unwrap_or(0)) } else { Expr::Term(*term) };
     for piece in pieces {
         match piece {
             Piece::Text(literal) => text.push_str(literal),
-            Piece::Number(formula) => {
-                number(text, formula.expr.eval(&read).map_err(|problem| problem.at(formula.rule, Cell::OUTSIDE))?)
+            Piece::Number(Formula { expr: Expr::Term(Term::Answer), .. }) => number(text, answer.unwrap_or(0)),
+            Piece::Number(Formula { expr, rule }) => {
+                match table.eval_at(&expr.replace(&with_answer), case, Cell::OUTSIDE, &[]) {
+                    Err(Problem::Never) => number(text, -1),
+                    outcome => number(text, outcome.map_err(|problem| problem.at(*rule, Cell::OUTSIDE))?),
+                }
             }
             Piece::Route => text.push_str(&route()),
         }

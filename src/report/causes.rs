@@ -135,7 +135,7 @@ impl Wording<'_> {
             Change::Hold(slot, more) => format!("hold {more} more {} from the start", self.items(Stock::One(*slot))),
             Change::Replace(cells, glyph) => {
                 let cells = list(cells.iter().map(|&cell| self.cell(cell)), "and");
-                format!("change {cells} to {}", quote(table.glyphs[*glyph].symbol))
+                format!("change {cells} to {}", quote(table.glyphs.get(*glyph).symbol))
             }
             Change::Budget(budget) => format!("raise the budget to {budget}"),
         };

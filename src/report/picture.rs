@@ -85,7 +85,13 @@ pub fn picture(scene: &Scene, style: Style) -> String {
 
 /// The columns of the terminal that a cell takes.
 pub fn pitch(table: &Table) -> usize {
-    if table.glyphs.iter().any(|(_, glyph)| glyph.symbol.width() > Some(1)) { 3 } else { 2 }
+    if table.glyphs.iter().any(
+        |(_, glyph)| glyph.symbol.character().and_then(|symbol| symbol.width()) > Some(1), /* STOPGAP: numbers */
+    ) {
+        3
+    } else {
+        2
+    }
 }
 
 /// Numbers every column of a narrow grid, and every fifth of another, with the first if there is room.

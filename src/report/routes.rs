@@ -6,7 +6,7 @@ use super::wrap::point;
 use crate::diagnostic::words::{count, list};
 use crate::engine::reference::Change;
 use crate::explain::{Event, Findings, Play};
-use crate::model::{Cell, GlyphId, Role, Route, Stock, Verb};
+use crate::model::{Cell, GlyphId, Role, Roles, Route, Stock, Verb};
 use std::fmt::Display;
 
 /// Lines of a list that are shown from its start and from its end.
@@ -32,16 +32,18 @@ fn table_row(cost: impl Display, cell: &str, event: &str) -> String {
 }
 
 impl Wording<'_> {
-    pub(super) fn rounds(self, findings: &Findings, roles: &[Role]) -> String {
+    pub(super) fn rounds(self, findings: &Findings, roles: &Roles) -> String {
         let table = &self.rules.table;
-        let mut first_round = vec![usize::MAX; roles.len()];
+        let mut first_round = vec![usize::MAX; table.glyphs.listed_count()];
         for (index, cells) in findings.rounds.iter().enumerate().rev() {
             for &cell in cells {
-                first_round[self.case.grid.glyph(cell).index()] = index;
+                first_round[table.glyphs.class(self.case.grid.glyph(cell))] = index;
             }
         }
         let round = |index: usize| {
-            let is_new = |glyph: GlyphId| first_round[glyph.index()] == index || table.tile_of(glyph).glyphs.len() == 1;
+            let is_new = |glyph: GlyphId| {
+                first_round[table.glyphs.class(glyph)] == index || table.tile_of(glyph).glyphs.len() == 1
+            };
             self.round(index, &findings.rounds[index], roles, is_new)
         };
         let labelled = |label: &str, names: String| {
@@ -57,10 +59,10 @@ impl Wording<'_> {
     }
 
     /// A gate or a key is named only in the round in which it `is_new`.
-    fn round(self, index: usize, cells: &[Cell], roles: &[Role], is_new: impl Fn(GlyphId) -> bool) -> String {
+    fn round(self, index: usize, cells: &[Cell], roles: &Roles, is_new: impl Fn(GlyphId) -> bool) -> String {
         let table = &self.rules.table;
         let gates = self.tally(cells.iter().copied(), |glyph| table.tile_of(glyph).is_gate() && is_new(glyph));
-        let found = self.tally(cells.iter().copied(), |glyph| match roles[glyph.index()] {
+        let found = self.tally(cells.iter().copied(), |glyph| match roles[glyph] {
             Role::Goal => true,
             Role::Key(_) if !is_new(glyph) => false,
             _ => table.tile_of(glyph).pickups().next().is_some(),

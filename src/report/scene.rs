@@ -1,8 +1,8 @@
 //! What a picture shows, whatever it is drawn with. A scene borrows what is large, and only its window is worked out.
 
-use crate::diagnostic::words::{glyph_list, is_invisible};
+use crate::diagnostic::words::is_invisible;
 use crate::explain::{Cause, Findings};
-use crate::model::{Case, Cell, Direction, GlyphId, Role, Route, Step, Stock, Table, Travel};
+use crate::model::{Case, Cell, Direction, GlyphId, Role, Roles, Route, Step, Stock, Table, Travel};
 use rustc_hash::FxHashMap;
 use std::ops::Range;
 
@@ -45,7 +45,7 @@ pub struct Size {
 pub struct Scene<'a> {
     pub table: &'a Table,
     pub case: &'a Case,
-    pub roles: Vec<Role>,
+    pub roles: Roles,
     pub rounds: &'a [Vec<Cell>],
     pub route: Option<&'a Route>,
     /// The first for a cell is drawn, and outranks its cause.
@@ -162,7 +162,7 @@ impl<'a> Scene<'a> {
     }
 
     pub fn role(&self, cell: Cell) -> Role {
-        self.roles[self.glyph(cell).index()]
+        self.roles[self.glyph(cell)]
     }
 
     pub fn is_unreached(&self, cell: Cell) -> bool {
@@ -171,21 +171,21 @@ impl<'a> Scene<'a> {
 
     /// A glyph as it can be shown in a cell.
     pub fn symbol(&self, cell: Cell) -> char {
-        let symbol = self.table.glyphs[self.glyph(cell)].symbol;
+        let symbol = self.table.glyphs.get(self.glyph(cell)).symbol.character().unwrap_or('?'); // STOPGAP: numbers
         if is_invisible(symbol) { char::REPLACEMENT_CHARACTER } else { symbol }
     }
 
     pub fn colour(&self, glyph: GlyphId) -> Colour {
         /// Keeps the first members of one item from taking the colours of another's.
         const ITEM_SPACING: usize = 5;
-        match self.roles[glyph.index()] {
+        match self.roles[glyph] {
             Role::Floor | Role::Terrain => Colour::Plain,
             Role::Wall => Colour::Wall,
             Role::Start => Colour::Start,
             Role::Goal => Colour::Goal,
             Role::Prize(_) => Colour::Prize,
             Role::Other => Colour::Other,
-            Role::Twin => Colour::Pair(self.table.glyphs[glyph].ordinal as usize),
+            Role::Twin => Colour::Pair(self.table.glyphs.get(glyph).ordinal as usize),
             Role::Key(stock) | Role::Door(stock) => {
                 let member = if let Stock::One(slot) = stock { slot.ordinal as usize } else { 0 };
                 Colour::Pair(ITEM_SPACING * stock.item().index() + member)
@@ -244,15 +244,16 @@ impl<'a> Window<'a> {
     /// Each tile that is shown, with those of its glyphs that are.
     pub fn tile_legend(&self) -> impl Iterator<Item = LegendEntry<'a>> {
         let scene = self.scene;
-        let mut is_shown = vec![false; scene.roles.len()];
+        let mut is_shown = vec![false; scene.table.glyphs.listed_count()];
         for cell in self.cells() {
-            is_shown[scene.glyph(cell).index()] = true;
+            is_shown[scene.table.glyphs.class(scene.glyph(cell))] = true;
         }
         scene.table.tiles.iter().filter_map(move |tile| {
-            let glyphs: Vec<GlyphId> = tile.glyphs.iter().copied().filter(|glyph| is_shown[glyph.index()]).collect();
+            let glyphs: Vec<GlyphId> =
+                tile.glyphs.iter().copied().filter(|&glyph| is_shown[scene.table.glyphs.class(glyph)]).collect();
             let first = scene.colour(*glyphs.first()?);
             let colour = if glyphs.iter().all(|&glyph| scene.colour(glyph) == first) { first } else { Colour::Plain };
-            let symbols = glyph_list(glyphs.iter().map(|&glyph| scene.table.glyphs[glyph].symbol));
+            let symbols = crate::model::symbol_list(glyphs.iter().map(|&glyph| scene.table.glyphs.get(glyph).symbol));
             Some(LegendEntry::new(symbols, &tile.name, colour))
         })
     }

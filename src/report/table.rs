@@ -1,8 +1,10 @@
 //! The compiled rule table, as `rules --table` prints it.
 
-use crate::diagnostic::words::{clean, glyph_list};
+use crate::diagnostic::words::clean;
+use crate::model::symbol_list;
 use crate::model::{
-    Arithmetic, Clause, Comparison, Expr, Glyph, Place, PlaceId, Question, Shape, Start, Stock, Table, Term, Verb,
+    Arithmetic, Aspect, Clause, Comparison, Expr, Glyph, Place, PlaceId, Question, Shape, Start, Stock, Table, Term,
+    Verb,
 };
 use unicode_width::UnicodeWidthStr;
 
@@ -13,8 +15,10 @@ struct Writer<'a> {
 }
 
 /// A part that does not bind more tightly than the whole needs brackets.
-fn precedence(expr: &Expr) -> u8 {
+fn precedence(expr: &Expr) -> i8 {
     match expr {
+        Expr::If(parts) if matches!(parts[0], Expr::Term(Term::IsGiven(_))) => 8,
+        Expr::If(_) => -1,
         Expr::Or(_) => 0,
         Expr::And(_) => 1,
         Expr::Not(_) => 2,
@@ -22,7 +26,8 @@ fn precedence(expr: &Expr) -> u8 {
         Expr::Chain(_, rest) if matches!(rest.first(), Some((Arithmetic::Add | Arithmetic::Subtract, _))) => 4,
         Expr::Chain(..) => 5,
         Expr::Negate(_) => 6,
-        Expr::Number(_) | Expr::Term(_) => 7,
+        Expr::On(..) => 7,
+        Expr::Number(_) | Expr::Never | Expr::Term(_) | Expr::Abs(_) | Expr::Min(_) | Expr::Max(_) => 8,
     }
 }
 
@@ -35,10 +40,11 @@ impl Writer<'_> {
     fn place(&self, place: PlaceId) -> String {
         match &self.table.places[place.index()].0 {
             Place::Tile(tile) => self.table.tiles[tile.index()].name.clone(),
-            Place::Glyph(glyph) => glyph_list([self.table.glyphs[*glyph].symbol]),
+            Place::Glyph(glyph) => symbol_list([self.table.glyphs.get(*glyph).symbol]),
             Place::Border => "border".into(),
             Place::Outside => "outside".into(),
             Place::Cell(pair) => self.pair(pair),
+            Place::Where(condition) => format!("({})", self.expr(condition)),
         }
     }
 
@@ -50,14 +56,25 @@ impl Writer<'_> {
         match *term {
             Term::Held(stock) => self.stock(stock),
             Term::All(stock) => format!("all {}", self.stock(stock)),
-            Term::Input(input) => self.table.inputs[input.index()].clone(),
-            Term::Value => self.glyph.map_or("value".into(), |glyph| glyph.value.to_string()),
-            Term::NextValue => "next value".into(),
-            Term::At(place) => format!("at {}", self.place(place)),
-            Term::Near(tile) => format!("near {}", self.table.tiles[tile.index()].name),
+            Term::Input(input) | Term::IsGiven(input) => self.table.inputs[input.index()].clone(),
+            Term::Local(_) => unreachable!("the input block is not printed"),
+            Term::Here(Aspect::Value) => self.glyph.map_or("value".into(), |glyph| glyph.value.to_string()),
+            Term::Here(aspect) | Term::Elsewhere(aspect) => self.aspect(aspect),
+            Term::Next(aspect) => format!("next {}", self.aspect(aspect)),
             Term::Heading(direction) => format!("heading {}", direction.name()),
             Term::Answer => "answer".into(),
             Term::Case => "case".into(),
+        }
+    }
+
+    fn aspect(&self, aspect: Aspect) -> String {
+        match aspect {
+            Aspect::Value => "value".into(),
+            Aspect::Row => "row".into(),
+            Aspect::Column => "column".into(),
+            Aspect::At(place) => format!("at {}", self.place(place)),
+            Aspect::Near(tile) => format!("near {}", self.table.tiles[tile.index()].name),
+            Aspect::Field(_) => unreachable!("only the engine has fields"),
         }
     }
 
@@ -66,7 +83,16 @@ impl Writer<'_> {
             if precedence(part) > precedence(expr) { self.expr(part) } else { format!("({})", self.expr(part)) }
         };
         let joined = |parts: &[Expr], word: &str| parts.iter().map(part).collect::<Vec<_>>().join(word);
+        let listed = |parts: &[Expr]| parts.iter().map(|part| self.expr(part)).collect::<Vec<_>>().join(", ");
         match expr {
+            Expr::Never => "never".into(),
+            Expr::On(term, cell) => format!("{} on {}", self.term(term), self.pair(cell)),
+            Expr::Abs(inner) => format!("abs({})", self.expr(inner)),
+            Expr::Min(parts) => format!("min({})", listed(parts)),
+            Expr::Max(parts) => format!("max({})", listed(parts)),
+            // A `let` goes by its name.
+            Expr::If(parts) if matches!(parts[0], Expr::Term(Term::IsGiven(_))) => self.expr(&parts[1]),
+            Expr::If(parts) => format!("if {} then {} else {}", part(&parts[0]), part(&parts[1]), self.expr(&parts[2])),
             Expr::Number(number) => number.to_string(),
             Expr::Term(term) => self.term(term),
             Expr::Not(inner) => format!("not {}", part(inner)),
@@ -179,8 +205,8 @@ fn aligned(heading: &[&str], mut rows: Vec<Vec<String>>) -> String {
 fn glyphs(table: &Table) -> String {
     let mut rows = Vec::new();
     for tile in &table.tiles {
-        for glyph in tile.glyphs.iter().map(|&glyph| &table.glyphs[glyph]) {
-            let mut columns = Writer { table, glyph: Some(glyph) }.columns(&tile.clauses);
+        for glyph in tile.glyphs.iter().map(|&glyph| table.glyphs.get(glyph)) {
+            let mut columns = Writer { table, glyph: Some(&glyph) }.columns(&tile.clauses);
             if tile.blocks {
                 columns.gate.push("blocks".into());
             }
@@ -190,7 +216,7 @@ fn glyphs(table: &Table) -> String {
             if tile.slides {
                 columns.effects.push("slides".into());
             }
-            rows.push(columns.after(&[&glyph_list([glyph.symbol]), &tile.name, &glyph.value.to_string()]));
+            rows.push(columns.after(&[&symbol_list([glyph.symbol]), &tile.name, &glyph.value.to_string()]));
         }
     }
     aligned(&["glyph", "tile", "value", "gate", "effects", "cost"], rows)

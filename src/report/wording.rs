@@ -63,11 +63,11 @@ impl Wording<'_> {
 
     /// "keys `a` `c`".
     fn with_glyphs(self, name: &str, glyphs: &[GlyphId]) -> String {
-        let symbols = glyphs.iter().map(|&glyph| self.rules.table.glyphs[glyph].symbol);
+        let symbols = glyphs.iter().map(|&glyph| self.rules.table.glyphs.get(glyph).symbol);
         let quoted = if glyphs.len() <= MOST_QUOTED {
             symbols.map(quote).collect::<Vec<_>>().join(" ")
         } else {
-            quote(String::from_iter(symbols))
+            quote(symbols.map(|symbol| symbol.to_string()).collect::<String>() /* STOPGAP: numbers */)
         };
         format!("{} {quoted}", agreeing(name, glyphs.len() as i64))
     }

@@ -9,6 +9,15 @@ pub const MAX_RULES_BYTES: usize = 1 << 20;
 /// Brackets and prefix operators around any part of an expression. It bounds every recursion over one.
 pub const MAX_NESTING: usize = 64;
 
+/// Operands and operators that all the uses of `let`, `next` and `on` come to when they are spelt out.
+pub const MAX_EXPANDED_SIZE: usize = 1 << 20;
+
+/// Operators above any operand of an expression that is spelt out. No expression that is written out whole has more.
+pub const MAX_EXPANDED_DEPTH: usize = 8 * MAX_NESTING;
+
+/// Numbers in a tile that has `matching`.
+pub const MAX_MATCHED_NUMBERS: u32 = 1 << 16;
+
 /// Rulesets in one chain of `extends`.
 pub const MAX_ANCESTORS: usize = 64;
 

@@ -72,6 +72,7 @@ pub enum Keyword {
     Start,
     Enter,
     Hold,
+    Let,
     Goal,
     Budget,
     Answer,
@@ -98,6 +99,7 @@ pub enum Statement {
         clauses: Vec<Clause>,
     },
     Hold(Counted),
+    Let(Name, Expr),
     Goal(Expr),
     Budget(Expr),
     Answer(Question),
@@ -128,6 +130,8 @@ pub struct Tile {
 pub enum Glyphs {
     Range(char, char),
     List(String),
+    /// With no upper end, it goes on for ever.
+    Numbers(i64, Option<i64>),
 }
 
 #[derive(Clone, Debug)]
@@ -157,6 +161,8 @@ pub enum Action {
     Blocks,
     Ends,
     Slides,
+    /// A name, or `#rrggbb`.
+    Colour(Name),
 }
 
 #[derive(Clone, Debug)]
@@ -186,22 +192,26 @@ pub enum Way {
 
 #[derive(Clone, Debug)]
 pub enum Place {
-    Tile(String),
+    /// A tile, or else `cell` or `here`.
+    Named(String),
     Glyph(char),
+    Glyphs(String),
     Border,
     Outside,
     Cell(Box<[Expr; 2]>),
+    Where(Box<Expr>),
 }
 
 #[derive(Clone, Debug)]
 pub enum Term {
-    /// An item or an input name.
+    /// An item, an input name or a `let`, or else a word such as `row`.
     Name(Item),
-    /// A name written as the N of a clause, where only an input name may stand.
+    /// A name written as the N of a clause, where only an input name or a `let` may stand.
     Input(Name),
     All(Item),
     Value,
-    NextValue,
+    Next(Box<Expr>),
+    On(Box<Expr>, Box<[Expr; 2]>),
     At(Spanned<Place>),
     Near(Name),
     Heading(Direction),
@@ -229,8 +239,27 @@ pub enum InputPart {
     UntilZeros,
     UntilEnd,
     Numbers(Vec<Field>),
-    Grid(GridStyle),
-    Holding { item: Name, none: String },
+    Grid {
+        style: GridStyle,
+        padding: Option<Spanned<Filling>>,
+        repeats: Option<Size>,
+    },
+    Filled {
+        filling: Spanned<Filling>,
+        size: Option<Size>,
+    },
+    /// With no count, it is `lines all`.
+    Lines {
+        count: Option<Spanned<Expr>>,
+        fields: Vec<Field>,
+        put: Put,
+    },
+    Put(Put),
+    Comments(Vec<Spanned<String>>),
+    Holding {
+        item: Name,
+        none: String,
+    },
     Close,
     Broken(Salvage),
 }
@@ -239,6 +268,21 @@ pub enum InputPart {
 pub struct Field {
     pub name: Name,
     pub bounds: Option<Bounds>,
+}
+
+/// Rows and columns.
+pub type Size = [Spanned<Expr>; 2];
+
+#[derive(Clone, Debug)]
+pub struct Put {
+    pub filling: Spanned<Filling>,
+    pub place: Spanned<Place>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Filling {
+    Glyph(char),
+    Number(Expr),
 }
 
 pub type Bounds = Spanned<RangeInclusive<i64>>;
@@ -269,14 +313,26 @@ pub enum Expectation {
     NoSoftlock,
 }
 
+/// Visits each bare name that an expression reads.
+pub fn for_each_name<'a>(expr: &'a Expr, visit: &mut dyn FnMut(&'a Name)) {
+    expr.for_each_term(&mut |term| match &term.node {
+        Term::Name(Item { name, .. }) | Term::Input(name) => visit(name),
+        Term::Next(inner) | Term::At(Spanned { node: Place::Where(inner), .. }) => for_each_name(inner, visit),
+        Term::On(inner, cell) => [inner, &cell[0], &cell[1]].into_iter().for_each(|part| for_each_name(part, visit)),
+        Term::At(Spanned { node: Place::Cell(cell), .. }) => cell.iter().for_each(|part| for_each_name(part, visit)),
+        Term::All(_) | Term::Value | Term::At(_) | Term::Near(_) | Term::Heading(_) | Term::Answer | Term::Case => {}
+    });
+}
+
 impl Keyword {
-    pub const WORDS: [(Self, &str); 12] = [
+    pub const WORDS: [(Self, &str); 13] = [
         (Self::Ruleset, "ruleset"),
         (Self::Tile, "tile"),
         (Self::Move, "move"),
         (Self::Start, "start"),
         (Self::Enter, "enter"),
         (Self::Hold, "hold"),
+        (Self::Let, "let"),
         (Self::Goal, "goal"),
         (Self::Budget, "budget"),
         (Self::Answer, "answer"),
@@ -304,6 +360,7 @@ impl Statement {
             Self::Start { .. } => Keyword::Start,
             Self::Enter { .. } => Keyword::Enter,
             Self::Hold(_) => Keyword::Hold,
+            Self::Let(..) => Keyword::Let,
             Self::Goal(_) => Keyword::Goal,
             Self::Budget(_) => Keyword::Budget,
             Self::Answer(_) => Keyword::Answer,

@@ -2,12 +2,12 @@
 
 use super::Rule;
 use super::ast::{
-    Action, Bounds, Clause, Expectation, Field, Glyphs, InputPart, Move, Parent, Piece, Question, Spanned, Statement,
-    Test, TestPart, Tile, Way,
+    Action, Bounds, Clause, Expectation, Field, Filling, Glyphs, InputPart, Move, Parent, Piece, Put, Question, Size,
+    Spanned, Statement, Test, TestPart, Tile, Way,
 };
-use super::expression::{amount, counted, direction, expression, item, pair, place};
+use super::expression::{amount, bracketed, counted, direction, expression, item, pair, place};
 use super::pairs::{Built, Parts};
-use crate::model::GridStyle;
+use crate::model::{Expr, GridStyle};
 
 pub enum Node {
     /// A block is still empty.
@@ -53,6 +53,7 @@ fn statement(mut parts: Parts) -> Built<Statement> {
             Statement::Enter { place: parts.after(Rule::kw_at, place)?, clauses: parts.all(Rule::clause, clause)? }
         }
         Rule::hold => Statement::Hold(counted(&mut parts)?),
+        Rule::binding => Statement::Let(parts.child().name(), expression(parts.seek(Rule::expression))?),
         Rule::goal => Statement::Goal(expression(parts.child())?),
         Rule::budget => Statement::Budget(expression(parts.child())?),
         Rule::answer => Statement::Answer(question(parts)),
@@ -85,10 +86,16 @@ fn question(mut parts: Parts) -> Question {
 }
 
 fn glyph_list(parts: &mut Parts) -> Built<Vec<Spanned<Glyphs>>> {
-    std::iter::from_fn(|| parts.optional(Rule::glyphs)).map(glyphs).collect()
+    std::iter::from_fn(|| parts.optional(Rule::glyphs).or_else(|| parts.optional(Rule::range))).map(glyphs).collect()
 }
 
 fn glyphs(mut parts: Parts) -> Built<Spanned<Glyphs>> {
+    if parts.rule == Rule::range {
+        let first = parts.child().integer()?;
+        let last =
+            if parts.has(Rule::dots) { parts.next().map(|last| last.integer()).transpose()? } else { Some(first) };
+        return Ok(parts.spanned(Glyphs::Numbers(first, last)));
+    }
     if let Some(text) = parts.optional(Rule::text) {
         return Ok(parts.spanned(Glyphs::List(text.unescaped()?)));
     }
@@ -118,6 +125,10 @@ fn action(mut parts: Parts) -> Built<Action> {
         Rule::kw_blocks => Action::Blocks,
         Rule::kw_ends => Action::Ends,
         Rule::kw_slides => Action::Slides,
+        Rule::kw_colour | Rule::kw_color => {
+            let colour = parts.child();
+            Action::Colour(if colour.rule == Rule::text { colour.spanned(colour.unescaped()?) } else { colour.name() })
+        }
         other => unreachable!("{other:?} is no clause"),
     })
 }
@@ -174,15 +185,56 @@ fn input_part(mut parts: Parts) -> Built<InputPart> {
             InputPart::Holding { item: parts.seek(Rule::name).name(), none: parts.seek(Rule::text).unescaped()? }
         }
         Rule::numbers => InputPart::Numbers(parts.all(Rule::field, field)?),
-        Rule::grid => InputPart::Grid(match parts.next().map(|style| style.rule) {
-            None => GridStyle::Packed,
-            Some(Rule::kw_spaced) => GridStyle::Spaced,
-            Some(Rule::kw_json) => GridStyle::Json,
-            Some(other) => unreachable!("{other:?} is no style of grid"),
-        }),
+        Rule::grid => InputPart::Grid {
+            style: grid_style(&mut parts),
+            padding: parts.after(Rule::kw_padded, filling)?,
+            repeats: parts.after(Rule::kw_repeated, size)?,
+        },
+        Rule::filled => InputPart::Filled {
+            filling: filling(parts.seek(Rule::filling))?,
+            size: parts.next().map(size).transpose()?,
+        },
+        Rule::lines => {
+            let count = parts.optional(Rule::amount).map(amount).transpose()?;
+            let mut fields = vec![field(parts.seek(Rule::field))?];
+            while let Some(another) = parts.after(Rule::comma, field)? {
+                fields.push(another);
+            }
+            InputPart::Lines { count, fields, put: put(parts.child())? }
+        }
+        Rule::put => InputPart::Put(put(parts)?),
+        Rule::comments => InputPart::Comments(parts.all(Rule::text, |text| Ok(text.spanned(text.unescaped()?)))?),
         Rule::close_brace => InputPart::Close,
         other => unreachable!("{other:?} is no part of an input"),
     })
+}
+
+fn grid_style(parts: &mut Parts) -> GridStyle {
+    if parts.has(Rule::kw_spaced) {
+        GridStyle::Spaced
+    } else if parts.has(Rule::kw_json) {
+        GridStyle::Json
+    } else {
+        GridStyle::Packed
+    }
+}
+
+fn size(mut parts: Parts) -> Built<Size> {
+    Ok([amount(parts.seek(Rule::amount))?, amount(parts.seek(Rule::amount))?])
+}
+
+fn put(mut parts: Parts) -> Built<Put> {
+    Ok(Put { filling: filling(parts.seek(Rule::filling))?, place: place(parts.seek(Rule::place))? })
+}
+
+fn filling(mut parts: Parts) -> Built<Spanned<Filling>> {
+    let first = parts.child();
+    let node = match first.rule {
+        Rule::glyph => Filling::Glyph(first.glyph()?),
+        Rule::integer => Filling::Number(Expr::Number(first.integer()?)),
+        _ => Filling::Number(bracketed(&mut parts)?),
+    };
+    Ok(parts.spanned(node))
 }
 
 fn field(mut parts: Parts) -> Built<Field> {

@@ -3,18 +3,23 @@
 use super::ast::{Counted, Expr, Item, Place, Spanned, Term};
 use super::pairs::{Built, Parts};
 use super::{Rule, mistake};
+use crate::diagnostic::{Code, Finding, Span};
 use crate::model::{Arithmetic, Comparison, Direction};
 use crate::support::limits::MAX_NESTING;
 
 /// Builds an expression of any precedence.
-pub fn expression(parts: Parts) -> Built<Expr> {
+pub fn expression(mut parts: Parts) -> Built<Expr> {
     match parts.rule {
-        Rule::expression => joined(parts, Expr::Or),
+        Rule::expression => expression(parts.child()),
+        Rule::choice => choice(parts),
+        Rule::disjunction => joined(parts, Expr::Or),
         Rule::conjunction => joined(parts, Expr::And),
         Rule::negation => prefixed(parts, Expr::Not),
         Rule::comparison => comparison(parts),
         Rule::sum | Rule::product => chain(parts),
         Rule::signed => prefixed(parts, Expr::Negate),
+        Rule::placed => placed(parts),
+        Rule::call => call(parts),
         Rule::integer => parts.integer().map(Expr::Number),
         Rule::term => term(parts).map(Expr::Term),
         other => unreachable!("{other:?} is no expression"),
@@ -29,14 +34,69 @@ fn joined(parts: Parts, join: fn(Vec<Expr>) -> Expr) -> Built<Expr> {
 
 fn prefixed(mut parts: Parts, prefix: fn(Box<Expr>) -> Expr) -> Built<Expr> {
     let first = parts.child();
-    if !matches!(first.rule, Rule::kw_not | Rule::minus | Rule::open) {
+    if !matches!(first.rule, Rule::kw_not | Rule::minus) {
         return expression(first);
     }
+    deepen(&mut parts, first.span)?;
+    Ok(prefix(Box::new(prefixed(parts, prefix)?)))
+}
+
+/// Counts one more level of nesting, which `cause` adds.
+fn deepen(parts: &mut Parts, cause: Span) -> Built<()> {
     parts.depth += 1;
-    if parts.depth > MAX_NESTING {
-        return Err(mistake::too_deep(first.span));
+    if parts.depth > MAX_NESTING { Err(mistake::too_deep(cause)) } else { Ok(()) }
+}
+
+fn choice(mut parts: Parts) -> Built<Expr> {
+    let keyword = parts.child();
+    deepen(&mut parts, keyword.span)?;
+    let mut part = || expression(parts.seek(Rule::expression));
+    Ok(Expr::choice(part()?, part()?, part()?))
+}
+
+/// A term, with any `next` before it and `on` after it.
+fn placed(mut parts: Parts) -> Built<Expr> {
+    let mut is_next = false;
+    while parts.has(Rule::kw_next) {
+        is_next = true;
     }
-    if first.rule == Rule::open { expression(parts.child()) } else { Ok(prefix(Box::new(prefixed(parts, prefix)?))) }
+    let mut last = parts.child();
+    let mut expr = if last.rule == Rule::open {
+        deepen(&mut parts, last.span)?;
+        let inner = expression(parts.child())?;
+        last = parts.child();
+        inner
+    } else {
+        expression(last.clone())?
+    };
+    let start = parts.span;
+    let up_to = |node: Term, end: Span| Expr::Term(Spanned { node, span: Span { end: end.end, ..start } });
+    if is_next {
+        expr = up_to(Term::Next(Box::new(expr)), last.span);
+    }
+    while let Some(keyword) = parts.optional(Rule::kw_on) {
+        let cell = parts.child();
+        let end = cell.span;
+        expr = up_to(Term::On(Box::new(expr), Box::new(pair(cell)?)), end);
+        deepen(&mut parts, keyword.span)?;
+    }
+    Ok(expr)
+}
+
+fn call(mut parts: Parts) -> Built<Expr> {
+    let function = parts.child();
+    deepen(&mut parts, function.span)?;
+    let mut operands = parts.all(Rule::expression, expression)?;
+    match (function.rule, operands.len()) {
+        (Rule::kw_abs, 1) => Ok(Expr::Abs(Box::new(operands.remove(0)))),
+        (Rule::kw_min, 2..) => Ok(Expr::Min(operands)),
+        (Rule::kw_max, 2..) => Ok(Expr::Max(operands)),
+        (rule, given) => {
+            let wanted = if rule == Rule::kw_abs { "one number" } else { "two numbers or more" };
+            let error = Finding::new(Code::Syntax, format!("`{}` takes {wanted}", function.text));
+            Err(error.label(parts.span, format!("has {given}")).advise("write `abs(A)`, `min(A, B)` or `max(A, B, C)`"))
+        }
+    }
 }
 
 fn comparison(mut parts: Parts) -> Built<Expr> {
@@ -63,7 +123,6 @@ fn term(mut parts: Parts) -> Built<Spanned<Term>> {
     let first = parts.child();
     let node = match first.rule {
         Rule::kw_all => Term::All(item(parts.child())),
-        Rule::kw_next => Term::NextValue,
         Rule::kw_value => Term::Value,
         Rule::kw_at => Term::At(place(parts.child())?),
         Rule::kw_near => Term::Near(parts.child().name()),
@@ -108,14 +167,23 @@ pub fn amount(mut parts: Parts) -> Built<Spanned<Expr>> {
 
 pub fn place(mut parts: Parts) -> Built<Spanned<Place>> {
     let only = parts.child();
-    Ok(parts.spanned(match only.rule {
+    let node = match only.rule {
         Rule::kw_border => Place::Border,
         Rule::kw_outside => Place::Outside,
-        Rule::tile_name => Place::Tile(only.text.to_owned()),
+        Rule::tile_name => Place::Named(only.text.to_owned()),
         Rule::glyph => Place::Glyph(only.glyph()?),
-        Rule::pair => Place::Cell(Box::new(pair(only)?)),
+        Rule::text => Place::Glyphs(only.unescaped()?),
+        Rule::open => {
+            let first = bracketed(&mut parts)?;
+            if parts.has(Rule::comma) {
+                Place::Cell(Box::new([first, bracketed(&mut parts)?]))
+            } else {
+                Place::Where(Box::new(first))
+            }
+        }
         other => unreachable!("{other:?} is no place"),
-    }))
+    };
+    Ok(parts.spanned(node))
 }
 
 pub fn pair(mut parts: Parts) -> Built<[Expr; 2]> {
@@ -123,7 +191,7 @@ pub fn pair(mut parts: Parts) -> Built<[Expr; 2]> {
 }
 
 /// The next expression among `parts`, which stands in brackets.
-fn bracketed(parts: &mut Parts) -> Built<Expr> {
+pub fn bracketed(parts: &mut Parts) -> Built<Expr> {
     let mut inner = parts.seek(Rule::expression);
     inner.depth += 1;
     expression(inner)

@@ -36,8 +36,8 @@ pub fn lookalike_advice(text: &str) -> Option<String> {
     first_cluster(text).map(cluster_advice)
 }
 
-pub fn number_advice(number: &str) -> String {
-    format!("a cell is one character: write one such as `x` for {number} in the grid, and `'x' value {number}` here")
+fn number_advice(number: &str) -> String {
+    format!("for a cell that is the number {number}, write `{number}` with no quotes, and the other digits likewise")
 }
 
 /// The first grapheme cluster of several characters, such as an emoji sequence or a letter with a combining mark.

@@ -3,9 +3,10 @@
 use super::ast::Trivia;
 use crate::diagnostic::Span;
 use crate::support::limits::MAX_NESTING;
+use unicode_ident::is_xid_continue;
 
 pub struct Extent {
-    /// From the first token to the last, over any lines that a comma joins.
+    /// From the first token to the last, over any lines that a comma or an open bracket joins.
     pub span: Span,
     pub comments: Vec<Span>,
     /// The first bracket that nests too deep.
@@ -97,11 +98,13 @@ impl<'a> Scanner<'a> {
         let has_holes = self.text[self.position..].starts_with("print");
         let mut open_quote = None;
         let mut in_hole = false;
-        let mut depth = 0_usize;
+        // For the line and each open bracket, the `if`s since its last comma. pest recurses into each of them.
+        let mut ifs = vec![0_usize];
         let mut goes_on = false;
         while let Some(symbol) = self.take_if(|_| true) {
             let start = self.position - symbol.len_utf8();
             match (symbol, open_quote) {
+                ('\n', None) if ifs.len() > 1 && !in_hole && self.next_is_indented() => continue,
                 ('\n', _) if !goes_on => break,
                 _ if symbol.is_whitespace() => continue,
                 ('#', None) => {
@@ -110,8 +113,10 @@ impl<'a> Scanner<'a> {
                     continue;
                 }
                 ('\'' | '"', None) => open_quote = Some(symbol),
-                ('(', None) => depth += 1,
-                (')', None) => depth = depth.saturating_sub(1),
+                ('(', None) => ifs.push(0),
+                (')', None) => ifs.truncate((ifs.len() - 1).max(1)),
+                (',', None) => *ifs.last_mut().expect("the line has an entry") = 0,
+                ('i', None) if self.is_word_at(start, "if") => *ifs.last_mut().expect("the line has an entry") += 1,
                 ('}', None) if in_hole => {
                     open_quote = Some('"');
                     in_hole = false;
@@ -131,11 +136,24 @@ impl<'a> Scanner<'a> {
             }
             extent.span.end = self.position;
             goes_on = symbol == ',' && open_quote.is_none();
-            if depth > MAX_NESTING {
-                extent.too_deep.get_or_insert(self.span(start, self.position));
+            if matches!(symbol, '(' | 'i')
+                && extent.too_deep.is_none()
+                && (ifs.len() - 1).max(ifs.iter().sum::<usize>() / 2) > MAX_NESTING
+            {
+                extent.too_deep = Some(self.span(start, self.position));
             }
         }
         extent
+    }
+
+    fn next_is_indented(&self) -> bool {
+        self.text[self.position..].starts_with(|first: char| first != '\n' && first.is_whitespace())
+    }
+
+    fn is_word_at(&self, start: usize, word: &str) -> bool {
+        let is_whole =
+            |after: &str| !after.starts_with(is_xid_continue) && !self.text[..start].ends_with(is_xid_continue);
+        self.text[start..].strip_prefix(word).is_some_and(is_whole)
     }
 
     fn take_if(&mut self, wanted: impl Fn(char) -> bool) -> Option<char> {

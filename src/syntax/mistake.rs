@@ -11,7 +11,7 @@ use pest::error::{Error, ErrorVariant, InputLocation};
 pub fn too_deep(span: Span) -> Finding {
     Finding::new(Code::TooDeep, format!("this expression is nested more than {MAX_NESTING} deep"))
         .label(span, "one level too many")
-        .advise("brackets, `not` and a leading `-` each add a level; a flat `a + b + c` adds none")
+        .advise("brackets, `if`, `on`, `not` and a leading `-` each add a level; a flat `a + b + c` adds none")
 }
 
 /// A line that does not parse as `rule`.
@@ -154,7 +154,7 @@ pub fn keyword(rule: Rule) -> Option<String> {
 fn wording(rule: Rule) -> Option<String> {
     let words = match rule {
         Rule::statement => "a statement such as `tile`, `move` or `answer`",
-        Rule::input_part => "`cases`, `line`, `grid` or `}`",
+        Rule::input_part => "`cases`, `line`, `grid`, `lines`, `put`, `comments` or `}`",
         Rule::test_part => "a row that starts with `|`, `set`, `hold`, `holding`, `expect` or `}`",
         Rule::ruleset_name => "a ruleset's name",
         Rule::tile_name => "a tile's name",
@@ -162,14 +162,19 @@ fn wording(rule: Rule) -> Option<String> {
         Rule::item | Rule::kw_matching => "an item",
         Rule::glyph | Rule::glyphs => "a glyph in quotes",
         Rule::text | Rule::template | Rule::open_quote => "text in double quotes",
-        Rule::place => "a place (a tile's name, a glyph, `border` or `(ROW, COLUMN)`)",
+        Rule::place => "a place (a tile's name, a glyph, `border`, `(ROW, COLUMN)` or `(CONDITION)`)",
+        Rule::filling => "a glyph in quotes, a number or `(EXPRESSION)`",
+        Rule::size => "a size such as `5 by 5`",
+        Rule::put => "`put`",
+        Rule::pair => "`(ROW, COLUMN)`",
+        Rule::choice | Rule::disjunction | Rule::placed | Rule::call | Rule::kw_next => "an expression",
         Rule::way => "a way to move such as `orthogonal`, `north`, `knight` or `(1, 2)`",
         Rule::direction => "`north`, `south`, `east` or `west`",
         Rule::clause | Rule::action => "a clause such as `blocks`, `needs` or `gives`",
-        Rule::amount | Rule::integer => "a number",
+        Rule::amount | Rule::integer | Rule::range => "a number",
         Rule::expression | Rule::conjunction | Rule::negation | Rule::comparison => "an expression",
         Rule::sum | Rule::product | Rule::signed | Rule::term | Rule::kw_not => "an expression",
-        Rule::comparator | Rule::adder | Rule::multiplier | Rule::kw_and => "an operator",
+        Rule::comparator | Rule::adder | Rule::multiplier | Rule::kw_and | Rule::kw_on => "an operator",
         Rule::comma => "a comma",
         Rule::dots => "`..`",
         Rule::equals => "`=`",

@@ -8,6 +8,7 @@ use pest::iterators::Pairs;
 
 pub type Built<T> = Result<T, Finding>;
 
+#[derive(Clone)]
 pub struct Parts<'a> {
     pub rule: Rule,
     pub span: Span,

@@ -2,7 +2,6 @@
 //!
 //! Where it can be, advice is tried before it is given: the line is mended and parsed again.
 
-use super::glyphs::number_advice;
 use super::mistake::{Failure, keyword};
 use super::{Rule, parses};
 use crate::diagnostic::words::{closest, did_you_mean, look_alike, quote};
@@ -14,11 +13,18 @@ impl Failure<'_> {
         let last_words: Vec<&str> = self.before().split_whitespace().rev().take(2).collect();
         let write = |text: &str| format!("write {}", quote(text));
         let word = self.line[self.offset..].split([' ', '\t', ',']).next().unwrap_or_default();
-        let is_number = word.len() > 1 && word.parse::<i64>().is_ok();
         Some(match self.found {
-            _ if is_number && self.expects(Rule::glyphs) && !self.expects(Rule::dots) => {
-                ("a glyph is one character in quotes, not a number", number_advice(word))
+            _ if word.parse::<i64>().is_ok() && self.expects(Rule::place) => {
+                ("a number is not a place", write(&format!("(value == {word})")))
             }
+            "==" if self.expects(Rule::equals) => ("`==` compares", write("=")),
+            "" | "," | ")" if self.expects(Rule::kw_else) && self.before().contains("then") => {
+                ("this `if` has no `else`", "write `if CONDITION then A else B`".into())
+            }
+            "if" if self.mended_by("(if") && !self.expects(Rule::clause) && !self.expects(Rule::action) => {
+                ("an `if` inside an expression needs brackets", "write `(if CONDITION then A else B)`".into())
+            }
+            "?" if in_expression => ("a choice is written with words", write("if CONDITION then A else B")),
             "=" if self.expects(Rule::comparator) && !self.after().starts_with(['<', '>']) => {
                 ("`=` does not compare", write("=="))
             }

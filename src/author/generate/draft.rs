@@ -5,7 +5,8 @@ use super::furnish::Quota;
 use super::numbers::{choose_values, named_cells};
 use super::terrain::{Landscape, depths};
 use crate::engine::always_floods;
-use crate::model::{Case, Cell, Cells, Direction, GlyphId, Grid, GridStyle, Role, Start, Stock, Table, Term};
+use crate::model::Roles;
+use crate::model::{Aspect, Case, Cell, Cells, Direction, GlyphId, Grid, GridStyle, Role, Start, Stock, Table, Term};
 use crate::support::random::Random;
 
 /// Cells that change the state, for rules that must search. The states may double with each.
@@ -16,7 +17,7 @@ const MOST_MEMBERS: usize = 26;
 
 pub struct Draft<'a> {
     pub table: &'a Table,
-    pub roles: &'a [Role],
+    pub roles: &'a Roles,
     pub random: &'a mut Random,
     pub case: Case,
     /// The glyphs of each tile that the layout can write.
@@ -35,14 +36,15 @@ impl Generator<'_> {
         let table = &self.rules.table;
         let topology = self.sizes.choose(random, &self.recipe);
         let area = topology.area();
-        let cells = if table.glyphs.are_narrow() { Cells::Narrow(vec![0; area]) } else { Cells::Wide(vec![0; area]) };
+        let cells = Cells::Narrow(vec![0; area]);
         let mut case = Case { grid: Grid { topology, cells }, ruleset: table.identity, ..Case::default() };
         choose_values(table, &self.recipe, &mut case, random);
         let landscape = self.recipe.landscape.unwrap_or_else(|| random.pick(&Landscape::ALL));
         let walls = landscape.walls(topology, table.start, random);
 
         let is_writable = |glyph: &GlyphId| {
-            self.layout.grid_style() != GridStyle::Spaced || !table.glyphs[*glyph].symbol.is_whitespace()
+            self.layout.grid_style() != GridStyle::Spaced
+                || !table.glyphs.get(*glyph).symbol.character().is_some_and(char::is_whitespace)
         };
         let features = area / random.pick(if self.recipe.is_rough { &[2, 3, 6] } else { &[8, 12, 20] }) + 2;
         let pickups =
@@ -70,7 +72,7 @@ impl Generator<'_> {
 
 impl Draft<'_> {
     pub fn role(&self, glyph: GlyphId) -> Role {
-        self.roles[glyph.index()]
+        self.roles[glyph]
     }
 
     pub fn glyphs_where(&self, wanted: impl Fn(Role) -> bool) -> Vec<GlyphId> {
@@ -178,10 +180,10 @@ impl Draft<'_> {
         }
         let mut goals = self.glyphs_where(|role| role == Role::Goal);
         self.random.shuffle(&mut goals);
-        goals.sort_by_key(|&glyph| table.glyphs[glyph].tile);
-        goals.dedup_by_key(|glyph| table.glyphs[*glyph].tile);
+        goals.sort_by_key(|&glyph| table.glyphs.get(glyph).tile);
+        goals.dedup_by_key(|glyph| table.glyphs.get(*glyph).tile);
         let mut reads_slope = false;
-        table.for_each_term(&mut |term| reads_slope |= *term == Term::NextValue);
+        table.for_each_term(&mut |term| reads_slope |= *term == Term::Next(Aspect::Value));
         if reads_slope
             && ground.len() > 2
             && let (Some(start), Some(&goal)) = (start, goals.first())
@@ -197,8 +199,8 @@ impl Draft<'_> {
     fn lay_slope(&mut self, walls: &[bool], start: Cell, goal: GlyphId, mut ground: Vec<GlyphId>) {
         let glyphs = &self.table.glyphs;
         let depths = depths(self.case.grid.topology, walls, start, self.random);
-        ground.sort_by_key(|&glyph| glyphs[glyph].value);
-        if glyphs[goal].value < self.table.glyph_at(&self.case, start).value {
+        ground.sort_by_key(|&glyph| glyphs.get(glyph).value);
+        if glyphs.get(goal).value < self.table.glyph_at(&self.case, start).value {
             ground.reverse();
         }
         self.free.sort_by_key(|cell| depths[cell.index()]);

@@ -32,7 +32,7 @@ impl Draft<'_> {
     /// other lists lean towards their start.
     fn glyph_of(&mut self, tile: TileId, index: usize) -> Option<GlyphId> {
         let glyphs = &self.glyphs[tile.index()];
-        let ordinal = |glyph: &GlyphId| self.table.glyphs[*glyph].ordinal as usize;
+        let ordinal = |glyph: &GlyphId| self.table.glyphs.get(*glyph).ordinal as usize;
         let ordinals = ordinal(glyphs.last()?) + 1;
         let member = |index: usize| self.members[index % self.members.len()];
         Some(match self.role(glyphs[0]) {
@@ -48,7 +48,7 @@ impl Draft<'_> {
 
     pub fn furnish(&mut self, wall: Option<GlyphId>, quota: Quota) {
         let table = self.table;
-        let wall_tile = wall.map(|wall| table.glyphs[wall].tile);
+        let wall_tile = wall.map(|wall| table.glyphs.get(wall).tile);
         let with_role = |tile: TileId| {
             let role = self.glyphs[tile.index()].iter().map(|&glyph| self.role(glyph)).find(|&role| !is_end(role))?;
             Some((tile, role))
@@ -58,7 +58,7 @@ impl Draft<'_> {
         // Keys go first, so that a crowded grid lacks doors and not keys.
         tiles.sort_by_key(|(_, role)| !matches!(role, Role::Key(_)));
         let pickup_tiles = tiles.iter().filter(|(id, _)| changes_state(&table.tiles[id.index()])).count();
-        let has_floor = self.roles.contains(&Role::Floor);
+        let has_floor = self.roles.iter().any(|&role| role == Role::Floor);
         for &(id, role) in &tiles {
             let tile = &table.tiles[id.index()];
             let most = if changes_state(tile) {
@@ -107,7 +107,7 @@ impl Draft<'_> {
         self.random.shuffle(&mut lacking);
 
         // Ground gives way first, then walls, then the rest.
-        let is_weighed = |glyph: GlyphId| weights.contains_key(&table.glyphs[glyph].tile);
+        let is_weighed = |glyph: GlyphId| weights.contains_key(&table.glyphs.get(glyph).tile);
         let role = |cell: &Cell| self.role(self.case.grid.glyph(*cell));
         let named: Vec<Cell> = named_cells(table, &self.case).flatten().collect();
         cells.retain(|cell| !is_weighed(self.case.grid.glyph(*cell)) && !is_end(role(cell)) && !named.contains(cell));
@@ -132,8 +132,11 @@ impl Draft<'_> {
         let table = self.table;
         for part in &layout.parts {
             let Part::Holding { item, .. } = *part else { continue };
-            let glyphs: Vec<GlyphId> =
-                held_glyphs(table, item).filter(|&glyph| !table.glyphs[glyph].symbol.is_whitespace()).collect();
+            let glyphs: Vec<GlyphId> = held_glyphs(table, item)
+                .filter(|&glyph| {
+                    table.glyphs.get(glyph).symbol.character().is_some_and(|symbol| !symbol.is_whitespace())
+                })
+                .collect();
             if !glyphs.is_empty() && self.random.percent(40) {
                 let members = self.members.iter().filter(|_| self.random.percent(40));
                 self.case

@@ -17,7 +17,7 @@ pub use terrain::Landscape;
 use crate::compile::Rules;
 use crate::diagnostic::Diagnostic;
 use crate::input::{Lines, Next, ReadOptions, Reader, unknown};
-use crate::model::{Case, Framing, InputId, Layout, Role, TileId};
+use crate::model::{Case, Framing, InputId, Layout, Roles, TileId};
 use numbers::Sizes;
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
@@ -47,7 +47,7 @@ pub struct Generator<'a> {
     rules: &'a Rules,
     recipe: Recipe,
     layout: Layout,
-    roles: Vec<Role>,
+    roles: Roles,
     sizes: Sizes,
     weights: BTreeMap<TileId, u32>,
 }
@@ -56,7 +56,7 @@ impl<'a> Generator<'a> {
     /// It fails if the recipe cannot suit the rules.
     pub fn new(rules: &'a Rules, recipe: Recipe) -> Result<Self, Diagnostic> {
         let table = &rules.table;
-        let layout = if recipe.is_bare { Layout::bare() } else { table.layout.clone() };
+        let layout = if recipe.is_bare { table.layout.bare(table.glyphs.has_numbers()) } else { table.layout.clone() };
         let names = || table.tiles.iter().map(|tile| tile.name.as_str());
         let mut weights = BTreeMap::new();
         for (name, weight) in &recipe.weights {

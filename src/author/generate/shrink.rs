@@ -114,9 +114,8 @@ impl Shrinker<'_> {
     fn nudged(&self, old: &Case, cut: &Cut, nudge: i64) -> Option<Case> {
         let grid = &old.grid;
         let mut case = old.clone();
-        let is_plain = |cell: Cell| {
-            matches!(self.generator.roles[grid.glyph(cell).index()], Role::Floor | Role::Terrain | Role::Wall)
-        };
+        let is_plain =
+            |cell: Cell| matches!(self.generator.roles[grid.glyph(cell)], Role::Floor | Role::Terrain | Role::Wall);
         for cell in grid.topology.all().filter(|&cell| !is_plain(cell)) {
             let (row, column) = grid.topology.coordinates(cell);
             let across = Offset::new(cut.rows.contains(&row).into(), cut.columns.contains(&column).into());
@@ -163,7 +162,7 @@ impl Shrinker<'_> {
     fn clear_cells(&mut self, index: usize) -> Option<()> {
         let Generator { rules, roles, .. } = self.generator;
         let floor = rules.table.floor(roles);
-        let wall = rules.table.glyphs.iter().map(|(glyph, _)| glyph).find(|glyph| roles[glyph.index()] == Role::Wall);
+        let wall = rules.table.glyphs.iter().map(|(glyph, _)| glyph).find(|&glyph| roles[glyph] == Role::Wall);
         for plain in [floor, wall].into_iter().flatten() {
             let grid = &self.cases[index].grid;
             let can_be_plainer = |&cell: &Cell| grid.glyph(cell) != plain && Some(grid.glyph(cell)) != floor;

@@ -25,20 +25,22 @@ fn part_text(table: &Table, case: &Case, part: &Part) -> String {
         Part::Numbers(fields, _) => {
             fields.iter().map(|field| case.values[field.input.index()].to_string()).collect::<Vec<_>>().join(" ")
         }
+        Part::Filled { .. } | Part::Lines { .. } | Part::Put(_) => todo!("STOPGAP"),
         Part::Grid(style) => grid_text(table, case, *style),
         Part::Holding { item, none, .. } => {
             let own = case.holding.iter().filter(|(held, _)| held == item);
-            let symbols: String = own.map(|&(_, glyph)| table.glyphs[glyph].symbol).collect();
+            let symbols: String = own.map(|&(_, glyph)| table.glyphs.get(glyph).symbol.to_string()).collect();
             if symbols.is_empty() { none.clone() } else { symbols }
         }
     }
 }
 
 fn grid_text(table: &Table, case: &Case, style: GridStyle) -> String {
-    let mut symbols = case.grid.topology.all().map(|cell| table.glyph_at(case, cell).symbol);
+    let mut symbols = case.grid.topology.all().map(|cell| table.glyph_at(case, cell).symbol.to_string()); // STOPGAP: numbers
     let rows = (0..case.height()).map(|_| symbols.by_ref().take(case.width()).collect::<String>());
     let parted = |row: &str, gap: char| row.chars().flat_map(|symbol| [gap, symbol]).skip(1).collect::<String>();
-    let is_numeric = table.glyphs.iter().all(|(_, glyph)| glyph.symbol.is_ascii_digit());
+    let is_numeric =
+        table.glyphs.iter().all(|(_, glyph)| glyph.symbol.character().is_none_or(|symbol| symbol.is_ascii_digit()));
     let styled = |row: String| match style {
         GridStyle::Packed => row,
         GridStyle::Spaced => parted(&row, ' '),

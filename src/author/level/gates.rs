@@ -2,11 +2,12 @@
 
 use super::starts::{blocked_start, several_starts};
 use crate::compile::Rules;
-use crate::diagnostic::words::{count, glyph_list};
+use crate::diagnostic::words::count;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::engine::{Ask, World};
 use crate::input::{at_cell, cell_excerpt, fault};
-use crate::model::{Case, Cell, Clause, Estimate, Place, Slot, Stock, Stop, Table, Term, Verb};
+use crate::model::symbol_list;
+use crate::model::{Aspect, Case, Cell, Clause, Estimate, Place, Slot, Stock, Stop, Table, Term, Verb};
 use crate::support::Meter;
 use std::collections::BTreeSet;
 
@@ -68,11 +69,11 @@ fn missing_keys(rules: &Rules, world: &World) -> Option<Diagnostic> {
     let shut: Vec<_> = world.bound.kinds.iter().filter(|kind| lack(&kind.clauses).is_some()).collect();
     let gates: usize = shut.iter().map(|kind| kind.cells).sum();
     if gates > 1 {
-        let glyphs: BTreeSet<char> = shut.iter().filter_map(|kind| Some(kind.glyph?.symbol)).collect();
+        let glyphs: BTreeSet<_> = shut.iter().filter_map(|kind| Some(kind.glyph?.symbol)).collect();
         warning = warning.advise(format!(
             "{} in this case, written {}, have no key",
             count(gates, "gate"),
-            glyph_list(glyphs)
+            symbol_list(glyphs)
         ));
     }
     Some(warning.advise("add the key or remove the gate; if it is meant, pass `--allow level::missing-key`"))
@@ -83,14 +84,14 @@ fn no_goal_cell(rules: &Rules, world: &World) -> Option<Diagnostic> {
     let goal = table.goal.as_ref().filter(|_| !world.bound.has_goal_cell())?;
     let mut glyphs = Vec::new();
     goal.expr.for_each_term(&mut |term| {
-        let Term::At(place) = term else { return };
+        let Term::Here(Aspect::At(place)) = term else { return };
         match table.places[place.index()].0 {
             Place::Tile(tile) => glyphs.extend_from_slice(&table.tiles[tile.index()].glyphs),
             Place::Glyph(glyph) => glyphs.push(glyph),
             _ => {}
         }
     });
-    let help = match glyph_list(glyphs.iter().map(|&glyph| table.glyphs[glyph].symbol)) {
+    let help = match symbol_list(glyphs.iter().map(|&glyph| table.glyphs.get(glyph).symbol)) {
         written if written.is_empty() => "the goal's cell is off the grid, or blocks".into(),
         written => format!("put {written} where a play should end"),
     };

@@ -67,9 +67,18 @@ impl Demand {
         match expr {
             Expr::Term(term) => self.read_term(term),
             Expr::Not(_) | Expr::And(_) | Expr::Or(_) => expr.for_each_child(|child| self.read_condition(child)),
-            Expr::Number(_) | Expr::Negate(_) | Expr::Compare(..) | Expr::Chain(..) => {
-                expr.for_each_child(|child| self.read_number(child))
+            Expr::If(parts) => {
+                self.read_condition(&parts[0]);
+                parts[1..].iter().for_each(|branch| self.read_number(branch));
             }
+            Expr::Number(_) | Expr::Never => {}
+            Expr::Negate(_)
+            | Expr::Compare(..)
+            | Expr::Chain(..)
+            | Expr::Abs(_)
+            | Expr::Min(_)
+            | Expr::Max(_)
+            | Expr::On(..) => expr.for_each_child(|child| self.read_number(child)),
         }
     }
 
@@ -81,15 +90,16 @@ impl Demand {
                     self.worklist.push(stock);
                 }
             }
-            Term::Input(_) | Term::Value | Term::NextValue | Term::At(_) | Term::Near(_) => {}
-            Term::Heading(_) | Term::Answer | Term::Case => {}
+            Term::Here(_) | Term::Next(_) | Term::Elsewhere(_) | Term::Heading(_) => {}
+            Term::Input(_) | Term::IsGiven(_) | Term::Local(_) | Term::Answer | Term::Case => {}
         }
     }
 }
 
 /// Whether a clause is sure to fail if it applies. It is kept even if it cannot matter, so that the mistake is seen.
 fn is_sure_to_fail(clause: &Clause) -> bool {
-    !clause.expr.reads(|_| true) && !clause.expr.eval(&|_| None).is_ok_and(|amount| amount >= 0)
+    let is_gate = clause.verb == Verb::Costs && clause.expr == Expr::Never;
+    !is_gate && !clause.expr.reads(|_| true) && !clause.expr.eval(&|_| None).is_ok_and(|amount| amount >= 0)
 }
 
 impl Bound<'_> {

@@ -1,14 +1,18 @@
 //! Two cells are of one **kind** if no rule can tell them apart.
 
-use crate::model::{Clause, Expr, Glyph, GlyphId, Place, Slot, Table, Term};
+use super::Factored;
+use crate::model::{Aspect, Clause, Expr, FieldId, Glyph, GlyphId, Place, Slot, Table, Term};
 
 #[derive(Clone, Debug)]
 pub struct Kind {
-    /// With none, it is the outside, or a code that no cell has.
+    /// With none, it is the outside, or a code that no cell has. Where a ruleset has numbers that are not listed, all those of
+    /// a tile are of one kind, unless it has `matching`, and this is the first.
     pub glyph_id: Option<GlyphId>,
     pub glyph: Option<Glyph>,
-    /// Which of the terms that a glyph does not settle are true here.
-    pub marks: Vec<Term>,
+    /// Which of the marks are true here.
+    pub marks: Vec<Aspect>,
+    /// The fields that have few enough values for each to be a kind, with their values here.
+    pub fields: Vec<(FieldId, i64)>,
     /// How many cells are of it.
     pub cells: usize,
     pub blocks: bool,
@@ -16,29 +20,52 @@ pub struct Kind {
     pub slides: bool,
     /// The count that each of the tile's pickups gives, whether or not it can be taken.
     pub offers: Vec<Slot>,
-    /// The tile's clauses that can matter. They read only inventory and heading.
+    /// The tile's clauses that can matter. They read only inventory, heading, and what differs within a kind.
     pub clauses: Vec<Clause>,
-    /// It reads only inventory.
+    /// Likewise, but for heading.
     pub goal: Expr,
 }
 
-/// The terms that rules read of a cell, and that its glyph does not settle.
-pub fn marks_read(table: &Table) -> Vec<Term> {
+/// How an aspect of a cell is known.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Source {
+    Glyph,
+    /// It holds at few cells, which are made kinds of their own.
+    Mark,
+    Cell,
+}
+
+fn source(table: &Table, aspect: Aspect) -> Source {
+    let of_number = if table.glyphs.has_unlisted() { Source::Cell } else { Source::Glyph };
+    match aspect {
+        Aspect::Value => of_number,
+        Aspect::Row | Aspect::Column | Aspect::Field(_) => Source::Cell,
+        Aspect::Near(_) => Source::Mark,
+        Aspect::At(place) => match table.places[place.index()].0 {
+            Place::Tile(_) | Place::Outside => Source::Glyph,
+            Place::Glyph(_) => of_number,
+            Place::Border | Place::Cell(_) => Source::Mark,
+            Place::Where(_) => Source::Cell,
+        },
+    }
+}
+
+/// Whether a term may differ between cells that have one glyph and the same marks.
+pub fn is_per_cell(table: &Table, term: &Term) -> bool {
+    matches!(term, Term::Elsewhere(_)) || term.aspect().is_some_and(|aspect| source(table, aspect) == Source::Cell)
+}
+
+pub fn marks_read(table: &Table, rules: &Factored) -> Vec<Aspect> {
     let mut marks = Vec::new();
-    table.for_each_term(&mut |term| {
-        let is_mark = match term {
-            Term::At(place) => match table.places[place.index()].0 {
-                Place::Border | Place::Cell(_) => true,
-                Place::Tile(_) | Place::Glyph(_) | Place::Outside => false,
-            },
-            Term::Near(_) => true,
-            Term::Held(_) | Term::All(_) | Term::Input(_) | Term::Value | Term::NextValue => false,
-            Term::Heading(_) | Term::Answer | Term::Case => false,
-        };
-        if is_mark {
-            marks.push(*term);
-        }
-    });
+    for expr in rules.exprs() {
+        expr.for_each_term(&mut |term| {
+            if let Term::Here(aspect) | Term::Next(aspect) = *term
+                && source(table, aspect) == Source::Mark
+            {
+                marks.push(aspect);
+            }
+        });
+    }
     marks.sort_unstable();
     marks.dedup();
     marks
@@ -50,6 +77,7 @@ impl Kind {
         glyph_id: None,
         glyph: None,
         marks: Vec::new(),
+        fields: Vec::new(),
         cells: 0,
         blocks: true,
         ends: false,
@@ -61,7 +89,7 @@ impl Kind {
 
     /// So many cells of a glyph, with no marks. Its clauses and goal are for `Bound` to fill in.
     pub fn of(table: &Table, id: GlyphId, cells: usize) -> Self {
-        let (glyph, tile) = (table.glyphs[id], table.tile_of(id));
+        let (glyph, tile) = (table.glyphs.get(id), table.tile_of(id));
         Self {
             glyph_id: Some(id),
             glyph: Some(glyph),
@@ -79,26 +107,33 @@ impl Kind {
         self.cells > 0 && !self.blocks
     }
 
-    pub fn value(&self) -> i64 {
-        self.glyph.map_or(0, |glyph| glyph.value)
+    /// `None` if its cells differ in this.
+    pub fn aspect(&self, table: &Table, aspect: Aspect) -> Option<i64> {
+        match (aspect, source(table, aspect)) {
+            (Aspect::Field(id), _) => self.fields.iter().find(|(field, _)| *field == id).map(|&(_, value)| value),
+            (_, Source::Cell) => None,
+            (_, Source::Mark) => Some(self.marks.contains(&aspect).into()),
+            (Aspect::At(place), Source::Glyph) => Some(self.is_at(&table.places[place.index()].0).into()),
+            (_, Source::Glyph) => Some(self.glyph.map_or(0, |glyph| glyph.value)),
+        }
+    }
+
+    fn is_at(&self, place: &Place) -> bool {
+        match self.glyph.zip(self.glyph_id) {
+            Some((glyph, id)) => *place == Place::Tile(glyph.tile) || *place == Place::Glyph(id),
+            None => *place == Place::Outside,
+        }
     }
 
     /// A term as it reads with this kind as here.
     pub fn settle(&self, table: &Table, term: &Term) -> Expr {
         let ordinal = self.glyph.map_or(0, |glyph| glyph.ordinal);
-        let truth = |holds: bool| Expr::Number(holds.into());
         match *term {
             Term::Held(stock) => Expr::Term(Term::Held(stock.at(ordinal))),
             Term::All(stock) => Expr::Term(Term::All(stock.at(ordinal))),
-            Term::Value => Expr::Number(self.value()),
-            Term::Near(_) => truth(self.marks.contains(term)),
-            Term::At(place) => truth(match table.places[place.index()].0 {
-                Place::Tile(tile) => self.glyph.is_some_and(|glyph| glyph.tile == tile),
-                Place::Glyph(glyph) => self.glyph_id == Some(glyph),
-                Place::Outside => self.glyph.is_none(),
-                Place::Border | Place::Cell(_) => self.marks.contains(term),
-            }),
-            Term::Input(_) | Term::NextValue | Term::Heading(_) | Term::Answer | Term::Case => Expr::Term(*term),
+            Term::Here(aspect) => self.aspect(table, aspect).map_or(Expr::Term(*term), Expr::Number),
+            Term::Next(_) | Term::Elsewhere(_) | Term::Heading(_) => Expr::Term(*term),
+            Term::Input(_) | Term::IsGiven(_) | Term::Local(_) | Term::Answer | Term::Case => Expr::Term(*term),
         }
     }
 }

@@ -3,19 +3,21 @@
 #![deny(clippy::wildcard_enum_match_arm)]
 
 mod demand;
+mod factored;
 mod kind;
 mod ranges;
 mod steps;
 
 pub use demand::Demand;
+pub use factored::{CellFormula, Factored};
 pub use kind::{Kind, marks_read};
-pub use ranges::{Ranges, unbounded};
+pub use ranges::{FieldRange, Ranges, unbounded};
 pub use steps::{StepClause, StepKind};
 
 use super::Ask;
 use crate::model::{
-    Case, Clause, Expr, Fault, Folding, KindId, MoveId, Offset, Place, Question, RuleId, Shape, Stock, Stop, Table,
-    Term, TileId, Verb, WayId,
+    Case, Clause, Expr, Fault, Folding, KindId, MoveId, Offset, Question, RuleId, Shape, Stock, Stop, Table, Term,
+    TileId, Verb, WayId,
 };
 use crate::support::Meter;
 
@@ -61,6 +63,12 @@ pub enum Form {
 }
 
 impl BoundWay {
+    /// The offset of its one step, if that is the same everywhere.
+    pub fn fixed_offset(&self) -> Option<Offset> {
+        let (Form::Offset(offset), Some(reach @ 1..)) = (self.form, self.reach.constant()) else { return None };
+        Some(offset.times(reach)).filter(|offset| !offset.is_zero())
+    }
+
     /// The offsets of its steps, if they are the same everywhere and can be listed.
     pub fn fixed_offsets(&self) -> Option<Vec<Offset>> {
         let reach = self.reach.constant().filter(|&reach| reach >= 0)?;
@@ -85,53 +93,37 @@ fn can_apply(clause: &Clause, folding: Folding) -> bool {
     !clause.when.is_false() && !is_idle
 }
 
-/// What a term is for the whole of a case, if it is the same everywhere.
-fn in_case(table: &Table, case: &Case, term: &Term) -> Option<Expr> {
-    if let Term::Input(input) = term {
-        return Some(Expr::Number(case.values[input.index()]));
-    }
-    // A row or column that fails stands in for its `at`, so that it fails only if it is read.
-    let Term::At(place) = term else { return None };
-    let (Place::Cell(coordinates), rule) = &table.places[place.index()] else { return None };
-    let failing = coordinates.iter().find(|coordinate| case.eval(coordinate, *rule).is_err())?;
-    Some(failing.fold(Folding::KeepingFaults, &mut |term| in_case(table, case, term).unwrap_or(Expr::Term(*term))))
-}
-
 impl<'a> Bound<'a> {
-    /// `kinds` say only what sets them apart, and `held` is the most of each item that is held at first.
+    /// `kinds` say only what sets them apart.
     pub fn new(
         table: &'a Table,
         case: &Case,
         ask: Ask,
+        rules: &Factored,
         kinds: Vec<Kind>,
-        held: Vec<i128>,
+        ranges: Ranges,
         meter: &mut Meter,
     ) -> Result<Self, Stop> {
-        let ranges = Ranges::new(table, case, &kinds, held);
         let keeps_faults = ranges.table_can_fail && matches!(ask.question, Question::Reachable(_));
         let folding = if keeps_faults { Folding::KeepingFaults } else { Folding::Full };
-        let mut bind = |term: &Term| in_case(table, case, term).unwrap_or(Expr::Term(*term));
-        let mut bind_all = |clauses: &[Clause]| -> Vec<Clause> {
-            clauses
-                .iter()
-                .map(|clause| clause.fold(folding, &mut bind))
-                .filter(|clause| can_apply(clause, folding))
-                .collect()
+        let fold_all = |clauses: &Vec<Clause>| -> Vec<Clause> {
+            let folded = clauses.iter().map(|clause| clause.fold(folding, &mut |term| Expr::Term(*term)));
+            folded.filter(|clause| can_apply(clause, folding)).collect()
         };
         let mut bound = Self {
             table,
             ask,
             kinds,
-            moves: table.moves.iter().map(|each| bind_all(&each.clauses)).collect(),
-            entry: bind_all(&table.entry),
-            ways: bind_ways(table, case, folding)?,
+            moves: rules.moves.iter().map(fold_all).collect(),
+            entry: fold_all(&rules.entry),
+            ways: bind_ways(table, case, rules, folding)?,
             ranges,
             demand: Demand::default(),
             folding,
         };
         let mut nodes = 0;
         for index in 0..bound.kinds.len() {
-            let added = bound.bind_kind(KindId::new(index), case);
+            let added = bound.bind_kind(KindId::new(index), rules);
             nodes += added;
             meter.work(added)?;
             if nodes > FREE_NODES {
@@ -142,26 +134,32 @@ impl<'a> Bound<'a> {
         Ok(bound)
     }
 
+    /// Whether a term may differ between two cells of one kind, and so must be read at each step.
+    pub fn is_per_cell(&self, term: &Term) -> bool {
+        let is_in_kinds = |aspect| self.kind(KindId::OUTSIDE).aspect(self.table, aspect).is_some();
+        matches!(term, Term::Elsewhere(_)) || term.aspect().is_some_and(|aspect| !is_in_kinds(aspect))
+    }
+
     /// Fills in a kind's clauses and goal, and gives the size of what it took them from.
-    fn bind_kind(&mut self, id: KindId, case: &Case) -> usize {
+    fn bind_kind(&mut self, id: KindId, rules: &Factored) -> usize {
         let (table, ask, folding) = (self.table, self.ask, self.folding);
         let kind = &self.kinds[id.index()];
-        let mut settle = |term: &Term| in_case(table, case, term).unwrap_or_else(|| kind.settle(table, term));
+        let mut settle = |term: &Term| kind.settle(table, term);
         let mut size = 1;
 
         let can_be_here = if id == KindId::OUTSIDE { table.start.is_outside() } else { kind.is_standable() };
-        let goal = match &table.goal {
+        let goal = match &rules.goal {
             _ if !can_be_here => Expr::FALSE,
             Some(goal) if ask.goal => {
-                size += goal.expr.size();
-                goal.expr.fold(folding, &mut settle)
+                size += goal.size();
+                goal.fold(folding, &mut settle)
             }
             Some(_) | None => Expr::TRUE,
         };
 
         let mut clauses = Vec::new();
         if let Some(glyph) = kind.glyph.filter(|_| kind.is_standable()) {
-            for clause in &table.tiles[glyph.tile.index()].clauses {
+            for clause in &rules.tiles[glyph.tile.index()] {
                 size += clause.expr.size() + clause.when.size();
                 let settled = Clause { verb: clause.verb.at(glyph.ordinal), ..clause.fold(folding, &mut settle) };
                 let is_left_out = ask.without.is_some_and(|slot| settled.verb == Verb::Gives(Stock::One(slot)));
@@ -211,7 +209,7 @@ impl<'a> Bound<'a> {
     pub fn goal_is_positional(&self) -> bool {
         let outside = self.table.start.is_outside().then(|| self.kind(KindId::OUTSIDE));
         let mut goals = self.kinds.iter().filter(|kind| kind.is_standable()).chain(outside).map(|kind| &kind.goal);
-        goals.next().is_some_and(|first| goals.any(|goal| goal != first))
+        goals.next().is_some_and(|first| first.reads(|term| self.is_per_cell(term)) || goals.any(|goal| goal != first))
     }
 
     /// Whether a tile's clause is a pickup that adds to a `reachable`.
@@ -225,9 +223,9 @@ impl<'a> Bound<'a> {
     }
 }
 
-fn bind_ways(table: &Table, case: &Case, folding: Folding) -> Result<Vec<BoundWay>, Fault> {
+fn bind_ways(table: &Table, case: &Case, rules: &Factored, folding: Folding) -> Result<Vec<BoundWay>, Fault> {
     let mut ways = Vec::new();
-    for way in &table.ways {
+    for (way, reach) in table.ways.iter().zip(&rules.reaches) {
         let rule = table.moves[way.of.index()].rule;
         let form = match &way.shape {
             Shape::Offset([rows, columns]) => {
@@ -237,7 +235,7 @@ fn bind_ways(table: &Table, case: &Case, folding: Folding) -> Result<Vec<BoundWa
             Shape::Twin(tile) => Form::Twin(*tile),
             Shape::Wait => Form::Wait,
         };
-        let reach = way.reach.fold(folding, &mut |term| in_case(table, case, term).unwrap_or(Expr::Term(*term)));
+        let reach = reach.fold(folding, &mut |term| Expr::Term(*term));
         ways.push(BoundWay { of: way.of, form, reach, rule });
     }
     Ok(ways)

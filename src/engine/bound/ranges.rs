@@ -2,8 +2,9 @@
 //!
 //! It errs only towards "can fail". Nearly all rules cannot, and then no short cut can hide a fault or invent one.
 
-use super::Kind;
-use crate::model::{Case, Clause, Estimate, Expr, ItemId, Place, Table, Term, Verb};
+use super::{Factored, Kind};
+use crate::model::{Aspect, Clause, Estimate, Expr, ItemId, Table, Term, Verb};
+use crate::support::limits::MAX_CELLS;
 
 /// No play that an engine could find has more steps than this.
 const LONGEST_PLAY: i128 = 1 << 40;
@@ -17,9 +18,16 @@ pub struct Ranges {
     totals: Vec<i128>,
     /// Of any cell, and of the outside.
     values: Estimate,
-    inputs: Vec<i64>,
+    fields: Vec<FieldRange>,
     /// Whether anything in the table can fail, before any of it is left out.
     pub table_can_fail: bool,
+}
+
+/// What a field comes to on the cells where it is read.
+#[derive(Clone, Copy, Debug)]
+pub struct FieldRange {
+    pub values: Estimate,
+    pub can_fail: bool,
 }
 
 /// The cells of one tile.
@@ -34,42 +42,46 @@ pub fn unbounded(grows: impl Fn(&Term) -> bool) -> impl Fn(&Term) -> Estimate {
     move |term| match term {
         Term::Held(_) => Estimate::COUNT.rising_if(grows(term)),
         Term::All(_) => Estimate::TRUTH.rising_if(grows(term)),
-        Term::At(_) | Term::Near(_) | Term::Heading(_) => Estimate::TRUTH,
-        Term::Input(_) | Term::Value | Term::NextValue | Term::Answer | Term::Case => Estimate::ANY,
+        Term::Heading(_) | Term::IsGiven(_) => Estimate::TRUTH,
+        Term::Here(aspect) | Term::Next(aspect) | Term::Elsewhere(aspect) => match aspect {
+            Aspect::At(_) | Aspect::Near(_) => Estimate::TRUTH,
+            Aspect::Row | Aspect::Column => Estimate::between(0, MAX_CELLS as i64),
+            Aspect::Value | Aspect::Field(_) => Estimate::ANY,
+        },
+        Term::Input(_) | Term::Local(_) | Term::Answer | Term::Case => Estimate::ANY,
     }
 }
 
 impl Ranges {
-    pub fn new(table: &Table, case: &Case, kinds: &[Kind], held: Vec<i128>) -> Self {
+    /// `held` is the most of each item that is held at first.
+    pub fn new(table: &Table, rules: &Factored, kinds: &[Kind], fields: Vec<FieldRange>, held: Vec<i128>) -> Self {
         let mut extents: Vec<Option<Extent>> = vec![None; table.tiles.len()];
         let mut values = Estimate::exactly(0);
         for kind in kinds.iter().filter(|kind| kind.is_standable()) {
             let Some(glyph) = kind.glyph else { continue };
-            let value = Estimate::exactly(glyph.value);
+            let value = kind.aspect(table, Aspect::Value).map_or(Estimate::ANY, Estimate::exactly);
             let extent = extents[glyph.tile.index()].get_or_insert(Extent { cells: 0, values: value });
             *extent = Extent { cells: extent.cells.saturating_add(kind.cells), values: extent.values.join(value) };
             values = values.join(value);
         }
         let anywhere = Extent { cells: 0, values };
-        let on_tiles = table.tiles.iter().zip(extents).filter_map(|(tile, extent)| Some((&tile.clauses, extent?)));
-        let on_moves = table.moves.iter().map(|each| &each.clauses).chain([&table.entry]);
+        let on_tiles = rules.tiles.iter().zip(extents).filter_map(|(clauses, extent)| Some((clauses, extent?)));
+        let on_moves = rules.moves.iter().chain([&rules.entry]);
         let clauses: Vec<(&Clause, Extent)> = on_tiles
             .chain(on_moves.map(|clauses| (clauses, anywhere)))
             .flat_map(|(clauses, extent)| clauses.iter().map(move |clause| (clause, extent)))
             .collect();
 
         let totals = vec![i128::MAX; table.items.len()];
-        let mut ranges = Self { totals, values, inputs: case.values.clone(), table_can_fail: false };
+        let mut ranges = Self { totals, values, fields, table_can_fail: false };
         // Each round is sound given the one before. The second bounds the amounts that read other counts.
         for _ in 0..2 {
             ranges.totals = ranges.next_totals(&clauses, held.clone());
         }
 
-        let place_fails = |(place, rule): &(Place, _)| matches!(place, Place::Cell(parts) if parts.iter().any(|part| case.eval(part, *rule).is_err()));
         ranges.table_can_fail = clauses.iter().any(|(clause, extent)| ranges.fails_with(clause, extent.values))
-            || table.goal.iter().any(|goal| ranges.condition_can_fail(&goal.expr))
-            || table.ways.iter().any(|way| ranges.amount_can_fail(&way.reach))
-            || table.places.iter().any(place_fails)
+            || rules.goal.iter().any(|goal| ranges.condition_can_fail(goal))
+            || rules.reaches.iter().any(|reach| ranges.amount_can_fail(reach))
             || (0..table.items.len()).any(|item| ranges.can_overflow(ItemId::new(item)));
         ranges
     }
@@ -92,14 +104,16 @@ impl Ranges {
         totals
     }
 
+    /// What is known of a term beyond its form.
     fn of(&self, term: &Term, value: Estimate) -> Estimate {
-        match term {
-            Term::Held(stock) => Estimate::between(0, self.totals[stock.item().index()].try_into().unwrap_or(i64::MAX)),
-            Term::Input(input) => Estimate::exactly(self.inputs[input.index()]),
-            Term::Value => value,
-            Term::NextValue => self.values,
-            Term::All(_) | Term::At(_) | Term::Near(_) | Term::Heading(_) => Estimate::TRUTH,
-            Term::Answer | Term::Case => Estimate::ANY,
+        match (*term, term.aspect()) {
+            (Term::Held(stock), _) => {
+                Estimate::between(0, self.totals[stock.item().index()].try_into().unwrap_or(i64::MAX))
+            }
+            (Term::Here(Aspect::Value), _) => value,
+            (Term::Next(Aspect::Value), _) => self.values,
+            (_, Some(Aspect::Field(field))) => self.fields[field.index()].values,
+            (_, _) => unbounded(|_| false)(term),
         }
     }
 
@@ -121,12 +135,15 @@ impl Ranges {
 
     /// An amount, cost or distance fails by being negative too.
     pub fn amount_can_fail(&self, amount: &Expr) -> bool {
-        self.condition_can_fail(amount) || self.estimate(amount).least < 0
+        self.condition_can_fail(amount) || amount.may_be_never() || self.estimate(amount).least < 0
     }
 
     fn expr_fails_with(&self, expr: &Expr, value: Estimate) -> bool {
         expr.can_fail(&|term| self.of(term, value))
             || expr.reads(|term| matches!(term, Term::Held(stock) if self.can_overflow(stock.item())))
+            || expr.reads(
+                |term| matches!(term.aspect(), Some(Aspect::Field(field)) if self.fields[field.index()].can_fail),
+            )
     }
 
     fn fails_with(&self, clause: &Clause, value: Estimate) -> bool {
@@ -136,7 +153,7 @@ impl Ranges {
             Verb::Needs | Verb::Toggles(_) => false,
             Verb::Costs => amount.least < 0 || amount.most > SAFE_COST,
             Verb::Gives(stock) | Verb::Spends(stock) | Verb::Sets(stock) => {
-                amount.least < 0 || self.can_overflow(stock.item())
+                amount.least < 0 || expr.may_be_never() || self.can_overflow(stock.item())
             }
         };
         result_fails || self.expr_fails_with(expr, value) || self.expr_fails_with(when, value)

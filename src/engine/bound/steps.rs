@@ -1,6 +1,6 @@
 //! The clauses of one kind of step, with everything but the inventory worked out.
 
-use super::{Bound, Form, can_apply};
+use super::{Bound, Form, Kind, can_apply};
 use crate::model::{Clause, Direction, Expr, KindId, RuleId, Term, Travel, Verb};
 
 /// All that the rules can tell of a step.
@@ -13,7 +13,7 @@ pub struct StepKind {
 }
 
 pub struct StepClause {
-    /// It reads only inventory.
+    /// It reads only inventory, and what differs within a kind.
     pub clause: Clause,
     /// Its index among the clauses of the kind landed on, if it is one of them.
     pub on_tile: Option<usize>,
@@ -38,19 +38,21 @@ impl Bound<'_> {
         if enters && to.blocks {
             return None;
         }
-        let mut settle = |term: &Term| {
+        let settle = |term: &Term, here: &Kind| {
             if let Term::Heading(direction) = *term {
                 Expr::Number((step.heading == Some(direction)).into())
-            } else if *term == Term::NextValue {
-                Expr::Number(to.value())
+            } else if let Term::Next(aspect) = *term {
+                to.aspect(self.table, aspect).map_or(Expr::Term(*term), Expr::Number)
             } else {
-                from.settle(self.table, term)
+                here.settle(self.table, term)
             }
         };
         let on_tile = if enters { &to.clauses[..] } else { &[] };
         let all = own.iter().map(|clause| (clause, None)).chain(on_tile.iter().zip((0..).map(Some)));
-        let settled =
-            all.map(|(clause, on_tile)| StepClause { clause: clause.fold(self.folding, &mut settle), on_tile });
+        let settled = all.map(|(clause, on_tile)| {
+            let here = if on_tile.is_some() { to } else { from };
+            StepClause { clause: clause.fold(self.folding, &mut |term| settle(term, here)), on_tile }
+        });
         // A `once needs` that holds still has to be remembered.
         Some(
             settled

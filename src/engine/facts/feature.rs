@@ -29,6 +29,8 @@ macro_rules! features {
 features! {
     CostsMatter "costs matter",
     CanFail "a rule might overflow, divide by zero or go negative",
+    CellRule "a rule differs from cell to cell",
+    CellGoal "the goal differs from cell to cell",
     Slides "a tile slides",
     Ends "a tile ends the play",
 
@@ -39,6 +41,7 @@ features! {
     SidedGate "a condition reads the heading or the cells of a step",
     OnceGate "a gate is asked only once",
     Gate "a step has a condition",
+    CellScore "a pickup's amount differs from cell to cell",
     Pickup "there are pickups",
 
     ItemCost "a cost depends on what has happened",

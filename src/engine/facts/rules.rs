@@ -3,7 +3,9 @@
 use super::{Feature, Features};
 use crate::engine::Ask;
 use crate::engine::bound::{Bound, BoundWay, Demand, Form, Kind, NEAR, unbounded};
-use crate::model::{Clause, Direction, Expr, KindId, MoveId, Offset, Question, Reads, Start, Verb, WayId};
+use crate::model::{
+    Aspect, Clause, Direction, Expr, KindId, MoveId, Offset, Question, Reads, Slot, Start, Term, Verb, WayId,
+};
 use crate::support::{Limit, Meter};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -37,7 +39,7 @@ impl Dependence {
         let mut dependence = Self::default();
         for expr in exprs {
             expr.for_each_term(&mut |term| match term.reads() {
-                Reads::Case => {}
+                Reads::Case | Reads::Grid => {}
                 Reads::Inventory => dependence.items = true,
                 Reads::Here | Reads::Next | Reads::Heading => dependence.sides = true,
             });
@@ -59,29 +61,43 @@ fn more_can_falsify(condition: &Expr) -> bool {
     condition.estimate(&unbounded(|_| true)).truth().may_fall
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Site {
+    Tile,
+    Move,
+}
+
 struct Pass<'a> {
     bound: &'a Bound<'a>,
     features: Features,
     /// What gates and the goal read.
     conditions: Demand,
     tolls: Vec<&'a Clause>,
+    /// The pickups whose amount is a field.
+    cell_scores: Vec<&'a Clause>,
 }
 
 impl RuleFacts {
     pub fn new(bound: &Bound, meter: &mut Meter) -> Result<Self, Limit> {
         let Bound { table: _, ask, kinds, moves, entry, ways, ranges: _, demand: _, folding: _ } = bound;
-        let mut pass = Pass { bound, features: Features::NONE, conditions: Demand::default(), tolls: Vec::new() };
+        let mut pass = Pass {
+            bound,
+            features: Features::NONE,
+            conditions: Demand::default(),
+            tolls: Vec::new(),
+            cell_scores: Vec::new(),
+        };
         pass.question(*ask);
         pass.start(entry);
         let mut dearest_tile = 0;
         for kind in kinds {
             meter.work(1 + kind.clauses.len())?;
             pass.kind(kind);
-            dearest_tile = dearest_tile.max(pass.clauses(&kind.clauses));
+            dearest_tile = dearest_tile.max(pass.clauses(&kind.clauses, Site::Tile));
         }
         let mut dearest_move = 0;
         for clauses in moves.iter().chain([entry]) {
-            dearest_move = dearest_move.max(pass.clauses(clauses));
+            dearest_move = dearest_move.max(pass.clauses(clauses, Site::Move));
         }
         moves.iter().flatten().for_each(|clause| pass.move_clause(clause));
         let ways_back = ways_back(bound);
@@ -90,6 +106,7 @@ impl RuleFacts {
             pass.features.note_if(way_back.is_none(), Feature::OneWayMove, way.rule);
         }
         pass.tolls();
+        pass.cell_scores();
         Ok(Self {
             features: pass.features,
             neighbourhood: neighbourhood(bound),
@@ -128,7 +145,19 @@ impl<'a> Pass<'a> {
     }
 
     fn kind(&mut self, kind: &Kind) {
-        let Kind { glyph_id: _, glyph, marks: _, cells: _, blocks: _, ends, slides, offers: _, clauses, goal } = kind;
+        let Kind {
+            glyph_id: _,
+            glyph,
+            marks: _,
+            fields: _,
+            cells: _,
+            blocks: _,
+            ends,
+            slides,
+            offers: _,
+            clauses,
+            goal,
+        } = kind;
         let bound = self.bound;
         let tile_rule = glyph.map(|glyph| bound.table.tiles[glyph.tile.index()].rule);
         self.features.note_if(kind.is_standable() && *ends, Feature::Ends, tile_rule);
@@ -137,18 +166,25 @@ impl<'a> Pass<'a> {
             self.features.note_if(bound.scores_conditionally(clause), Feature::ConditionalScore, clause.rule);
         }
         self.conditions.read_condition(goal);
+        self.features.note_if(goal.reads(|term| bound.is_per_cell(term)), Feature::CellGoal, bound.goal_rule());
         self.features.note_if(Dependence::of(&[goal]).items, Feature::ItemGoal, bound.goal_rule());
         self.features.note_if(more_can_falsify(goal), Feature::UndoneGoal, bound.goal_rule());
         self.features.note_if(bound.ranges.condition_can_fail(goal), Feature::CanFail, bound.goal_rule());
     }
 
     /// Takes the clauses of one kind or move, and gives the most that they cost whatever has happened.
-    fn clauses(&mut self, clauses: &'a [Clause]) -> i64 {
+    fn clauses(&mut self, clauses: &'a [Clause], site: Site) -> i64 {
         let mut dearest = 0_i64;
         let mut is_first_effect = true;
         for clause in clauses {
             let Clause { verb, expr, once, when, rule } = clause;
-            let Dependence { items, sides } = Dependence::of(&[expr, when]);
+            let Dependence { items, mut sides } = Dependence::of(&[expr, when]);
+            if site == Site::Tile {
+                // Here is then the cell landed on, which is the same from every side.
+                sides = clause.reads(|term| term.reads() == Reads::Heading);
+            }
+            let is_per_cell = clause.reads(|term| self.bound.is_per_cell(term));
+            let is_field = matches!(expr, Expr::Term(Term::Here(Aspect::Field(_))));
             let plain_amount = if *once && clause.is_unconditional() { expr.constant() } else { None };
             self.features.note_if(self.bound.ranges.can_fail(clause), Feature::CanFail, *rule);
             let feature = match verb {
@@ -171,6 +207,10 @@ impl<'a> Pass<'a> {
                     }
                 }
                 Verb::Gives(_) if plain_amount >= Some(0) => Feature::Pickup,
+                Verb::Gives(_) if *once && clause.is_unconditional() && is_field => {
+                    self.cell_scores.push(clause);
+                    Feature::Pickup
+                }
                 // A pickup before it on its own cell could help to pay.
                 Verb::Spends(_) if plain_amount > Some(0) && is_first_effect => {
                     self.tolls.push(clause);
@@ -179,6 +219,7 @@ impl<'a> Pass<'a> {
                 Verb::Gives(_) | Verb::Spends(_) | Verb::Sets(_) | Verb::Toggles(_) => Feature::Effect,
             };
             self.features.note(feature, *rule);
+            self.features.note_if(is_per_cell && feature != Feature::Pickup, Feature::CellRule, *rule);
             is_first_effect &= verb.target().is_none();
         }
         dearest
@@ -198,6 +239,7 @@ impl<'a> Pass<'a> {
         let Dependence { items, sides } = Dependence::of(&[reach]);
         self.features.note_if(items, Feature::ReachOfItems, *rule);
         self.features.note_if(sides, Feature::ReachOfCell, *rule);
+        self.features.note_if(reach.reads(|term| self.bound.is_per_cell(term)), Feature::CellRule, *rule);
         self.features.note_if(self.bound.ranges.amount_can_fail(reach), Feature::FailingReach, *rule);
         let offsets = way.fixed_offsets();
         for offset in offsets.iter().flatten() {
@@ -213,6 +255,16 @@ impl<'a> Pass<'a> {
                 self.features.note(Feature::Wait, *rule);
                 self.features.note_if(has_effect, Feature::StatefulWait, *rule);
             }
+        }
+    }
+
+    /// Such a pickup is plain enough for a flood if only the answer counts it.
+    fn cell_scores(&mut self) {
+        let spent: FxHashSet<Option<Slot>> = self.tolls.iter().map(|toll| toll.slot()).collect();
+        for pickup in &self.cell_scores {
+            let is_read = spent.contains(&pickup.slot())
+                || pickup.slot().is_some_and(|slot| self.conditions.enough(slot).is_some());
+            self.features.note(if is_read { Feature::CellRule } else { Feature::CellScore }, pickup.rule);
         }
     }
 

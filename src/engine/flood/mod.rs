@@ -89,6 +89,12 @@ impl<'a> Flood<'a> {
         &self.table.grounds[self.world.kinds.get(cell)]
     }
 
+    /// What a cell adds to the answer. The facts prove that this cannot fail.
+    pub fn score(&self, cell: Cell) -> i64 {
+        let ground = self.ground(cell);
+        ground.score + ground.cell_scores.iter().flat_map(|amount| self.world.eval_at(amount, cell)).sum::<i64>()
+    }
+
     pub fn beginnings(&self) -> impl Iterator<Item = Beginning<'a>> + use<'a> {
         let world = self.world;
         let entrances = world.entrance_cells().chunks(1).filter(move |cell| !world.kind(cell[0]).blocks);
@@ -150,9 +156,9 @@ impl<'a> Flood<'a> {
             let Some(end) = self.goal_cell(beginning, &flood) else { continue };
             let mut score = self.base_score;
             for &cell in reached {
-                score += self.ground(cell).score;
+                score += self.score(cell);
                 if counted.get_mut(cell.index()).is_none_or(|counted| !std::mem::replace(counted, true)) {
-                    union_score += self.ground(cell).score;
+                    union_score += self.score(cell);
                 }
             }
             if solution.answer.is_none_or(|best| self.answer(score) > best) {

@@ -34,7 +34,7 @@ pub fn route(
     for round in course.by_round() {
         let is_stop = |&cell: &Cell| {
             let ground = flood.ground(cell);
-            ground.score > 0 || !ground.gains.is_empty() || ground.toll.is_some()
+            flood.score(cell) > 0 || !ground.gains.is_empty() || ground.toll.is_some()
         };
         let mut stops = meter.collect(round.iter().copied().filter(is_stop))?;
         stops.sort_unstable_by_key(|cell| tree.number[cell.index()]);

@@ -31,6 +31,8 @@ pub struct Ground {
     pub toll: Option<Amount>,
     /// What it adds to the answer.
     pub score: i64,
+    /// And the amounts that differ from cell to cell.
+    pub cell_scores: Vec<Expr>,
     /// The counters for `all` that wait on a cell of this kind.
     pub offers: Vec<Counter>,
 }
@@ -140,12 +142,16 @@ impl FloodTable {
     fn with_pickups(&self, mut ground: Ground, kind: &Kind, question: Question) -> Ground {
         ground.offers = kind.offers.iter().flat_map(|&slot| self.counters_of(slot, Term::All)).collect();
         for clause in &kind.clauses {
-            let (Verb::Gives(stock), Some(amount)) = (clause.verb, clause.expr.constant()) else { continue };
+            let Verb::Gives(stock) = clause.verb else { continue };
             let slot = stock.slot(0);
-            ground.gains.extend(self.counters_of(slot, Term::Held).map(|counter| Amount { counter, amount }));
+            let is_asked_for =
+                matches!(question, Question::Most(asked) | Question::Reachable(asked) if asked.covers(slot));
             ground.gains.extend(self.counters_of(slot, Term::All).map(|counter| Amount { counter, amount: 1 }));
-            if matches!(question, Question::Most(asked) | Question::Reachable(asked) if asked.covers(slot)) {
-                ground.score += amount;
+            if let Some(amount) = clause.expr.constant() {
+                ground.gains.extend(self.counters_of(slot, Term::Held).map(|counter| Amount { counter, amount }));
+                ground.score += if is_asked_for { amount } else { 0 };
+            } else if is_asked_for {
+                ground.cell_scores.push(clause.expr.clone());
             }
         }
         ground

@@ -70,57 +70,59 @@ impl Shortcut {
         let fixed_costs = CostsMatter | FixedCost | FreeStep;
         let costs = fixed_costs | SidedCost | ItemCost;
         let gates = Gate | OnceGate | SidedGate | ShuttingGate;
-        let effects = Pickup | Toll | TollItemRead | Effect;
+        let pickups = Pickup | CellScore;
+        let effects = pickups | Toll | TollItemRead | Effect;
         let tiles = gates | effects | Ends | CanFail;
-        // A state is cells, counts and flags, and a step reads only that and the kinds of its two cells.
-        let any_state = questions | starts | goals | moves | costs | tiles | Slides;
+        // A state is cells, counts and flags, and a step reads only that and the grid.
+        let per_cell = CellRule | CellGoal;
+        let any_state = questions | starts | goals | moves | costs | tiles | Slides | per_cell;
 
         // Every step can be walked back, items only pile up, and more of them never shuts a gate or undoes the goal.
         let reversible = one_play | Each | EachToGoal | SeveralStarts | SeveralWalkers | EnterAt | Border;
-        let reversible = reversible | steady_goals | offsets | Wait | Gate | OnceGate | Pickup;
+        let reversible = reversible | steady_goals | offsets | Wait | Gate | OnceGate | pickups;
 
         match self {
             Self::Flood => reversible | Within | Twin | MoveGate | StatefulMove,
-            Self::BitBlocks => reversible - Route - SeveralStarts - EnterAt - FarStep,
+            Self::BitBlocks => reversible - Route - SeveralStarts - EnterAt - FarStep - CellScore,
             Self::Rooms => reversible | Toll,
             Self::Bytes => {
                 fixed_costs | SeveralStarts | EnterAt | PositionalGoal | LongStep | OneWayMove | Twin | Wait | Ends
             }
-            Self::FlatArrays => one_play | Each | one_walker | goals | moves | costs | tiles | Slides,
+            Self::FlatArrays => one_play | Each | one_walker | goals | moves | costs | tiles | Slides | CellRule,
             Self::Districts => {
-                one_play | one_walker | steady_goals | plain_moves | StatefulMove | Gate | SidedGate | Pickup | Ends
+                one_play | one_walker | steady_goals | plain_moves | StatefulMove | Gate | SidedGate | pickups | Ends
             }
             Self::Subsets => {
                 let one_start = one_walker - SeveralStarts;
-                one_play | one_start | steady_goals | plain_moves | fixed_costs | Pickup | Ends
+                one_play | one_start | steady_goals | plain_moves | fixed_costs | pickups | Ends
             }
             Self::Relaxation => any_state - Midway,
             Self::Forgetting => any_state,
             Self::NoReturn => {
-                questions | inside_starts | EnterAt | EntryClause | goals | moves | costs | tiles | Slides
+                questions | inside_starts | EnterAt | EntryClause | goals | moves | costs | tiles | Slides | per_cell
             }
             // On a slide, a step that becomes legal carries the walker past where it would have stopped.
-            Self::Dominance => one_play | Each | ConditionalScore | starts | goals | moves | costs | tiles,
+            Self::Dominance => one_play | Each | ConditionalScore | starts | goals | moves | costs | tiles | per_cell,
             // Every step onto a cell costs the same.
             Self::EarlySettling => {
                 let unpriced_moves = moves - MoveCost - StatefulWait;
-                questions | inside_starts | EnterAt | Border | goals | unpriced_moves | fixed_costs | tiles
+                questions | inside_starts | EnterAt | Border | goals | unpriced_moves | fixed_costs | tiles | CellRule
             }
             // Every step costs at least 1 and goes at most one cell, twins aside.
             Self::Manhattan => {
                 let unit_moves = Twin | Wait | OneWayMove | MoveGate | MoveCost | stateful_moves;
                 let starts = inside_starts | EnterAt | EntryClause;
-                one_play | starts | (goals - OutsideGoal) | unit_moves | (costs - FreeStep) | tiles | Slides
+                one_play | starts | (goals - OutsideGoal) | unit_moves | (costs - FreeStep) | tiles | Slides | CellRule
             }
             // Looking back from the goal needs every move, not only the cheapest.
-            Self::TwinsOnce => any_state - EachToGoal,
+            Self::TwinsOnce => any_state - EachToGoal - CellRule,
             Self::Contraction => questions | starts | goals | plain_moves | costs | tiles,
             // Every step between junctions can be walked back, and no other walker can shut one in.
             Self::SoftlockContraction => one_play | inside_starts | goals | offsets | MoveCost | costs | tiles,
             Self::PassingOver => one_play | one_walker | goals | plain_moves | costs | tiles,
             // An idle step stays legal, idle and as cheap whatever the other walkers do meanwhile.
             Self::PassingOverTogether => {
-                one_play | starts | goals | plain_moves | fixed_costs | SidedCost | Gate | SidedGate | Pickup | Ends
+                one_play | starts | goals | plain_moves | fixed_costs | SidedCost | Gate | SidedGate | pickups | Ends
             }
             Self::SpanningTree => one_play | starts | goals | plain_moves | costs | tiles,
         }

@@ -2,27 +2,34 @@
 
 use crate::engine::search::{Cost, Next, Queue, cheapest_first};
 use crate::engine::spaces::Plays;
-use crate::engine::stepper::{Packing, Reading};
+use crate::engine::stepper::{Packing, Program};
 use crate::engine::{Solution, Wanted, World};
-use crate::model::{Cell, Expr, Problem, Question, Stop, Term};
+use crate::model::{Cell, Expr, Problem, Question, Scope, Stop, Term};
 use crate::support::Meter;
 
 /// What makes one play better than another. Plays come cheapest first, so without `most` the first is best.
-pub struct Objective {
-    count: Expr<Reading>,
+pub struct Objective<'a> {
+    count: Program<'a>,
     /// The most that the count could be.
     ceiling: Option<i64>,
 }
 
-impl Objective {
-    pub const FIRST_PLAY: Self = Self { count: Expr::Number(1), ceiling: Some(1) };
+impl<'a> Objective<'a> {
+    pub fn first_play() -> Self {
+        Self { count: Program::Number(1), ceiling: Some(1) }
+    }
 
-    pub fn new(world: &World, packing: &Packing) -> Self {
-        let Some(stock) = world.bound.ask.most() else { return Self::FIRST_PLAY };
-        let count = packing.lower(&Expr::Term(Term::Held(stock)));
+    pub fn new(world: &'a World, packing: &Packing) -> Self {
+        let Some(stock) = world.bound.ask.most() else { return Self::first_play() };
+        let mut objective = Self { count: Program::new(world, packing, &Expr::Term(Term::Held(stock))), ceiling: None };
         let mut fullest = vec![0; packing.width];
         packing.fields.values().for_each(|field| field.set(&mut fullest, field.most));
-        Self { ceiling: count.read(&fullest).ok(), count }
+        objective.ceiling = objective.count(&fullest).ok();
+        objective
+    }
+
+    fn count(&self, words: &[u64]) -> Result<i64, Problem> {
+        self.count.run(&Scope { words, ..Scope::at(Cell::OUTSIDE) })
     }
 }
 
@@ -50,14 +57,14 @@ pub fn solve<P: Plays>(
         #[inline(always)]
         |space, state, cost, meter| {
             if let (Some(bound), Some(best)) = (space.upper_bound(), &best)
-                && objective.count.read(bound).is_ok_and(|most| most <= best.count)
+                && objective.count(bound).is_ok_and(|most| most <= best.count)
             {
                 return Ok(Next::Skip);
             }
             if !space.meets_goal(state, meter)? {
                 return Ok(Next::Expand);
             }
-            let count = objective.count.read(space.inventory(state)).map_err(fault)?;
+            let count = objective.count(space.inventory(state)).map_err(fault)?;
             if best.as_ref().is_none_or(|best| count > best.count) {
                 best = Some(Best { count, cost, state: state.clone() });
             }

@@ -54,7 +54,8 @@ impl<'a> Reach<'a> {
                     self.arrivals[cell.node()] != UNREACHED
                 };
                 if is_taken {
-                    let sum = clause.expr.eval(&|_| None).and_then(|amount| clause.verb.change(total, amount));
+                    let sum =
+                        self.world.eval_at(&clause.expr, cell).and_then(|amount| clause.verb.change(total, amount));
                     total = sum.map_err(|problem| problem.at(clause.rule, cell))?.unwrap_or(total);
                 }
             }

@@ -135,7 +135,8 @@ fn route(plays: &[Play], mut play: usize) -> Route {
 fn factors(game: &Game) -> Vec<Factor> {
     let remembering =
         game.table.tiles.iter().enumerate().filter(|(_, tile)| tile.clauses.iter().any(|clause| clause.once));
-    let cells = remembering.map(|(id, tile)| (TileId::new(id), game.table.cells_of(&tile.glyphs, game.case).count()));
+    let cells =
+        remembering.map(|(id, _)| (TileId::new(id), game.table.cells_of_tile(TileId::new(id), game.case).count()));
     let changed =
         game.table.clauses().filter(|clause| !clause.once).filter_map(|clause| Some(clause.verb.target()?.item()));
     let counts = changed.collect::<BTreeSet<_>>().into_iter().map(|item| Factor::Counts(item, None));

@@ -3,8 +3,8 @@
 use super::terms::View;
 use super::{Game, State};
 use crate::model::{
-    Cell, CellsInOrder, Clause, Direction, Fault, Offset, Problem, RuleId, Shape, Slot, Start, Step, Travel, Verb,
-    WayId,
+    Cell, CellsInOrder, Clause, Direction, Fault, Offset, PlaceId, Problem, RuleId, Shape, Slot, Start, Step, Travel,
+    Verb, WayId,
 };
 
 /// Why a step is not legal.
@@ -117,6 +117,11 @@ impl Game<'_> {
         Ok(())
     }
 
+    fn is_at(&self, place: PlaceId, cell: Cell) -> Result<bool, Fault> {
+        let (place, rule) = &self.table.places[place.index()];
+        self.table.is_at(place, self.case, cell).map_err(|problem| problem.at(*rule, cell))
+    }
+
     pub fn has_ended(&self, cell: Cell) -> bool {
         !cell.is_outside() && self.table.tile_at(self.case, cell).ends
     }
@@ -141,7 +146,7 @@ impl Game<'_> {
             }
             Shape::Within => Box::new(grid.topology.around(from, reach)),
             Shape::Twin(tile) if table.glyph_at(self.case, from).tile != *tile => Box::new(std::iter::empty()),
-            Shape::Twin(_) => Box::new(table.cells_of(&[grid.glyph(from)], self.case).filter(move |&to| to != from)),
+            Shape::Twin(_) => Box::new(self.case.cells_of(grid.glyph(from)).filter(move |&to| to != from)),
             Shape::Wait => Box::new(std::iter::once(from)),
         })
     }
@@ -173,7 +178,7 @@ impl Game<'_> {
         let lands = match (travel, table.start) {
             (Travel::Way(way), _) => self.lands(state, from, way, to)?,
             (Travel::Enter(None), Start::EnterAt(place)) => {
-                from.is_outside() && !to.is_outside() && self.view(state, to).is_at(place)?
+                from.is_outside() && !to.is_outside() && self.is_at(place, to)?
             }
             (Travel::Enter(Some(heading)), Start::FromBorder) => {
                 from.is_outside() && !to.is_outside() && grid.topology.ways_in(to).any(|way_in| way_in == heading)
@@ -221,16 +226,17 @@ impl Game<'_> {
 }
 
 /// Applies the clauses of a step: first what it needs, then its effects in order, and last its cost, so that a step
-/// which is refused is never priced. Each view is of the state before the step.
+/// which is refused is not priced. A cost that may be `never` counts among what it needs. Each view is of the state before the step.
 fn apply(clauses: &[(&Clause, View)]) -> Result<Result<Taken, Refusal>, Fault> {
     let mut taken = Taken::default();
     let mut cost: Option<i64> = None;
-    let phase = |verb: Verb| match verb {
+    let phase = |clause: &Clause| match clause.verb {
         Verb::Needs => 0,
-        Verb::Costs => 2,
-        _ => 1,
+        Verb::Costs if clause.expr.may_be_never() => 1,
+        Verb::Costs => 3,
+        _ => 2,
     };
-    for (clause, before) in (0..3).flat_map(|now| clauses.iter().filter(move |(clause, _)| phase(clause.verb) == now)) {
+    for (clause, before) in (0..4).flat_map(|now| clauses.iter().filter(move |(clause, _)| phase(clause) == now)) {
         let Clause { verb, ref expr, once, ref when, rule } = **clause;
         if once && before.has_applied(before.here, rule) || before.eval(when, rule)? == 0 {
             continue;
@@ -241,9 +247,10 @@ fn apply(clauses: &[(&Clause, View)]) -> Result<Result<Taken, Refusal>, Fault> {
                 0 => return Ok(Err(Refusal::Rule(rule))),
                 _ => taken.passed.push(rule),
             },
-            None => match before.eval(expr, rule)? {
-                negative @ ..0 => return Err(fault(Problem::NegativeCost(negative))),
-                more => cost = Some(cost.unwrap_or(0).checked_add(more).ok_or(fault(Problem::Overflow))?),
+            None => match before.eval(expr, rule) {
+                Err(Fault { problem: Problem::Never, .. }) => return Ok(Err(Refusal::Rule(rule))),
+                Ok(negative @ ..0) => return Err(fault(Problem::NegativeCost(negative))),
+                more => cost = Some(cost.unwrap_or(0).checked_add(more?).ok_or(fault(Problem::Overflow))?),
             },
             Some(stock) => {
                 let mut now = *before;

@@ -1,7 +1,7 @@
 //! What each term means in a state.
 
 use super::{Game, State, Taken};
-use crate::model::{Cell, Direction, Expr, Fault, Place, PlaceId, Problem, RuleId, Slot, Stock, Term};
+use crate::model::{Cell, Direction, Expr, Fault, Problem, RuleId, Slot, Stock, Term};
 
 /// All that a rule can read.
 #[derive(Clone, Copy)]
@@ -23,10 +23,8 @@ impl Game<'_> {
 
 impl View<'_> {
     pub fn eval(&self, expr: &Expr, rule: RuleId) -> Result<i64, Fault> {
-        // `Expr::eval` takes any term that fails to have overflowed, but a place's row or column may fail otherwise.
-        let failure = std::cell::Cell::new(None);
-        expr.eval(&|term| self.read(term).inspect_err(|&problem| failure.set(Some(problem))).ok())
-            .map_err(|problem| failure.get().unwrap_or(problem).at(rule, self.blamed()))
+        expr.eval_on_grid(&|term, coordinates| self.read(term, coordinates))
+            .map_err(|problem| problem.at(rule, self.blamed()))
     }
 
     /// The cell to show with a fault.
@@ -73,34 +71,21 @@ impl View<'_> {
         applied.clone().size_hint().0 >= on_grid && applied.filter(is_its_pickup).count() == on_grid
     }
 
-    fn read(&self, term: &Term) -> Result<i64, Problem> {
+    /// `coordinates` are those of a term under `on`.
+    fn read(&self, term: &Term, coordinates: Option<[i64; 2]>) -> Result<i64, Problem> {
         let Game { table, case, .. } = self.game;
-        let value = |cell: Cell| if cell.is_outside() { 0 } else { table.glyph_at(case, cell).value };
-        Ok(match *term {
-            Term::Held(stock) => self.held(stock.at(self.ordinal())).ok_or(Problem::Overflow)?,
-            Term::All(stock) => self.has_all(stock.at(self.ordinal())).into(),
-            Term::Input(input) => case.values[input.index()],
-            Term::Value => value(self.here),
-            Term::NextValue => value(self.next),
-            Term::At(place) => self.is_at(place).map_err(|fault| fault.problem)?.into(),
-            Term::Near(_) if self.here.is_outside() => 0,
-            Term::Near(tile) => {
-                case.grid.topology.neighbours(self.here).any(|cell| table.glyph_at(case, cell).tile == tile).into()
+        match *term {
+            Term::Held(stock) => self.held(stock.at(self.ordinal())).ok_or(Problem::Overflow),
+            Term::All(stock) => Ok(self.has_all(stock.at(self.ordinal())).into()),
+            Term::Input(input) => Ok(case.values[input.index()]),
+            Term::IsGiven(input) => Ok(case.given.contains(&input).into()),
+            Term::Here(aspect) => table.aspect(case, aspect, self.here),
+            Term::Next(aspect) => table.aspect(case, aspect, self.next),
+            Term::Elsewhere(aspect) => {
+                table.aspect(case, aspect, case.grid.topology.cell_at(coordinates.unwrap_or_default()))
             }
-            Term::Heading(direction) => (self.heading == Some(direction)).into(),
-            Term::Answer | Term::Case => unreachable!("only `print` reads these"),
-        })
-    }
-
-    pub fn is_at(&self, place: PlaceId) -> Result<bool, Fault> {
-        let Game { table, case, .. } = self.game;
-        Ok(match &table.places[place.index()].0 {
-            Place::Outside => self.here.is_outside(),
-            Place::Cell(_) => table.cells_at(place, case)?.next() == Some(self.here),
-            _ if self.here.is_outside() => false,
-            Place::Tile(tile) => table.glyph_at(case, self.here).tile == *tile,
-            Place::Glyph(glyph) => case.grid.glyph(self.here) == *glyph,
-            Place::Border => case.grid.topology.is_on_border(self.here),
-        })
+            Term::Heading(direction) => Ok((self.heading == Some(direction)).into()),
+            Term::Local(_) | Term::Answer | Term::Case => unreachable!("no rule of a play reads these"),
+        }
     }
 }

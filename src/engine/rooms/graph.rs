@@ -41,7 +41,7 @@ impl Room {
     fn add_cell(&mut self, flood: &Flood, cell: Cell, meter: &mut Meter) -> Result<(), Limit> {
         let (ground, kind) = (flood.ground(cell), flood.world.kind_id(cell));
         meter.work(1 + self.goals.len() + ground.gains.len() * self.gains.len())?;
-        self.score += ground.score;
+        self.score += flood.score(cell);
         for &gain in &ground.gains {
             match self.gains.iter_mut().find(|known| known.counter == gain.counter) {
                 Some(known) => known.amount += gain.amount,

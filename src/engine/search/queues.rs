@@ -2,7 +2,7 @@
 
 use super::{Cost, Queue, TOO_DEAR};
 use crate::support::{Limit, Meter};
-use std::cmp::Reverse;
+use std::cmp::{Ordering, Reverse};
 use std::collections::{BTreeMap, BinaryHeap, VecDeque};
 
 pub trait CostQueue: Queue + Default {
@@ -15,18 +15,41 @@ pub trait CostQueue: Queue + Default {
 
 const RING: usize = 64;
 
-/// Dial's buckets: a ring of them for the near costs, and a map for the rest. The newest of equals comes first.
+/// Dial's buckets: a ring of them for the near costs, and a heap for the rest. The newest of equals comes first.
 pub struct Buckets<T> {
     cost: Cost,
     ring: [Vec<T>; RING],
-    far: BTreeMap<Cost, Vec<T>>,
+    far: BinaryHeap<Far<T>>,
     /// Entries of the current cost that wait until it has no others.
     deferred: Vec<T>,
 }
 
+/// An entry that is ordered by its cost alone, the cheapest being greatest.
+struct Far<T>(Cost, T);
+
+impl<T> Ord for Far<T> {
+    fn cmp(&self, other: &Self) -> Ordering {
+        other.0.cmp(&self.0)
+    }
+}
+
+impl<T> PartialOrd for Far<T> {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl<T> PartialEq for Far<T> {
+    fn eq(&self, other: &Self) -> bool {
+        self.0 == other.0
+    }
+}
+
+impl<T> Eq for Far<T> {}
+
 impl<T> Default for Buckets<T> {
     fn default() -> Self {
-        Self { cost: 0, ring: std::array::from_fn(|_| Vec::new()), far: BTreeMap::new(), deferred: Vec::new() }
+        Self { cost: 0, ring: std::array::from_fn(|_| Vec::new()), far: BinaryHeap::new(), deferred: Vec::new() }
     }
 }
 
@@ -34,8 +57,8 @@ impl<T> Queue for Buckets<T> {
     type Entry = T;
 
     #[inline(always)]
-    fn pop(&mut self, meter: &mut Meter) -> Option<T> {
-        self.ring[self.cost as usize % RING].pop().or_else(|| self.advance(meter))
+    fn pop(&mut self, _: &mut Meter) -> Option<T> {
+        self.ring[self.cost as usize % RING].pop().or_else(|| self.advance())
     }
 
     #[inline(always)]
@@ -54,18 +77,20 @@ impl<T> CostQueue for Buckets<T> {
         }
     }
 
-    fn reset(&mut self, meter: &mut Meter) {
+    fn reset(&mut self, _: &mut Meter) {
         self.cost = 0;
         self.ring.iter_mut().chain([&mut self.deferred]).for_each(Vec::clear);
-        std::mem::take(&mut self.far).into_values().for_each(|entries| meter.release(entries));
+        self.far.clear();
     }
 }
 
 impl<T> Buckets<T> {
-    #[cold]
+    #[inline(never)]
     fn push_far(&mut self, more: Cost, entry: T, meter: &mut Meter) -> Result<(), Limit> {
         let cost = self.cost.saturating_add(more).min(TOO_DEAR.max(self.cost + RING as Cost));
-        meter.push(self.far.entry(cost).or_default(), entry)
+        meter.reserve(&mut self.far, 1)?;
+        self.far.push(Far(cost, entry));
+        Ok(())
     }
 
     /// Adds an entry of the current cost, to be taken after the others.
@@ -74,26 +99,27 @@ impl<T> Buckets<T> {
         meter.push(&mut self.deferred, entry)
     }
 
-    fn advance(&mut self, meter: &mut Meter) -> Option<T> {
+    fn advance(&mut self) -> Option<T> {
         let now = self.cost as usize % RING;
         if !self.deferred.is_empty() {
             std::mem::swap(&mut self.ring[now], &mut self.deferred);
             return self.ring[now].pop();
         }
-        let near = (1..RING).find(|more| !self.ring[(now + more) % RING].is_empty());
-        let far = self.far.first_key_value().map(|(&cost, _)| cost);
-        self.cost = near.map(|more| self.cost + more as Cost).into_iter().chain(far).min()?;
-        if far == Some(self.cost) {
-            let (_, entries) = self.far.pop_first()?;
-            meter.release(std::mem::replace(&mut self.deferred, entries));
-        }
+        let gap = self.far.peek().map_or(Cost::MAX, |far| far.0 - self.cost);
+        let mut nearer = 1..gap.min(RING as Cost) as usize;
+        let Some(more) = nearer.find(|more| !self.ring[(now + more) % RING].is_empty()) else {
+            let Far(cost, entry) = self.far.pop()?;
+            self.cost = cost;
+            return Some(entry);
+        };
+        self.cost += more as Cost;
         // Handing the emptied buffer on keeps a few warm, instead of all of the ring cold.
         let next = (self.cost as usize + 1) % RING;
         let are_empty = self.ring[now].is_empty() && self.ring[next].is_empty();
         if are_empty && self.ring[next].capacity() < self.ring[now].capacity() {
             self.ring.swap(now, next);
         }
-        self.pop(meter)
+        self.ring[self.cost as usize % RING].pop()
     }
 }
 

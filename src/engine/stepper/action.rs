@@ -1,18 +1,20 @@
 //! The clauses of one kind of step, compiled to act on packed states.
 
-use super::packing::{Field, Packing, Reading, has_flag, set_flag};
-use crate::engine::bound::{Bound, StepClause};
+use super::Program;
+use super::packing::{Field, Packing, has_flag, set_flag};
+use crate::engine::World;
+use crate::engine::bound::StepClause;
 use crate::engine::search::Cost;
-use crate::model::{Cell, Expr, Fault, KindId, Problem, RuleId, Verb};
+use crate::model::{Cell, Fault, KindId, Problem, RuleId, Scope, Verb};
 
-struct Operation {
+struct Operation<'a> {
     verb: Verb,
     /// It has no bits if the count cannot matter.
     target: Field,
     /// The field holds less than a play may, so a sum that overflows here need not in any play.
     is_capped: bool,
-    expr: Expr<Reading>,
-    when: Expr<Reading>,
+    expr: Program<'a>,
+    when: Program<'a>,
     /// Among its cell's flags.
     flag: Option<usize>,
     scores_conditionally: bool,
@@ -20,15 +22,17 @@ struct Operation {
     rule: RuleId,
 }
 
-pub struct Action {
+pub struct Action<'a> {
     /// What it needs, then its effects, then its costs.
-    operations: Vec<Operation>,
+    operations: Vec<Operation<'a>>,
     /// Without this its costs are worked out only to see whether they fail.
     is_priced: bool,
     /// Its cost, if it is always legal and does nothing else.
     pub fixed_cost: Option<Cost>,
     pub least_cost: Cost,
     pub has_flags: bool,
+    /// It may do one thing on one cell of its kind, and another on the next.
+    pub is_per_cell: bool,
     /// Units of work in applying it.
     pub size: usize,
 }
@@ -41,15 +45,15 @@ pub struct Passage {
     pub first_flag: usize,
 }
 
-impl Operation {
-    fn new(bound: &Bound, packing: &Packing, StepClause { clause, on_tile }: &StepClause, to: KindId) -> Self {
-        let slot = clause.slot();
+impl<'a> Operation<'a> {
+    fn new(world: &'a World, packing: &Packing, StepClause { clause, on_tile }: &StepClause, to: KindId) -> Self {
+        let (bound, slot) = (&world.bound, clause.slot());
         Self {
             verb: clause.verb,
             target: slot.and_then(|slot| packing.fields.get(&slot).copied()).unwrap_or_default(),
             is_capped: slot.and_then(|slot| packing.shape.counts.get(&slot)).is_some_and(|count| count.is_capped),
-            expr: packing.lower(&clause.expr),
-            when: packing.lower(&clause.when),
+            expr: Program::new(world, packing, &clause.expr),
+            when: Program::new(world, packing, &clause.when),
             flag: on_tile.and_then(|index| packing.flag(to, index)),
             scores_conditionally: on_tile
                 .is_some_and(|index| bound.scores_conditionally(&bound.kind(to).clauses[index])),
@@ -65,15 +69,23 @@ impl Operation {
     }
 }
 
-impl Action {
+impl<'a> Action<'a> {
     /// Going out is free, and under no clauses.
-    pub const LEAVE: Self =
-        Self { operations: Vec::new(), is_priced: true, fixed_cost: Some(0), least_cost: 0, has_flags: false, size: 1 };
+    pub const LEAVE: Self = Self {
+        operations: Vec::new(),
+        is_priced: true,
+        fixed_cost: Some(0),
+        least_cost: 0,
+        has_flags: false,
+        is_per_cell: false,
+        size: 1,
+    };
 
     /// For a step onto the kind `to`.
-    pub fn new(bound: &Bound, packing: &Packing, clauses: &[StepClause], to: KindId) -> Self {
+    pub fn new(world: &'a World, packing: &Packing, clauses: &[StepClause], to: KindId) -> Self {
+        let bound = &world.bound;
         let mut operations: Vec<Operation> =
-            clauses.iter().map(|each| Operation::new(bound, packing, each, to)).collect();
+            clauses.iter().map(|each| Operation::new(world, packing, each, to)).collect();
         operations.sort_by_key(|operation| (operation.verb != Verb::Needs, operation.verb == Verb::Costs));
 
         let sure_costs: Vec<i64> = operations.iter().filter_map(Operation::sure_cost).collect();
@@ -92,8 +104,8 @@ impl Action {
             fixed_cost: is_fixed.then_some(least_cost),
             least_cost,
             has_flags: operations.iter().any(|operation| operation.flag.is_some()),
-            size: 1 + operations.iter().map(|operation| operation.expr.size() + operation.when.size()).sum::<usize>()
-                / 4,
+            is_per_cell: clauses.iter().any(|each| each.clause.reads(|term| term.aspect().is_some())),
+            size: 1 + clauses.iter().map(|each| each.clause.expr.size() + each.clause.when.size()).sum::<usize>() / 4,
             operations,
         }
     }
@@ -115,19 +127,21 @@ impl Action {
         for operation in &self.operations {
             let blamed = if operation.is_on_tile || passage.from.is_outside() { passage.to } else { passage.from };
             let fault = |problem: Problem| problem.at(operation.rule, blamed);
+            let here = if operation.is_on_tile { passage.to } else { passage.from };
+            let scope = Scope { words: before, here, next: passage.to };
             let flag = operation.flag.map(|flag| passage.first_flag + flag);
-            if flag.is_some_and(|flag| has_flag(before, flag)) || operation.when.read(before).map_err(fault)? == 0 {
+            if flag.is_some_and(|flag| has_flag(before, flag)) || operation.when.run(&scope).map_err(fault)? == 0 {
                 continue;
             }
             match operation.verb {
-                Verb::Needs if operation.expr.read(before).map_err(fault)? == 0 => return Ok(None),
+                Verb::Needs if operation.expr.run(&scope).map_err(fault)? == 0 => return Ok(None),
                 Verb::Needs => {}
-                Verb::Costs => match operation.expr.read(before).map_err(fault)? {
+                Verb::Costs => match operation.expr.run(&scope).map_err(fault)? {
                     negative @ ..0 => return Err(fault(Problem::NegativeCost(negative))),
                     more => cost = Some(cost.unwrap_or(0).checked_add(more).ok_or(fault(Problem::Overflow))?),
                 },
                 Verb::Gives(_) | Verb::Spends(_) | Verb::Sets(_) | Verb::Toggles(_) => {
-                    let amount = operation.expr.read(after).map_err(fault)?;
+                    let amount = operation.expr.run(&Scope { words: after, ..scope }).map_err(fault)?;
                     match operation.verb.change(operation.target.get(after), amount) {
                         Ok(Some(count)) => operation.target.set(after, count),
                         Ok(None) => return Ok(None),

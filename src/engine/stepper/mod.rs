@@ -5,16 +5,18 @@
 
 mod action;
 mod packing;
+mod program;
 mod successors;
 
 pub use action::Passage;
-pub use packing::{Packing, RankedField, Reading, has_flag};
+pub use packing::{Packing, RankedField, has_flag};
+pub use program::Program;
 pub use successors::{Successor, Successors};
 
 use super::bound::{Form, StepKind};
 use super::search::{Cost, StateSet};
 use super::{Landing, World};
-use crate::model::{Cell, Direction, Expr, Fault, KindId, Problem, Reads, RuleId, Stop, Term, Travel, WayId};
+use crate::model::{Cell, Direction, Fault, KindId, Problem, Reads, RuleId, Scope, Stop, Term, Travel, WayId};
 use crate::support::{Limit, Meter};
 use action::Action;
 use rustc_hash::FxHashMap;
@@ -31,7 +33,7 @@ const HEADINGS: usize = Direction::ALL.len() + 1;
 /// About what one unit of an action's size takes.
 const BYTES_PER_UNIT: usize = 512;
 
-/// The twin groups that have been expanded, by way, kind and inventory, with the cell that each was expanded from.
+/// The twin groups that have been expanded, by inventory, way, kind and group, with the cell that each was expanded from.
 struct TwinsDone {
     keys: StateSet,
     sources: Vec<Cell>,
@@ -40,14 +42,16 @@ struct TwinsDone {
 pub struct Stepper<'a> {
     pub world: &'a World<'a>,
     pub packing: &'a Packing<'a>,
-    pub actions: Vec<Action>,
+    pub actions: Vec<Action<'a>>,
     /// A row for each move, heading and kind left, where those matter; in it, an entry for each kind entered.
     action_ids: Vec<Vec<ActionId>>,
     pub reads_heading: bool,
     /// Whether a move reads the cell that it leaves.
     pub reads_source: bool,
     /// By kind.
-    goals: Vec<Expr<Reading>>,
+    goals: Vec<Program<'a>>,
+    /// The `by` or `within` of a way, from a kind.
+    reaches: FxHashMap<(WayId, KindId), Program<'a>>,
     /// Sound while states are expanded cheapest first, and only the cheapest way to each is wanted: a later source can
     /// then improve only on the first source's own cell.
     pub expands_twins_once: bool,
@@ -67,7 +71,7 @@ impl<'a> Stepper<'a> {
             let reads_many = kind.goal.reads(|term| matches!(term, Term::All(_)));
             meter.charge(if reads_many { 16 * packing.width } else { 0 })?;
             meter.work(kind.goal.size() + packing.width)?;
-            goals.push(packing.lower(&kind.goal));
+            goals.push(Program::new(world, packing, &kind.goal));
         }
         Ok(Self {
             world,
@@ -77,8 +81,9 @@ impl<'a> Stepper<'a> {
             reads_heading: bound.clauses().any(|clause| clause.reads(|term| term.reads() == Reads::Heading)),
             reads_source,
             goals,
+            reaches: FxHashMap::default(),
             expands_twins_once: false,
-            twins_done: TwinsDone { keys: StateSet::new(packing.width + 1), sources: Vec::new() },
+            twins_done: TwinsDone { keys: StateSet::new(packing.width + 2), sources: Vec::new() },
             after: vec![0; packing.width],
             scored: Vec::new(),
         })
@@ -105,7 +110,7 @@ impl<'a> Stepper<'a> {
             // The pickups under all the walkers apply as one step.
             for &cell in walkers {
                 let kind = world.kind_id(cell);
-                let compile = || Action::new(&world.bound, packing, &world.bound.start_clauses(kind), kind);
+                let compile = || Action::new(world, packing, &world.bound.start_clauses(kind), kind);
                 let first_flag = packing.first_flags.get(&cell).copied().unwrap_or(0);
                 let passage = Passage { from: cell, to: cell, first_flag };
                 pickups.entry(kind).or_insert_with(compile).apply(
@@ -123,12 +128,12 @@ impl<'a> Stepper<'a> {
     /// Whether the goal holds for a walker on a cell.
     #[inline]
     pub fn goal_holds(&self, here: Cell, inventory: &[u64]) -> Result<bool, Fault> {
-        let truth = self.goals[self.world.kind_id(here).index()].read(inventory);
+        let truth = self.goals[self.world.kind_id(here).index()].run(&Scope { words: inventory, ..Scope::at(here) });
         Ok(truth.map_err(|problem| problem.at(self.world.bound.goal_rule(), here))? != 0)
     }
 
     /// `None` if the step is never legal.
-    #[inline]
+    #[inline(always)]
     pub fn action(&mut self, landing: Landing, meter: &mut Meter) -> Result<Option<ActionId>, Limit> {
         let bound = &self.world.bound;
         let rule = match landing.travel {
@@ -161,7 +166,7 @@ impl<'a> Stepper<'a> {
         if let Some(clauses) = bound.step_clauses(step) {
             meter.work(16 * clauses.len())?;
             if !clauses.iter().any(|clause| clause.always_refuses()) {
-                let action = Action::new(bound, self.packing, &clauses, step.to);
+                let action = Action::new(self.world, self.packing, &clauses, step.to);
                 meter.charge(BYTES_PER_UNIT * action.size)?;
                 id = self.actions.len() as ActionId;
                 self.actions.push(action);
@@ -218,13 +223,16 @@ impl<'a> Stepper<'a> {
 
     /// The `by` or `within` of a way.
     #[inline]
-    fn reach(&self, way: WayId, from: Cell, inventory: &[u64]) -> Result<i64, Fault> {
-        let way = self.world.bound.way(way);
-        let read = |term: &Term| {
-            let settled = self.world.kind(from).settle(self.world.bound.table, term);
-            self.packing.lower(&settled).read(inventory).ok()
+    fn reach(&mut self, id: WayId, from: Cell, inventory: &[u64]) -> Result<i64, Fault> {
+        let (world, way) = (self.world, self.world.bound.way(id));
+        let compile = || {
+            let settled =
+                way.reach.fold(world.bound.folding, &mut |term| world.kind(from).settle(world.bound.table, term));
+            Program::new(world, self.packing, &settled)
         };
-        match way.reach.constant().map_or_else(|| way.reach.eval(&read), Ok) {
+        let scope = Scope { words: inventory, ..Scope::at(from) };
+        let run = || self.reaches.entry((id, world.kind_id(from))).or_insert_with(compile).run(&scope);
+        match way.reach.constant().map_or_else(run, Ok) {
             Ok(negative @ ..0) => Err(Problem::NegativeDistance(negative).at(way.rule, from)),
             reach => reach.map_err(|problem| problem.at(way.rule, from)),
         }
@@ -252,7 +260,15 @@ impl<'a> Stepper<'a> {
             return Ok(());
         }
         meter.work(ways.len())?;
+        let origin = world.topology.offset_of(from);
         for &way in ways {
+            // Nearly every step is of this sort, and half of them meet a wall.
+            if let Some(offset) = world.fixed_offset(way) {
+                if let Some(to) = world.topology.cell_beyond(origin, offset).filter(|&to| !world.kind(to).blocks) {
+                    land(self, Landing { from, travel: Travel::Way(way), heading: offset.heading(), to }, meter)?;
+                }
+                continue;
+            }
             match self.twin_expanded_from(way, from, inventory, meter)? {
                 Some(first) if first == from => {}
                 Some(first) => land(self, world.landing(from, Travel::Way(way), first), meter)?,
@@ -312,10 +328,8 @@ impl<'a> Stepper<'a> {
         inventory: &[u64],
         meter: &mut Meter,
     ) -> Result<Option<Cell>, Limit> {
-        if !self.expands_twins_once || self.world.twin_group(way, from).is_none() {
-            return Ok(None);
-        }
-        let key = [inventory, &[u64::from(way.0) << 32 | u64::from(self.world.kind_id(from).0)]].concat();
+        let Some(group) = self.world.twin_group(way, from).filter(|_| self.expands_twins_once) else { return Ok(None) };
+        let key = [inventory, &[u64::from(way.0) << 32 | u64::from(self.world.kind_id(from).0), group as u64]].concat();
         let TwinsDone { keys, sources } = &mut self.twins_done;
         let (id, is_new) = keys.insert(&key, meter)?;
         if is_new {

@@ -3,7 +3,7 @@
 use crate::engine::World;
 use crate::engine::facts::{Ranking, StateShape};
 use crate::engine::reference::State;
-use crate::model::{Arithmetic, Cell, Expr, Folding, KindId, Problem, Slot, Stock, Term, Verb, WayId};
+use crate::model::{Arithmetic, Cell, Expr, Folding, KindId, Slot, Stock, Term, Verb, WayId};
 use crate::support::{Limit, Meter};
 use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
@@ -50,22 +50,8 @@ pub enum Reading {
     Total(Box<[Field]>),
     /// Whether these bits of these words are all set.
     Flags(Box<[(usize, u64)]>),
-}
-
-impl Expr<Reading> {
-    #[inline]
-    pub fn read(&self, words: &[u64]) -> Result<i64, Problem> {
-        let read = |reading: &Reading| match reading {
-            Reading::Count(field) => Some(field.get(words)),
-            Reading::Total(fields) => fields.iter().try_fold(0_i64, |total, field| total.checked_add(field.get(words))),
-            Reading::Flags(masks) => Some(masks.iter().all(|&(word, mask)| words[word] & mask == mask).into()),
-        };
-        match self {
-            Self::Number(number) => Ok(*number),
-            Self::Term(Reading::Count(field)) => Ok(field.get(words)),
-            _ => self.eval(&read),
-        }
-    }
+    /// What differs between cells of one kind.
+    Cell(Term),
 }
 
 /// The field by which states dominate one another.
@@ -134,7 +120,7 @@ impl<'a> Packing<'a> {
 
     fn add_flags(&mut self, world: &World, meter: &mut Meter) -> Result<(), Limit> {
         let has_flags = self.shape.flag_of.iter().map(|flags| flags.iter().any(Option::is_some)).collect();
-        for cell in world.kinds.positions(has_flags) {
+        for cell in world.cells_of_kinds(has_flags) {
             let flags = &self.shape.flag_of[world.kind_id(cell).index()];
             meter.work(16 * flags.len())?;
             self.first_flags.insert(cell, self.bits);
@@ -181,12 +167,12 @@ impl<'a> Packing<'a> {
         Field { word: (start / 64) as u32, shift: (start % 64) as u32, mask: (1 << length) - 1, most }
     }
 
-    /// An expression that reads only inventory, over packed states.
+    /// An expression that the kinds of a step have settled, over packed states.
     pub fn lower(&self, expr: &Expr) -> Expr<Reading> {
         expr.fold(self.folding, &mut |term| match *term {
             Term::Held(stock) => self.lower_held(stock),
             Term::All(stock) => self.lower_all(stock),
-            _ => unreachable!("the kinds of a step settle every other term"),
+            _ => Expr::Term(Reading::Cell(*term)),
         })
     }
 
@@ -234,8 +220,8 @@ impl<'a> Packing<'a> {
     /// Adds what a state of the reference engine remembers besides its counts.
     pub fn add_history(&self, world: &World, state: &State, words: &mut [u64]) {
         for &(cell, rule) in &state.applied {
-            let clause = world.kind(cell).clauses.iter().position(|clause| clause.rule == rule);
-            if let Some(flag) = clause.and_then(|clause| self.flag(world.kind_id(cell), clause)) {
+            let clauses = world.kind(cell).clauses.iter().enumerate().filter(|(_, clause)| clause.rule == rule);
+            for flag in clauses.filter_map(|(index, _)| self.flag(world.kind_id(cell), index)) {
                 set_flag(words, self.first_flags[&cell] + flag);
             }
         }

@@ -1,8 +1,9 @@
 //! Sorts a grid's cells into kinds: by glyph, and then by each mark that a rule reads.
 
-use crate::engine::bound::{Kind, marks_read};
-use crate::model::{Case, Cells, CellsInOrder, GlyphId, Table, Term};
+use crate::engine::bound::Kind;
+use crate::model::{Aspect, Case, Cell, Cells, CellsInOrder, GlyphId, Table, Tile};
 use crate::support::{Limit, Meter};
+use rustc_hash::FxHashMap;
 
 /// Cells dealt with between looks at the clock.
 const CHUNK: usize = 1 << 20;
@@ -26,10 +27,10 @@ pub fn census(cells: &Cells, codes: usize, meter: &mut Meter) -> Result<Vec<usiz
                 counts.iter_mut().zip(tally).for_each(|(count, more)| *count += more as usize);
             }
         }
-        Cells::Wide(codes) => {
-            for chunk in codes.chunks(CHUNK) {
-                meter.work(chunk.len())?;
-                chunk.iter().for_each(|&code| counts[code as usize] += 1);
+        Cells::Wide(_) | Cells::Huge(_) => {
+            for index in 0..cells.len() {
+                meter.work(1)?;
+                counts[cells.get(Cell::new(index))] += 1;
             }
         }
     }
@@ -37,38 +38,56 @@ pub fn census(cells: &Cells, codes: usize, meter: &mut Meter) -> Result<Vec<usiz
 }
 
 /// The kinds, with the outside first, and each cell's.
-pub fn classify(table: &Table, case: &Case, meter: &mut Meter) -> Result<(Vec<Kind>, Cells), Limit> {
-    let mut kinds = vec![Kind::NONE];
-    let mut kind_of = vec![0_u32; table.glyphs.id_count().max(256)];
-    for (glyph, cells) in census(&case.grid.cells, table.glyphs.id_count(), meter)?.into_iter().enumerate() {
-        if cells > 0 {
-            kind_of[glyph] = kinds.len() as u32;
-            kinds.push(Kind::of(table, GlyphId::new(glyph), cells));
-        }
-    }
-    let mut cells = match &case.grid.cells {
-        Cells::Narrow(glyphs) => {
-            let kind_of: [u8; 256] = std::array::from_fn(|glyph| kind_of[glyph] as u8);
-            Cells::Narrow(glyphs.iter().map(|&glyph| kind_of[usize::from(glyph)]).collect())
-        }
-        Cells::Wide(glyphs) if kinds.len() <= 256 => {
-            Cells::Narrow(glyphs.iter().map(|&glyph| kind_of[glyph as usize] as u8).collect())
-        }
-        Cells::Wide(glyphs) => Cells::Wide(glyphs.iter().map(|&glyph| kind_of[glyph as usize]).collect()),
+pub fn classify(table: &Table, case: &Case, marks: &[Aspect], meter: &mut Meter) -> Result<(Vec<Kind>, Cells), Limit> {
+    let (mut kinds, mut cells) = match &case.grid.cells {
+        Cells::Narrow(glyphs) if !table.glyphs.has_unlisted() => by_byte(table, case, glyphs, meter)?,
+        _ => by_glyph(table, case, meter)?,
     };
-    for mark in marks_read(table) {
+    for &mark in marks {
         split(&mut kinds, &mut cells, mark, cells_marked(table, case, mark), meter)?;
     }
     Ok((kinds, cells))
 }
 
+fn by_byte(table: &Table, case: &Case, glyphs: &[u8], meter: &mut Meter) -> Result<(Vec<Kind>, Cells), Limit> {
+    let mut kinds = vec![Kind::NONE];
+    let mut kind_of = [0_u8; 256];
+    for (glyph, cells) in census(&case.grid.cells, 256, meter)?.into_iter().enumerate().filter(|&(_, cells)| cells > 0)
+    {
+        kind_of[glyph] = kinds.len() as u8;
+        kinds.push(Kind::of(table, GlyphId(glyph as u64), cells));
+    }
+    Ok((kinds, Cells::Narrow(glyphs.iter().map(|&glyph| kind_of[usize::from(glyph)]).collect())))
+}
+
+fn by_glyph(table: &Table, case: &Case, meter: &mut Meter) -> Result<(Vec<Kind>, Cells), Limit> {
+    let is_one_kind = |tile: &Tile| table.glyphs.has_unlisted() && !tile.numbers.is_empty() && !tile.matches();
+    let stand_ins: Vec<Option<GlyphId>> =
+        table.tiles.iter().map(|tile| is_one_kind(tile).then(|| tile.glyphs[0])).collect();
+    let mut kinds = vec![Kind::NONE];
+    let mut kind_of: FxHashMap<GlyphId, usize> = FxHashMap::default();
+    let mut cells = Cells::Narrow(Vec::with_capacity(case.grid.area()));
+    for cell in case.grid.topology.all() {
+        meter.work(1)?;
+        let own = case.grid.glyph(cell);
+        let glyph = stand_ins[table.glyphs.get(own).tile.index()].unwrap_or(own);
+        let kind = *kind_of.entry(glyph).or_insert_with(|| {
+            kinds.push(Kind::of(table, glyph, 0));
+            kinds.len() - 1
+        });
+        kinds[kind].cells += 1;
+        cells.push(kind as u64);
+    }
+    Ok((kinds, cells))
+}
+
 /// The cells at which a mark holds, some of them more than once.
-fn cells_marked<'a>(table: &Table, case: &'a Case, mark: Term) -> CellsInOrder<'a> {
+fn cells_marked<'a>(table: &'a Table, case: &'a Case, mark: Aspect) -> CellsInOrder<'a> {
     match mark {
         // A place that fails does so only when a rule reads it.
-        Term::At(place) => table.cells_at(place, case).unwrap_or_else(|_| Box::new(std::iter::empty())),
-        Term::Near(tile) => {
-            let cells = table.cells_of(&table.tiles[tile.index()].glyphs, case);
+        Aspect::At(place) => table.cells_at(place, case).unwrap_or_else(|_| Box::new(std::iter::empty())),
+        Aspect::Near(tile) => {
+            let cells = table.cells_of_tile(tile, case);
             Box::new(cells.flat_map(|cell| case.grid.topology.neighbours(cell)))
         }
         _ => unreachable!("only these terms are marks"),
@@ -79,7 +98,7 @@ fn cells_marked<'a>(table: &Table, case: &'a Case, mark: Term) -> CellsInOrder<'
 fn split(
     kinds: &mut Vec<Kind>,
     cells: &mut Cells,
-    mark: Term,
+    mark: Aspect,
     marked: CellsInOrder,
     meter: &mut Meter,
 ) -> Result<(), Limit> {
@@ -106,7 +125,7 @@ fn split(
         if kinds[old].cells == 0 {
             kinds[old].offers.clear();
         }
-        cells.set(cell, new as u32);
+        cells.set(cell, new as u64);
     }
     Ok(())
 }

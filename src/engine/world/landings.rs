@@ -2,8 +2,10 @@
 
 use super::World;
 use crate::engine::bound::{Bound, Form, StepKind};
-use crate::model::{Case, Cell, Direction, Start, Step, Travel, WayId};
+use crate::model::{Case, Cell, Direction, GlyphId, Offset, Start, Step, TileId, Travel, WayId};
 use crate::support::{Limit, Meter};
+use rustc_hash::FxHashMap;
+use std::collections::BTreeSet;
 
 /// A step that lands on the grid or leaves it, legal or not.
 #[derive(Clone, Copy, Debug)]
@@ -20,23 +22,34 @@ impl Landing {
     }
 }
 
-pub(super) fn twin_groups(bound: &Bound, case: &Case, meter: &mut Meter) -> Result<Vec<Vec<Cell>>, Limit> {
-    let mut glyphs = Vec::new();
-    for way in &bound.ways {
-        if let Form::Twin(tile) = way.form {
-            meter.work(bound.table.tiles[tile.index()].glyphs.len())?;
-            glyphs.extend(&bound.table.tiles[tile.index()].glyphs);
+/// The cells that some `twin` move serves, in a group for each glyph.
+#[derive(Default)]
+pub(super) struct Twins {
+    numbers: FxHashMap<GlyphId, usize>,
+    groups: Vec<Vec<Cell>>,
+}
+
+impl Twins {
+    /// About what an entry of `numbers` takes.
+    const BYTES_PER_GROUP: usize = 32;
+
+    pub(super) fn new(bound: &Bound, case: &Case, meter: &mut Meter) -> Result<Self, Limit> {
+        let mut twins = Self::default();
+        let tiles = bound.ways.iter().filter_map(|way| if let Form::Twin(tile) = way.form { Some(tile) } else { None });
+        for tile in tiles.collect::<BTreeSet<TileId>>() {
+            meter.work(case.grid.area() / 32)?;
+            for cell in bound.table.cells_of_tile(tile, case) {
+                let group = *twins.numbers.entry(case.grid.glyph(cell)).or_insert(twins.groups.len());
+                if group == twins.groups.len() {
+                    meter.charge(Self::BYTES_PER_GROUP)?;
+                    meter.push(&mut twins.groups, Vec::new())?;
+                }
+                meter.work(1)?;
+                meter.push(&mut twins.groups[group], cell)?;
+            }
         }
+        Ok(twins)
     }
-    if glyphs.is_empty() {
-        return Ok(Vec::new());
-    }
-    let mut groups = vec![Vec::new(); bound.table.glyphs.id_count()];
-    for cell in bound.table.cells_of(&glyphs, case) {
-        meter.work(1)?;
-        meter.push(&mut groups[case.grid.glyph(cell).index()], cell)?;
-    }
-    Ok(groups)
 }
 
 impl World<'_> {
@@ -60,11 +73,17 @@ impl World<'_> {
                 topology.around(from, reach).try_for_each(|to| land(landing(to, topology.heading(from, to))))
             }
             Form::Twin(_) => {
-                let twins = self.twin_group(way, from).map_or(&[][..], |group| &self.twins[group]);
+                let twins = self.twin_group(way, from).map_or(&[][..], |group| &self.twins.groups[group]);
                 twins.iter().filter(|&&to| to != from).try_for_each(|&to| land(landing(to, None)))
             }
             Form::Wait => land(landing(from, None)),
         }
+    }
+
+    /// The offset of a way's one step, if that is the same everywhere.
+    #[inline]
+    pub fn fixed_offset(&self, way: WayId) -> Option<Offset> {
+        self.fixed_offsets[way.index()]
     }
 
     /// The steps in from outside.
@@ -106,12 +125,15 @@ impl World<'_> {
     #[inline]
     pub fn twin_group(&self, way: WayId, from: Cell) -> Option<usize> {
         let Form::Twin(tile) = self.bound.way(way).form else { return None };
-        let kind = self.kind(from);
-        if kind.glyph?.tile == tile { Some(kind.glyph_id?.index()) } else { None }
+        if self.kind(from).glyph?.tile == tile {
+            self.twins.numbers.get(&self.case.grid.glyph(from)).copied()
+        } else {
+            None
+        }
     }
 
     /// The cells that any `twin` move serves.
     pub fn twins(&self) -> impl Iterator<Item = Cell> {
-        self.twins.iter().flatten().copied()
+        self.twins.groups.iter().flatten().copied()
     }
 }

@@ -1,5 +1,6 @@
 //! The world: a case's cells, their kinds, and where each way lands. Every engine sees a case through it.
 
+mod fields;
 mod frame;
 mod kinds;
 mod landings;
@@ -9,12 +10,21 @@ pub use kinds::census;
 pub use landings::Landing;
 
 use super::Ask;
-use super::bound::{Bound, Kind};
+use super::bound::{Bound, Factored, Kind, Ranges, marks_read};
 use super::reference::State;
-use crate::model::{Case, Cell, Cells, CellsInOrder, KindId, Slot, Start, Starts, Stop, Table, Topology};
+use crate::model::{
+    Case, Cell, Cells, CellsInOrder, FieldId, KindId, Offset, Slot, Start, Starts, Stop, Table, Topology,
+};
 use crate::support::Meter;
+use fields::{Field, Sorting};
+use landings::Twins;
 use std::borrow::Cow;
 use std::rc::Rc;
+
+/// A formula may make this many kinds, which leaves room in a byte for a few cells to remember.
+const KINDS_FOR_A_SEARCH: usize = 224;
+/// Or this many, if that may let the case be flooded.
+const KINDS_FOR_A_FLOOD: usize = 1 << 16;
 
 pub struct World<'a> {
     pub bound: Rc<Bound<'a>>,
@@ -29,8 +39,10 @@ pub struct World<'a> {
     pub midway: Option<&'a State>,
     /// The cells of an `enter at`.
     entrances: Vec<Cell>,
-    /// By glyph, the cells that some `twin` move serves.
-    twins: Vec<Vec<Cell>>,
+    twins: Twins,
+    /// By way, the offset of its step, if that is the same everywhere.
+    fixed_offsets: Vec<Option<Offset>>,
+    fields: Vec<Field>,
 }
 
 impl<'a> World<'a> {
@@ -62,9 +74,19 @@ impl<'a> World<'a> {
         for &(slot, amount) in &held {
             totals[slot.item.index()] += i128::from(amount);
         }
-        let (kinds, kind_of_cell) = kinds::classify(table, case, meter)?;
-        let bound = Bound::new(table, case, ask, kinds, totals, meter)?;
-        Self::assemble(Rc::new(bound), case, Cow::Owned(kind_of_cell), held, meter)
+        let rules = Factored::new(table, case);
+        let (kinds, cells) = kinds::classify(table, case, &marks_read(table, &rules), meter)?;
+        let may_flood =
+            !ask.costs && !rules.travel_clauses().any(|clause| clause.reads(|term| term.aspect().is_some()));
+        let most_kinds = if may_flood { KINDS_FOR_A_FLOOD } else { KINDS_FOR_A_SEARCH };
+        let mut sorting = Sorting { table, case, kinds, cells, most_kinds };
+        let formulas = rules.formulas.iter().enumerate();
+        let (fields, field_ranges) = formulas
+            .map(|(index, formula)| sorting.add_field(FieldId::new(index), formula, meter))
+            .collect::<Result<(Vec<_>, Vec<_>), _>>()?;
+        let ranges = Ranges::new(table, &rules, &sorting.kinds, field_ranges, totals);
+        let bound = Bound::new(table, case, ask, &rules, sorting.kinds, ranges, meter)?;
+        Ok(Self { fields, ..Self::assemble(Rc::new(bound), case, Cow::Owned(sorting.cells), held, meter)? })
     }
 
     /// The world of a table that is bound with each glyph as a kind of its own, so that the grid needs no copy.
@@ -93,7 +115,9 @@ impl<'a> World<'a> {
             held,
             midway: None,
             entrances,
-            twins: landings::twin_groups(&bound, case, meter)?,
+            twins: Twins::new(&bound, case, meter)?,
+            fixed_offsets: bound.ways.iter().map(|way| way.fixed_offset()).collect(),
+            fields: Vec::new(),
             bound,
         })
     }
@@ -110,7 +134,12 @@ impl<'a> World<'a> {
 
     /// The cells whose kind is `wanted`.
     pub fn cells_where(&self, wanted: impl Fn(&Kind) -> bool) -> CellsInOrder<'_> {
-        self.kinds.positions(self.bound.kinds.iter().map(wanted).collect())
+        self.cells_of_kinds(self.bound.kinds.iter().map(wanted).collect())
+    }
+
+    /// `wanted` is by kind.
+    pub fn cells_of_kinds(&self, wanted: Vec<bool>) -> CellsInOrder<'_> {
+        self.kinds.positions(move |kind| wanted.get(kind as usize) == Some(&true))
     }
 
     pub fn entrance_cells(&self) -> &[Cell] {

@@ -156,11 +156,12 @@ impl<M: Mark> Inventories<M> {
         Ok(situation)
     }
 
-    #[cold]
+    /// It is remembered at `index`, unless the next cell of its class may be different.
+    #[inline(never)]
     pub fn work_out_transition(
         &mut self,
-        id: u32,
-        from: u32,
+        index: usize,
+        (id, from): (u32, u32),
         step: &NearStep,
         layout: &Layout,
         stepper: &mut Stepper,
@@ -168,13 +169,21 @@ impl<M: Mark> Inventories<M> {
     ) -> Result<Transition, Stop> {
         let to = from.wrapping_add(step.distance);
         if u32::from(layout.classes[to as usize]) == KindId::OUTSIDE.0 {
+            self.transitions[index] = Transition::default();
             return Ok(Transition::default());
         }
         let (from, to) = (layout.frame.cell(from), layout.frame.cell(to));
         let landing = Landing { from, travel: Travel::Way(step.way), heading: step.offset.heading(), to };
-        Ok(match stepper.step(0, landing, self.words.get(id), meter)? {
+        let transition = match stepper.step(0, landing, self.words.get(id), meter)? {
+            Some(cost) if stepper.after.iter().eq(self.words.get(id)) => {
+                Transition { to: self.by_id[id as usize], cost }
+            }
             Some(cost) => Transition { to: self.intern(&stepper.after, layout, meter)?, cost },
             None => Transition::default(),
-        })
+        };
+        if stepper.action(landing, meter)?.is_none_or(|action| !stepper.actions[action as usize].is_per_cell) {
+            self.transitions[index] = transition;
+        }
+        Ok(transition)
     }
 }

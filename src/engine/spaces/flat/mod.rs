@@ -109,8 +109,8 @@ impl<'a, 'w, M: Mark, H: Heuristic> Flat<'a, 'w, M, H> {
             }
             if transition.is_unseen() {
                 let (id, stepper) = (from.inventory.id, &mut *self.stepper);
-                transition = self.inventories.work_out_transition(id, from.position, step, layout, stepper, meter)?;
-                self.inventories.transitions[index] = transition;
+                transition =
+                    self.inventories.work_out_transition(index, (id, from.position), step, layout, stepper, meter)?;
                 if transition.to.rank <= (*self.inventories.mark(transition.to, to)).into() {
                     continue;
                 }

@@ -1,0 +1,150 @@
+//! Works out each formula once for each cell.
+//!
+//! One with few values splits the kinds, so that every short cut still holds. One with many is kept as a number for each
+//! cell, and is read at each step.
+
+use crate::engine::bound::{CellFormula, FieldRange, Kind};
+use crate::model::{Aspect, Case, Cell, Cells, Code, Estimate, Expr, FieldId, KindId, Outcome, Scope, Table, Term};
+use crate::support::{Limit, Meter};
+use rustc_hash::FxHashMap;
+
+pub struct Field {
+    formula: Expr,
+    /// By node. It is empty if the kinds have the values, or if working one out is as quick, or may fail.
+    values: Vec<i64>,
+}
+
+/// The kinds of a grid, while they are being split.
+pub struct Sorting<'a> {
+    pub table: &'a Table,
+    pub case: &'a Case,
+    pub kinds: Vec<Kind>,
+    pub cells: Cells,
+    /// No formula may make more kinds than this.
+    pub most_kinds: usize,
+}
+
+/// A formula, ready to be worked out.
+struct Reader<'a> {
+    code: Code<'a>,
+    size: usize,
+    /// By kind.
+    is_read: Vec<bool>,
+}
+
+impl Reader<'_> {
+    /// It is 0 where no rule reads it.
+    #[inline]
+    fn read(&self, cell: Cell, kind: usize) -> Outcome {
+        if self.is_read[kind] { (self.code)(&Scope::at(cell)) } else { Ok(0) }
+    }
+}
+
+impl Sorting<'_> {
+    pub fn add_field(
+        &mut self,
+        id: FieldId,
+        formula: &CellFormula,
+        meter: &mut Meter,
+    ) -> Result<(Field, FieldRange), Limit> {
+        let is_read = |kind: &Kind| match kind.glyph {
+            Some(glyph) => kind.is_standable() && formula.tile.is_none_or(|tile| tile == glyph.tile),
+            None => formula.tile.is_none() && self.table.start.is_outside(),
+        };
+        let code = self.table.compile(&formula.expr, self.case);
+        let reader = Reader { code, size: formula.expr.size(), is_read: self.kinds.iter().map(is_read).collect() };
+        let mut field = Field { formula: formula.expr.clone(), values: Vec::new() };
+        if let Some(values) = self.split(id, &reader, meter)? {
+            return Ok((field, FieldRange { values, can_fail: false }));
+        }
+
+        let is_kept = !matches!(formula.expr, Expr::Term(_));
+        let mut values: Option<Estimate> = None;
+        let mut can_fail = false;
+        meter.reserve(&mut field.values, if is_kept { self.cells.len() + 1 } else { 0 })?;
+        for cell in [Cell::OUTSIDE].into_iter().chain(self.case.grid.topology.all()) {
+            meter.work(reader.size)?;
+            let kind = if cell.is_outside() { KindId::OUTSIDE.index() } else { self.cells.get(cell) };
+            let outcome = reader.read(cell, kind);
+            can_fail |= outcome.is_err();
+            if reader.is_read[kind]
+                && let Ok(value) = outcome
+            {
+                values = Some(values.unwrap_or(Estimate::exactly(value)).join(Estimate::exactly(value)));
+            }
+            if is_kept {
+                field.values.push(outcome.unwrap_or(0));
+            }
+        }
+        if can_fail {
+            meter.release(std::mem::take(&mut field.values));
+        }
+        Ok((field, FieldRange { values: values.unwrap_or(Estimate::exactly(0)), can_fail }))
+    }
+
+    /// Splits the kinds by a formula, and gives its range. `None` if it fails somewhere, or would make too many.
+    fn split(&mut self, id: FieldId, reader: &Reader, meter: &mut Meter) -> Result<Option<Estimate>, Limit> {
+        let Ok(outside) = reader.read(Cell::OUTSIDE, KindId::OUTSIDE.index()) else { return Ok(None) };
+        // Each new kind: the old one and the value, and how many cells it has.
+        let mut parts = vec![((KindId::OUTSIDE.index(), outside), 0)];
+        let mut ids: FxHashMap<(usize, i64), usize> = FxHashMap::default();
+        let mut cells = Cells::Narrow(Vec::with_capacity(self.cells.len()));
+        for cell in self.case.grid.topology.all() {
+            meter.work(reader.size)?;
+            let kind = self.cells.get(cell);
+            let Ok(value) = reader.read(cell, kind) else { return Ok(None) };
+            let part = *ids.entry((kind, value)).or_insert(parts.len());
+            if part == parts.len() {
+                if part >= self.most_kinds.max(self.kinds.len()) {
+                    return Ok(None);
+                }
+                parts.push(((kind, value), 0));
+            }
+            parts[part].1 += 1;
+            cells.push(part as u64);
+        }
+
+        let mut kinds = Vec::new();
+        for &((old, value), cells) in &parts {
+            let mut kind = Kind { cells, ..self.kinds[old].clone() };
+            kind.fields.push((id, value));
+            meter.work(kind.fields.len())?;
+            kinds.push(kind);
+        }
+        meter.charge(kinds.len().saturating_sub(self.kinds.len().max(256)) * size_of::<Kind>())?;
+        (self.kinds, self.cells) = (kinds, cells);
+        let read =
+            parts.iter().filter(|((old, _), _)| reader.is_read[*old]).map(|&((_, value), _)| Estimate::exactly(value));
+        Ok(Some(read.reduce(Estimate::join).unwrap_or(Estimate::exactly(0))))
+    }
+}
+
+impl super::World<'_> {
+    /// Compiles a term that reads a cell.
+    pub fn compile_term(&self, term: &Term) -> Code<'_> {
+        let Some(Aspect::Field(id)) = term.aspect() else { return self.bound.table.compile_aspect(term, self.case) };
+        let Field { formula, values } = &self.fields[id.index()];
+        match (values.is_empty(), matches!(term, Term::Next(_))) {
+            (false, false) => Box::new(|scope| Ok(values[scope.here.node()])),
+            (false, true) => Box::new(|scope| Ok(values[scope.next.node()])),
+            (true, false) => self.bound.table.compile(formula, self.case),
+            (true, true) => {
+                let code = self.bound.table.compile(formula, self.case);
+                Box::new(move |scope| code(&Scope::at(scope.next)))
+            }
+        }
+    }
+
+    /// Works out a bound expression that reads nothing but cells.
+    pub fn eval_at(&self, expr: &Expr, cell: Cell) -> Outcome {
+        expr.eval_on_grid(&|term, _| match term.aspect() {
+            Some(Aspect::Field(id)) => {
+                let Field { formula, values } = &self.fields[id.index()];
+                values
+                    .get(cell.node())
+                    .map_or_else(|| self.bound.table.eval_at(formula, self.case, cell, &[]), |&value| Ok(value))
+            }
+            _ => unreachable!("all that reads only cells has been made a field"),
+        })
+    }
+}

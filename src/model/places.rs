@@ -1,0 +1,115 @@
+//! The cells at a place.
+//!
+//! A condition on rows and columns is searched by halving: interval analysis rules out each part of the grid in which it
+//! cannot hold. So a rectangle or a disc costs about as much as its own cells.
+
+use super::{
+    Aspect, Case, Cell, CellsInOrder, Estimate, Expr, Fault, GlyphId, Place, PlaceId, Problem, Scope, Table, Term,
+    TileId,
+};
+use std::ops::Range;
+
+/// In a run of a row this short, each cell is simply tried.
+const SHORTEST_HALVED: usize = 16;
+
+/// The runs of cells in which a condition may hold or fail, in reading order.
+struct Candidates {
+    condition: Expr,
+    width: usize,
+    /// Rows and columns that are yet to be looked at, the first last.
+    pending: Vec<[Range<usize>; 2]>,
+}
+
+impl Iterator for Candidates {
+    type Item = Range<usize>;
+
+    fn next(&mut self) -> Option<Range<usize>> {
+        loop {
+            let [rows, columns] = self.pending.pop()?;
+            let span = |range: &Range<usize>| Estimate::between(range.start as i64 + 1, range.end as i64);
+            let of = |term: &Term| match term {
+                Term::Here(Aspect::Row) => span(&rows),
+                Term::Here(Aspect::Column) => span(&columns),
+                _ if matches!(term.aspect(), Some(Aspect::At(_) | Aspect::Near(_))) => Estimate::TRUTH,
+                _ => Estimate::ANY,
+            };
+            if is_ruled_out(&self.condition, &of) {
+                continue;
+            }
+            let halves = |range: &Range<usize>| {
+                [range.start.midpoint(range.end)..range.end, range.start..range.start.midpoint(range.end)]
+            };
+            if rows.len() > 1 {
+                self.pending.extend(halves(&rows).map(|rows| [rows, columns.clone()]));
+            } else if columns.len() > SHORTEST_HALVED {
+                self.pending.extend(halves(&columns).map(|columns| [rows.clone(), columns]));
+            } else {
+                return Some(rows.start * self.width + columns.start..rows.start * self.width + columns.end);
+            }
+        }
+    }
+}
+
+/// Whether a condition is sure to come to false without failing.
+fn is_ruled_out(condition: &Expr, of: &dyn Fn(&Term) -> Estimate) -> bool {
+    let mut safe = condition.conjuncts().into_iter().take_while(|part| !part.can_fail(of));
+    safe.any(|part| !part.estimate(of).may_be_true())
+}
+
+impl Table {
+    /// The cells at a place. Those at which its condition fails are left out: reading the case has reported them.
+    pub fn cells_at<'a>(&'a self, place: PlaceId, case: &'a Case) -> Result<CellsInOrder<'a>, Fault> {
+        let (place, rule) = &self.places[place.index()];
+        self.cells_in(place, case, &[]).map_err(|problem| problem.at(*rule, Cell::OUTSIDE))
+    }
+
+    pub fn cells_in<'a>(&'a self, place: &Place, case: &'a Case, locals: &[i64]) -> Result<CellsInOrder<'a>, Problem> {
+        Ok(match place {
+            Place::Tile(tile) => self.cells_of_tile(*tile, case),
+            Place::Glyph(glyph) => case.cells_of(*glyph),
+            Place::Border => Box::new(case.grid.topology.border()),
+            Place::Outside => Box::new(std::iter::empty()),
+            Place::Cell(coordinates) => {
+                Box::new([self.cell_named(coordinates, case, locals)?].into_iter().filter(|cell| !cell.is_outside()))
+            }
+            Place::Where(condition) => Box::new(
+                self.try_cells(condition, case, locals).filter(|(_, holds)| *holds == Ok(true)).map(|(cell, _)| cell),
+            ),
+        })
+    }
+
+    /// Tries a condition on each cell at which it may hold or fail, in reading order.
+    pub fn try_cells<'a>(
+        &'a self,
+        condition: &Expr,
+        case: &'a Case,
+        locals: &[i64],
+    ) -> impl Iterator<Item = (Cell, Result<bool, Problem>)> + use<'a> {
+        let (condition, topology) = (case.bind(condition, locals), case.grid.topology);
+        let code = self.compile(&condition, case);
+        let runs: Box<dyn Iterator<Item = Range<usize>>> = if condition.is_false()
+            || condition.reads(|term| matches!(term, Term::Here(Aspect::Row | Aspect::Column)))
+        {
+            Box::new(Candidates {
+                condition,
+                width: topology.width,
+                pending: vec![[0..topology.height, 0..topology.width]],
+            })
+        } else {
+            Box::new(std::iter::once(0..topology.area()))
+        };
+        runs.flatten().map(Cell::new).map(move |cell| (cell, code(&Scope::at(cell)).map(|truth| truth != 0)))
+    }
+
+    pub fn cells_of_tile<'a>(&'a self, tile: TileId, case: &'a Case) -> CellsInOrder<'a> {
+        case.grid
+            .cells
+            .positions(move |code| self.glyphs.try_get(GlyphId(code)).is_some_and(|glyph| glyph.tile == tile))
+    }
+}
+
+impl Case {
+    pub(crate) fn cells_of(&self, glyph: GlyphId) -> CellsInOrder<'_> {
+        self.grid.cells.positions(move |code| code == glyph.0)
+    }
+}

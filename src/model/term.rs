@@ -1,0 +1,72 @@
+//! The leaves of an expression.
+//!
+//! `next` and `on` are pushed down to the leaves when rules are compiled, so each leaf says which cell it reads:
+//! `(value + row) on (1, 2)` becomes the value at (1, 2) plus the row of (1, 2).
+
+use super::{Direction, FieldId, InputId, PlaceId, Stock, TileId};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Term {
+    Held(Stock),
+    All(Stock),
+    Input(InputId),
+    /// Whether a `let` has been given a value in place of its own.
+    IsGiven(InputId),
+    /// A number of the line that `lines` is reading: its `index`, and then each that it names.
+    Local(u32),
+    Here(Aspect),
+    Next(Aspect),
+    /// It stands only in an `Expr::On`, which says of which cell.
+    Elsewhere(Aspect),
+    Heading(Direction),
+    Answer,
+    Case,
+}
+
+/// Something that can be read of one cell.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Aspect {
+    Value,
+    Row,
+    Column,
+    At(PlaceId),
+    Near(TileId),
+    Field(FieldId),
+}
+
+/// What a term depends on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reads {
+    /// Numbers that do not change within a case.
+    Case,
+    /// A cell that is named by its coordinates.
+    Grid,
+    /// What is held, and which pickups are taken.
+    Inventory,
+    Here,
+    /// The cell landed on.
+    Next,
+    Heading,
+}
+
+impl Term {
+    pub fn reads(&self) -> Reads {
+        match self {
+            Self::Input(_) | Self::IsGiven(_) | Self::Local(_) | Self::Answer | Self::Case => Reads::Case,
+            Self::Held(_) | Self::All(_) => Reads::Inventory,
+            Self::Here(_) => Reads::Here,
+            Self::Next(_) => Reads::Next,
+            Self::Elsewhere(_) => Reads::Grid,
+            Self::Heading(_) => Reads::Heading,
+        }
+    }
+
+    pub fn is_inventory(&self) -> bool {
+        self.reads() == Reads::Inventory
+    }
+
+    /// What it reads of a cell, whichever that is.
+    pub fn aspect(&self) -> Option<Aspect> {
+        if let Self::Here(aspect) | Self::Next(aspect) | Self::Elsewhere(aspect) = *self { Some(aspect) } else { None }
+    }
+}
