@@ -135,10 +135,9 @@ fn several_characters_that_look_like_one_glyph_get_advice() {
         ("tile cafe 'e\u{301}'", "2 bad-glyph", "such as '\u{e9}'"),
         ("tile flag \"+\u{1f1f0}\u{1f1f7}\"", "2 joined-glyphs", "REGIONAL INDICATOR"),
         ("tile two \"\u{2764}\u{fe0f}\u{2620}\u{fe0f}\"", "2 glyph-twice, 2 joined-glyphs", "a single character"),
-        ("tile empty '-1'", "2 bad-glyph", "`'x' value -1`"),
-        ("tile empty -1", "2 syntax", "`'x' value -1`"),
-        ("tile ten '10'", "2 bad-glyph", "`'x' value 10`"),
-        ("tile ripe '1'\ntile empty \"-1\"", "3 glyph-twice", "`'x' value -1`"),
+        ("tile empty '-1'", "2 bad-glyph", "write `-1` with no quotes"),
+        ("tile ten '10'", "2 bad-glyph", "write `10` with no quotes"),
+        ("tile ripe '1'\ntile empty \"-1\"", "3 glyph-twice", "write `-1` with no quotes"),
         ("tile apart \"\u{2764}\\u{fe0f}\"", "", ""),
     ];
     for (lines, expected, advice) in cases {
@@ -202,5 +201,95 @@ fn each_check_holds_at_its_edge() {
     assert_reports(
         "ruleset my\ntile floor '.'\nstart at floor\ngoal 1\nanswer least cost\nprint \"{route}\"\n",
         &[("move (0, 2 - 1)", ""), ("move east by 2", "6 bad-print"), ("move diagonal", "6 bad-print")],
+    );
+}
+
+#[test]
+fn number_tiles_are_checked() {
+    assert_reports(
+        "ruleset my extends heist\n",
+        &[
+            ("tile low -5..-1 7 9..", ""),
+            ("tile low 1 '+'", "2 bad-glyph"),
+            ("tile low 5..1", "2 bad-number"),
+            ("tile low 5.. -1..-1\ntile high 9", "2 bad-number"),
+            ("tile low 0..5\ntile high 5..", "3 glyph-twice"),
+            ("tile low 0..5 except 3", "2 misplaced"),
+            ("tile low 0..5 value 3", "2 misplaced"),
+            ("tile low 10\ntile one '1'", "3 bad-glyph"),
+            ("tile low 10\ntile dash '-'", "3 bad-glyph"),
+            ("tile pad 1..65536 toggles matching lamp, needs lamp > 0", ""),
+            ("tile pad 0..65536 toggles matching lamp, needs matching lamp", "2 family-length"),
+            ("tile pad 1..25 needs matching key", "2 family-length"),
+            ("tile pad 1 colour purpel", "2 unknown-name"),
+            ("tile pad 1 color \"#a0B1c2\", colour red", "2 repeated"),
+            ("move east colour red", "2 misplaced"),
+        ],
+    );
+}
+
+#[test]
+fn a_let_is_checked_where_it_is_used() {
+    assert_reports(
+        "ruleset my extends heist\n",
+        &[
+            ("goal late\nlet late = early + 1\nlet early = key", ""),
+            ("let loop = loop", "2 let-cycle"),
+            ("let a = b\nlet b = value on (c, 1)\nlet c = next a\ngoal a", "4 let-cycle"),
+            ("let key = 1", "2 name-clash"),
+            ("let a = 1\nlet a = 2", "3 repeated"),
+            ("let a = 1\nhold a", "2 name-clash"),
+            ("let a = kye", "2 unknown-name"),
+            ("let a = next value\ngoal a", "3 misplaced"),
+            ("let a = key\nbudget a", "3 misplaced"),
+            ("let a = row\nprint \"{a on (1, 1)}\"", ""),
+            ("let a = row\nprint \"{a}\"", "3 misplaced"),
+            ("let own = matching key\ngoal own", "3 misplaced"),
+            ("let own = matching key\ntile pad '+' needs own", "3 family-length"),
+            ("tile pad '+' gives row document", "2 misplaced"),
+        ],
+    );
+}
+
+#[test]
+fn what_is_spelt_out_has_limits() {
+    let chain = |length: usize, step: &str| {
+        let lets: String = (1..=length)
+            .map(|index| format!("let a{index} = {}\n", step.replace('a', &format!("a{}", index - 1))))
+            .collect();
+        diagnostics(heist(&format!("let a0 = row\n{lets}goal a{length}")))
+            .iter()
+            .map(Diagnostic::code)
+            .collect::<Vec<_>>()
+    };
+    assert_eq!(chain(200, "a + 1"), [""; 0]);
+    assert_eq!(chain(20_000, "a + 1"), ["rules::too-deep"]);
+    assert_eq!(chain(10, "a + a"), [""; 0]);
+    assert_eq!(chain(60, "a + a"), ["rules::too-large"]);
+    assert_eq!(chain(60, "a on (row, column)"), ["rules::too-large"]);
+    for nested in
+        ["if key then 1 else ".repeat(10_000) + "1", "if ".repeat(10_000), format!("row{}", " on (1, 1)".repeat(65))]
+    {
+        assert_eq!(summary(heist(&format!("goal {nested}"))), "2 too-deep");
+    }
+}
+
+#[test]
+fn the_lines_that_build_a_grid_are_checked() {
+    assert_reports(
+        "ruleset my\ntile floor '.'\nstart at floor\ngoal 1\nanswer solvable\ninput {\n",
+        &[
+            ("comments \";\"\ncases counted\nline n\ngrid of '.' n by 2\nlines all of x put '.' at (x, index)\n}", ""),
+            ("grid of '.'\n}", "7 bad-input-block"),
+            ("grid of '.' n by 2\nline n\n}", "7 bad-input-block"),
+            ("grid of (value) 2 by 2\n}", "7 misplaced"),
+            ("put '.' at floor\ngrid\n}", "7 bad-input-block"),
+            ("grid\nput 7 at floor\n}", "8 unknown-name"),
+            ("grid\nlines 1 of x, x put '.' at (x, 1)\n}", "8 repeated"),
+            ("grid\nlines 1 of x put '.' at (x, 1)\nput '.' at (x, 1)\n}", "9 unknown-name"),
+            ("grid padded '?'\n}", "7 unknown-name"),
+            ("comments \" \"\ngrid\n}", "7 bad-input-block"),
+            ("cases until end\ngrid of '.' 2 by 2\n}", "7 bad-input-block"),
+        ],
     );
 }

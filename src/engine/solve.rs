@@ -118,7 +118,7 @@ pub fn solve_with(
     meter: &mut Meter,
 ) -> Result<Solution, Stop> {
     let solution = meter.borrowing(|meter| {
-        let world = World::new(table, case, ask, meter)?;
+        let world = World::with_options(options, table, case, ask, meter)?;
         if !world.bound.ranges.table_can_fail || ask.judges_each(wanted) {
             return solve_world(&world, wanted, options, meter);
         }

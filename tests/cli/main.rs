@@ -5,6 +5,7 @@ mod authoring;
 mod corners;
 mod corpus;
 mod edits;
+mod expressions;
 mod limits;
 mod outputs;
 mod pictures;

@@ -45,6 +45,8 @@ struct Writer {
     theme: Theme,
     /// The chance, in percent, that a part is wild.
     wildness: usize,
+    /// What the tile `digit` lists: glyphs, or numbers.
+    digits: &'static str,
 }
 
 impl Puzzle {
@@ -52,9 +54,10 @@ impl Puzzle {
         let mut random = Random::new(seed);
         let theme =
             random.pick(&[Theme::Flood, Theme::Tolls, Theme::Paths, Theme::Collecting, Theme::Traps, Theme::Prices]);
-        let mut writer = Writer { wildness: random.pick(&[0, 0, 4, 8, 15, 30, 60]), random, theme };
+        let digits = random.pick(&["'0'..'3'", "'0'..'3'", "0..3", "-1..", "17 0..3 20..300"]);
+        let mut writer = Writer { digits, wildness: random.pick(&[0, 0, 4, 8, 15, 30, 60]), random, theme };
         loop {
-            let (source, rows, n) = (writer.rules(), writer.rows(), writer.random.between(0, 3));
+            let (source, rows, n) = (writer.rules(), writer.written_rows(), writer.random.between(0, 3));
             // Rules that read an item which nothing gives are refused, and so is a grid with no start.
             let Ok(rules) = Rules::compile("random.rules", &source) else { continue };
             let Ok(case) = (CaseParts { values: vec![("n".into(), n)], ..CaseParts::of_rows(&rows) }).build(&rules)
@@ -80,14 +83,25 @@ impl Writer {
     }
 
     fn number(&mut self, site: Site, depth: usize) -> String {
-        match self.random.below(if depth == 0 { 7 } else { 10 }) {
+        match self.random.below(if depth == 0 { 7 } else { 14 }) {
             0 if self.random.percent(15) => self.one_of(&LARGE),
             0 | 1 => self.random.below(4).to_string(),
             2 | 3 => self.item(site),
-            4 => self.one_of(&["key", "n", "width"]),
-            5 if site == Site::Move => "next value".into(),
+            4 => self.one_of(&["key", "n", "width", "row", "column", "depth_of_here", "half"]),
+            5 if site == Site::Move => self.one_of(&["next value", "next value", "next row", "next depth_of_here"]),
             5 | 6 => "value".into(),
             7 => format!("({})", self.wild_condition(site, depth - 1)),
+            10 => {
+                format!("{}({}, {})", self.one_of(&["min", "max"]), self.number(site, depth - 1), self.or_never(site))
+            }
+            11 => format!("abs({} - {})", self.number(site, depth - 1), self.number(site, 0)),
+            12 => format!(
+                "(if {} then {} else {})",
+                self.wild_condition(site, 0),
+                self.number(site, 0),
+                self.or_never(site)
+            ),
+            13 => format!("({}) on {}", self.number(site, depth - 1), self.coordinates(site)),
             8 => format!("({} {})", self.number(site, depth - 1), self.one_of(&["% 2", "% 3", "/ 2", "* 2"])),
             _ => format!(
                 "({} {} {})",
@@ -98,8 +112,20 @@ impl Writer {
         }
     }
 
+    fn or_never(&mut self, site: Site) -> String {
+        if self.random.percent(40) { "never".into() } else { self.number(site, 0) }
+    }
+
+    fn coordinates(&mut self, site: Site) -> String {
+        match self.random.below(4) {
+            0 if site == Site::Move => self.one_of(&["(next row, column)", "(row, next column)"]),
+            0 | 1 => self.one_of(&["(row + 1, column)", "(row, column - 1)", "(1, 1)", "(column, row)"]),
+            _ => format!("({}, {})", self.number(site, 0), self.or_never(site)),
+        }
+    }
+
     fn wild_condition(&mut self, site: Site, depth: usize) -> String {
-        match self.random.below(if depth == 0 { 6 } else { 10 }) {
+        match self.random.below(if depth == 0 { 6 } else { 13 }) {
             0 => format!(
                 "at {}",
                 self.one_of(&[
@@ -111,7 +137,10 @@ impl Writer {
                     "(height, n)",
                     "(2 / n, 1)",
                     "outside",
-                    "start"
+                    "start",
+                    "cell",
+                    "\"E$\"",
+                    "(row + column > 3)"
                 ])
             ),
             1 => format!("near {}", self.one_of(&["wall", "coin", "exit"])),
@@ -123,6 +152,9 @@ impl Writer {
                 self.one_of(&["==", "!=", "<", "<=", ">", ">="]),
                 self.number(site, 0)
             ),
+            10 => format!("at {}", self.coordinates(site)),
+            11 if site == Site::Move => format!("next ({})", self.wild_condition(site, 0)),
+            11 | 12 => format!("({}) on {}", self.wild_condition(site, 0), self.coordinates(site)),
             6 | 7 => format!("not {}", self.wild_condition(site, 0)),
             _ => format!(
                 "({} {} {})",
@@ -167,7 +199,22 @@ impl Writer {
             3 => format!("gives {amount}{}", self.item(site)),
             4 => format!("sets {} to {} % 4", self.item(site), self.number(site, 1)),
             5 => format!("toggles {}", self.item(site)),
-            6 => format!("costs {}", self.one_of(&["0", "2", "value", "62", "63", "64", "100", "6 / x"])),
+            6 => format!(
+                "costs {}",
+                self.one_of(&[
+                    "0",
+                    "2",
+                    "value",
+                    "62",
+                    "63",
+                    "64",
+                    "100",
+                    "6 / x",
+                    "row",
+                    "never",
+                    "if x then 1 else never"
+                ])
+            ),
             _ => format!("costs {}", self.number(site, 1)),
         };
         let once =
@@ -229,7 +276,7 @@ impl Writer {
                 } else {
                     gate(self, Site::Tile)
                 },
-                self.one_of(&["", "gives value y", "needs x >= value", "costs value"]),
+                self.one_of(&["", "gives value y", "gives (row + value) y", "needs x >= value", "costs value"]),
             ),
         };
         let tiles = [
@@ -242,7 +289,7 @@ impl Writer {
             ("key 'a'..'c'", Site::Lettered, "gives matching key"),
             ("door 'A'..'C'", Site::Lettered, &door),
             ("bar '%'", Site::Tile, &bar),
-            ("digit '0'..'3'", Site::Tile, &digit),
+            (&format!("digit {}", self.digits), Site::Tile, &digit),
         ];
         tiles.map(|(head, site, usual)| format!("tile {head} {}", self.clauses(site, usual))).into()
     }
@@ -286,11 +333,12 @@ impl Writer {
 
     fn rules(&mut self) -> String {
         let mut lines =
-            vec!["ruleset random".to_string(), "tile wall '#' blocks".into(), "input {\nline n\ngrid\n}".into()];
+            vec!["ruleset random".to_string(), "tile wall '#' blocks".into(), "input {\nline n\ngrid spaced\n}".into()];
+        lines.push("let half = n / 2\nlet depth_of_here = if at floor then row else value + half".into());
         lines.extend(self.tiles());
         lines.extend(self.moves());
         let place = if self.is_wild() {
-            self.one_of(&["floor", "coin", "door", "border", "(1, 1)", "digit", "bar"])
+            self.one_of(&["floor", "coin", "door", "border", "(1, 1)", "digit", "bar", "(row == column)", "\"@$\""])
         } else {
             "start".into()
         };
@@ -331,9 +379,25 @@ impl Writer {
             ]),
         };
         if weighs_costs && self.random.percent(if question == "least cost" { 15 } else { 60 }) {
-            lines.push(format!("budget {} + n", self.random.between(-1, 16)));
+            let budget = self.random.between(-1, 16);
+            lines.push(format!("budget {budget} + {}", self.one_of(&["n", "n", "half", "(if n then n else never)"])));
         }
         lines.join("\n") + "\nanswer " + &question
+    }
+
+    /// With a number tile the rows are spaced, and some of its numbers are large.
+    fn written_rows(&mut self) -> Vec<String> {
+        let rows = self.rows();
+        if self.digits.starts_with('\'') {
+            return rows;
+        }
+        let mut cell = |symbol: char| match symbol {
+            '0'..='3' if self.digits != "0..3" && self.random.percent(25) => {
+                self.one_of(&["17", "21", "22", "22", "300"])
+            }
+            _ => symbol.into(),
+        };
+        rows.iter().map(|row| row.chars().map(&mut cell).collect::<Vec<_>>().join(" ")).collect()
     }
 
     /// A corridor, with tolls along it that each guard up to three dead ends.

@@ -28,6 +28,8 @@ pub struct Options {
     pub disabled: EnumSet<Shortcut>,
     /// Take a short cut that is sound even where it is not expected to pay.
     pub is_eager: bool,
+    /// Read each field at each step, as if it had too many values to split the kinds.
+    pub splits_no_kinds: bool,
 }
 
 pub struct Planner<'a> {

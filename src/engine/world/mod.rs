@@ -11,6 +11,7 @@ pub use landings::Landing;
 
 use super::Ask;
 use super::bound::{Bound, Factored, Kind, Ranges, marks_read};
+use super::planner::Options;
 use super::reference::State;
 use crate::model::{
     Case, Cell, Cells, CellsInOrder, FieldId, KindId, Offset, Slot, Start, Starts, Stop, Table, Topology,
@@ -47,7 +48,17 @@ pub struct World<'a> {
 
 impl<'a> World<'a> {
     pub fn new(table: &'a Table, case: &'a Case, ask: Ask, meter: &mut Meter) -> Result<Self, Stop> {
-        Self::beginning_with(table, case, ask, amounts_held(table, case)?, meter)
+        Self::with_options(Options::default(), table, case, ask, meter)
+    }
+
+    pub fn with_options(
+        options: Options,
+        table: &'a Table,
+        case: &'a Case,
+        ask: Ask,
+        meter: &mut Meter,
+    ) -> Result<Self, Stop> {
+        Self::beginning_with(options, table, case, ask, amounts_held(table, case)?, meter)
     }
 
     /// The world of a play that is under way.
@@ -59,11 +70,12 @@ impl<'a> World<'a> {
         meter: &mut Meter,
     ) -> Result<Self, Stop> {
         let held = state.counts.iter().map(|(&slot, &count)| (slot, count)).collect();
-        let world = Self::beginning_with(table, case, ask, held, meter)?;
+        let world = Self::beginning_with(Options::default(), table, case, ask, held, meter)?;
         Ok(Self { starts: Starts::together(state.walkers.clone()), midway: Some(state), ..world })
     }
 
     fn beginning_with(
+        options: Options,
         table: &'a Table,
         case: &'a Case,
         ask: Ask,
@@ -78,7 +90,11 @@ impl<'a> World<'a> {
         let (kinds, cells) = kinds::classify(table, case, &marks_read(table, &rules), meter)?;
         let may_flood =
             !ask.costs && !rules.travel_clauses().any(|clause| clause.reads(|term| term.aspect().is_some()));
-        let most_kinds = if may_flood { KINDS_FOR_A_FLOOD } else { KINDS_FOR_A_SEARCH };
+        let most_kinds = match may_flood {
+            _ if options.splits_no_kinds => 0,
+            true => KINDS_FOR_A_FLOOD,
+            false => KINDS_FOR_A_SEARCH,
+        };
         let mut sorting = Sorting { table, case, kinds, cells, most_kinds };
         let formulas = rules.formulas.iter().enumerate();
         let (fields, field_ranges) = formulas
