@@ -212,7 +212,7 @@ fn number_tiles_are_checked() {
             ("tile low -5..-1 7 9..", ""),
             ("tile low 1 '+'", "2 bad-glyph"),
             ("tile low 5..1", "2 bad-number"),
-            ("tile low 5.. -1..-1\ntile high 9", "2 bad-number"),
+            ("tile low 5.. 0 .. 1", "2 bad-number"),
             ("tile low 0..5\ntile high 5..", "3 glyph-twice"),
             ("tile low 0..5 except 3", "2 misplaced"),
             ("tile low 0..5 value 3", "2 misplaced"),
