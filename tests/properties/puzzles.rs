@@ -251,13 +251,9 @@ impl Writer {
                 self.one_of(&["", "gives value y", "once spends value x"]),
             ),
             Theme::Prices => (
-                self.one_of(&[
-                    "once spends (value + 2) x",
-                    "once spends (2 * value + 1) x",
-                    "once spends (value * value + 1) x",
-                ]),
-                self.one_of(&["once spends 5 x", "once spends 4 x"]),
-                self.one_of(&["gives (value * value + 1) y", "gives (value + 1) y"]),
+                format!("once spends ({}) x", self.one_of(&["value + 2", "value + 2", "2 * value + 1"])),
+                self.one_of(&["once spends 5 x", "once spends 5 x", "once spends 4 x"]),
+                self.one_of(&["gives (value * value + 2) y", "gives (value + 1) y"]),
             ),
             Theme::Traps => (
                 "once spends x".into(),
@@ -279,12 +275,13 @@ impl Writer {
                 self.one_of(&["", "gives value y", "gives (row + value) y", "needs x >= value", "costs value"]),
             ),
         };
+        let coin = if self.random.percent(12) { format!("gives {} x", i64::MAX) } else { "gives x".into() };
         let tiles = [
             ("floor '.'", Site::Tile, ""),
             ("start '@'", Site::Tile, ""),
             ("exit 'E'", Site::Tile, ""),
             ("pad \"pq\"", Site::Tile, ""),
-            ("coin '$'", Site::Tile, "gives x"),
+            ("coin '$'", Site::Tile, &coin),
             ("gem 'é'", Site::Tile, "gives y"),
             ("key 'a'..'c'", Site::Lettered, "gives matching key"),
             ("door 'A'..'C'", Site::Lettered, &door),
@@ -349,7 +346,7 @@ impl Writer {
             _ => format!("start at {place}"),
         });
         if self.theme == Theme::Prices {
-            return format!("{}\nhold {} x\nanswer most y", lines.join("\n"), self.random.between(3, 9));
+            return format!("{}\nhold {} x\nanswer most y", lines.join("\n"), self.random.between(4, 6));
         }
         if self.random.percent(if self.theme == Theme::Paths { 70 } else { 20 }) {
             lines.push(self.one_of(&["hold x", "hold n x", "hold 3 x", "hold y"]));
@@ -403,10 +400,14 @@ impl Writer {
     /// A corridor, with tolls along it that each guard up to three dead ends.
     fn toll_rows(&mut self) -> Vec<String> {
         let mut rows = vec![String::from("#"), "#".into(), "#".into(), "@".into()];
-        for _ in 0..self.random.between(2, 4) {
-            let [left, top, right] = [(); 3].map(|()| self.one_of(&["#", "0", "1", "2", "3"]));
-            rows[0] += &format!("#{top}##");
-            rows[1] += &format!("{left}{}{right}#", self.one_of(&["A", "B", "C", "%"]));
+        let mut tolls = vec!["A", "B", "%", self.random.pick(&["#", "#", "C"])];
+        self.random.shuffle(&mut tolls);
+        for toll in tolls {
+            // The dearest guards the best prize, and a cheaper one several small ones.
+            let prize = if toll == "%" { self.one_of(&["1", "2", "3"]) } else { self.one_of(&["0", "1"]) };
+            let side = if matches!(toll, "B" | "C") { prize.clone() } else { "#".into() };
+            rows[0] += &format!("#{prize}##");
+            rows[1] += &format!("{side}{toll}{}#", self.one_of(&[&side, "#"]));
             rows[2] += "#.##";
             rows[3] += "....";
         }
