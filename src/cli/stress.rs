@@ -6,7 +6,7 @@ use super::generate::RecipeFlags;
 use super::options::{Options, seconds};
 use super::program::{self, Ending, Program};
 use super::{Failure, Status, output, progress};
-use crate::author::generate::{Generator, Recipe, shrink};
+use crate::author::generate::{Generator, Recipe, Sample, shrink};
 use crate::author::judge::{Difference, Judge};
 use crate::compile::Rules;
 use crate::diagnostic::words::{clean, clean_lines, count, quote};
@@ -68,7 +68,7 @@ enum Flaw {
 /// An input on which the program fails.
 struct Counterexample {
     run: u64,
-    cases: Vec<Case>,
+    cases: Vec<Sample>,
     flaw: Flaw,
 }
 
@@ -116,7 +116,7 @@ pub fn run(arguments: &Arguments, options: &Options, console: &Console) -> Resul
         heading += &format!(", and is saved as {}", clean(&path.display().to_string()));
     }
     let index = if let Flaw::Differs(index, _) = flaw { index } else { cases.len() - 1 };
-    let wording = Wording { rules, case: &cases[index] };
+    let wording = Wording { rules, case: &cases[index].case };
     let description = flaw.describe(wording, arguments.time_limit);
     console.print(&format!("{heading}:\n\n{}\n{description}\n\n", clean_lines(&text)));
     explain_case(wording, Depth { advice: true, ..Depth::PICTURE }, options, console, |findings, _| {
@@ -209,15 +209,15 @@ impl Tester<'_> {
     }
 
     /// It fails if the program cannot be started, or gatewalk has no answer to compare.
-    fn flaw(&mut self, cases: &[Case]) -> Result<Option<Flaw>, Failure> {
-        let solutions = cases.iter().map(|case| self.solve(case)).collect::<Result<Vec<_>, _>>()?;
+    fn flaw(&mut self, cases: &[Sample]) -> Result<Option<Flaw>, Failure> {
+        let solutions = cases.iter().map(|sample| self.solve(&sample.case)).collect::<Result<Vec<_>, _>>()?;
         let output = match self.program.run(&self.generator.text(cases))? {
             Ending::Output(output) => output,
             Ending::Crash(how) => return Ok(Some(Flaw::Crash(how))),
             Ending::Timeout => return Ok(Some(Flaw::Timeout)),
         };
         let mut judge = Judge::new(&output);
-        for (index, (case, (solution, spent))) in cases.iter().zip(&solutions).enumerate() {
+        for (index, (Sample { case, .. }, (solution, spent))) in cases.iter().zip(&solutions).enumerate() {
             let judged = judge.case(&self.rules.table, case, solution, &mut self.allowance.meter(*spent));
             if let Some(difference) = judged.map_err(|stop| report::stop(self.rules, case, &stop, self.allowance))? {
                 return Ok(Some(Flaw::Differs(index, difference)));

@@ -1,6 +1,6 @@
 //! What `gen` makes of random rulesets, and what shrinking makes of that.
 
-use crate::author::generate::{Generator, Landscape, Recipe, shrink};
+use crate::author::generate::{Generator, Landscape, Recipe, Sample, shrink};
 use crate::compile::Rules;
 use crate::input::{Lines, ReadOptions, Reader};
 use crate::model::{Case, Start, Topology};
@@ -13,8 +13,8 @@ fn recipe() -> Recipe {
     Recipe { max_size: Some(5), tries: 20, ..Recipe::default() }
 }
 
-fn assert_reads_back(rules: &Rules, generator: &Generator, case: &Case, text: &str) {
-    let written = generator.text(std::slice::from_ref(case));
+fn assert_reads_back(rules: &Rules, generator: &Generator, sample: &Sample, text: &str) {
+    let (case, written) = (&sample.case, generator.text(std::slice::from_ref(sample)));
     let strictly = ReadOptions { strict: true, ..ReadOptions::default() };
     let read = Reader::new(rules, Lines::new(written.as_bytes()), "draft", strictly).only_case().expect(text);
     assert_eq!((&read.grid, &read.values, &read.holding), (&case.grid, &case.values, &case.holding), "{text}");
@@ -27,13 +27,13 @@ fn nearly_any_rules_get_cases_that_are_valid_and_as_asked() {
     for seed in seeds(200) {
         let Puzzle { rules, text, .. } = Puzzle::random(seed);
         let generator = Generator::new(&rules, recipe()).unwrap();
-        let Ok(case) = generator.case(1, &mut Random::new(seed)) else { continue };
-        assert_reads_back(&rules, &generator, &case, &text);
-        assert!(case.height() <= 5 && case.width() <= 5, "{text}");
+        let Ok(sample) = generator.case(1, &mut Random::new(seed)) else { continue };
+        assert_reads_back(&rules, &generator, &sample, &text);
+        assert!(sample.case.height() <= 5 && sample.case.width() <= 5, "{text}");
         made += 1;
 
         let demanding = Generator::new(&rules, Recipe { min_answer: Some(2), ..recipe() }).unwrap();
-        let Ok(case) = demanding.case(1, &mut Random::new(seed)) else { continue };
+        let Ok(Sample { case, .. }) = demanding.case(1, &mut Random::new(seed)) else { continue };
         let meter = &mut Allowance::new(4 << 20, None).meter(Default::default());
         if let Ok(solution) = Solver::new(&rules.table, Engine::Reference).solve(&case, meter) {
             assert!(solution.answer >= Some(2), "{text}");
@@ -51,14 +51,15 @@ fn shrinking_keeps_the_cell_that_fails_and_little_else() {
     for seed in seeds(100) {
         let Puzzle { rules, text, .. } = Puzzle::random(seed);
         let generator = Generator::new(&rules, Recipe { size: Some((5, 5)), ..recipe() }).unwrap();
-        let Ok(case) = generator.case(1, &mut Random::new(seed)) else { continue };
+        let Ok(sample) = generator.case(1, &mut Random::new(seed)) else { continue };
+        let case = &sample.case;
         let culprit = case.grid.glyph(case.grid.topology.cell(2, 2).unwrap());
         let fails = |case: &Case| case.grid.topology.all().any(|cell| case.grid.glyph(cell) == culprit);
-        let shrunk = shrink(&generator, vec![case.clone()], &mut |cases| Some(fails(&cases[0]))).remove(0);
-        assert!(fails(&shrunk), "{text}");
+        let shrunk = shrink(&generator, vec![sample.clone()], &mut |cases| Some(fails(&cases[0].case))).remove(0);
+        assert!(fails(&shrunk.case), "{text}");
         assert_reads_back(&rules, &generator, &shrunk, &text);
         cells_before += case.grid.area();
-        cells_after += shrunk.grid.area();
+        cells_after += shrunk.case.grid.area();
     }
     assert!(cells_after * 6 < cells_before, "{cells_before} cells shrank only to {cells_after}");
 }

@@ -1,12 +1,16 @@
 //! Lays out one case: walls, ground, a start and a goal, then the other tiles, and last the weights that were asked for.
 
 use super::Generator;
+use super::casting::Casting;
+use super::coordinates::{named_cells, whole_topology, written_cell};
 use super::furnish::Quota;
-use super::numbers::{choose_values, named_cells};
+use super::palette;
+use super::script::Script;
 use super::terrain::{Landscape, depths};
 use crate::engine::always_floods;
-use crate::model::Roles;
-use crate::model::{Aspect, Case, Cell, Cells, Direction, GlyphId, Grid, GridStyle, Role, Start, Stock, Table, Term};
+use crate::model::{
+    Aspect, Case, Cell, Cells, Direction, GlyphId, Grid, GridStyle, Part, Place, Put, Role, Start, Stock, Table, Term,
+};
 use crate::support::random::Random;
 
 /// Cells that change the state, for rules that must search. The states may double with each.
@@ -17,62 +21,109 @@ const MOST_MEMBERS: usize = 26;
 
 pub struct Draft<'a> {
     pub table: &'a Table,
-    pub roles: &'a Roles,
+    casting: &'a Casting,
+    /// `None` for a grid that is not written.
+    pub style: Option<GridStyle>,
     pub random: &'a mut Random,
     pub case: Case,
     /// The glyphs of each tile that the layout can write.
     pub glyphs: Vec<Vec<GlyphId>>,
     /// Modulo a family's size, the members that this case uses, so that keys and doors agree.
     pub members: Vec<usize>,
+    /// The cells that the rules name, or that are to meet their conditions. The start's comes first.
+    pub named: Vec<Cell>,
     /// The ground that is still free, in a random order; and of it, cells between two walls.
     free: Vec<Cell>,
     narrows: Vec<Cell>,
     is_taken: Vec<bool>,
 }
 
+/// What the earlier drafts of a case have shown.
+#[derive(Clone, Copy)]
+pub struct Lessons {
+    /// Of the number of pickups.
+    pub halvings: usize,
+    /// No draft was valid, so the starts and goals that `put` lines should make are written as well.
+    pub writes_ends: bool,
+}
+
 impl Generator<'_> {
-    /// `halvings` is of the number of pickups.
-    pub(super) fn draft(&self, random: &mut Random, halvings: usize) -> Case {
+    /// It fails, with the reason, if the layout's amounts do not come out well.
+    pub(super) fn draft(&self, number: u64, random: &mut Random, lessons: Lessons) -> Result<Script, &'static str> {
         let table = &self.rules.table;
-        let topology = self.sizes.choose(random, &self.recipe);
+        let mut case = Case { number, ruleset: table.identity, ..Case::default() };
+        self.choose_first_values(&mut case, random);
+        let topology = self.fit_size(&mut case, self.sizes.choose(random, &self.recipe));
+        let topology =
+            topology.filter(|&fitted| self.sizes.allows(fitted)).ok_or("the layout cannot give that size")?;
         let area = topology.area();
-        let cells = Cells::Narrow(vec![0; area]);
-        let mut case = Case { grid: Grid { topology, cells }, ruleset: table.identity, ..Case::default() };
-        choose_values(table, &self.recipe, &mut case, random);
+        let mut glyphs = palette::choose(table, self.style(), area, random);
+        let any_glyph = *glyphs.iter().flatten().next().expect("a generator is made only if some glyph is writable");
+        case.grid = Grid { topology, cells: Cells::default() };
+        topology.all().for_each(|_| case.grid.cells.push(any_glyph.0));
+        if !lessons.writes_ends {
+            for palette in &mut glyphs {
+                palette.retain(|glyph| !self.casting.withheld.contains(glyph));
+            }
+        }
+        self.choose_values(&mut case, &palette::numbers_in(table, &glyphs), random);
         let landscape = self.recipe.landscape.unwrap_or_else(|| random.pick(&Landscape::ALL));
         let walls = landscape.walls(topology, table.start, random);
 
-        let is_writable = |glyph: &GlyphId| {
-            self.layout.grid_style() != GridStyle::Spaced
-                || !table.glyphs.get(*glyph).symbol.character().is_some_and(char::is_whitespace)
-        };
         let features = area / random.pick(if self.recipe.is_rough { &[2, 3, 6] } else { &[8, 12, 20] }) + 2;
-        let pickups =
-            if always_floods(table, &case) { features } else { (features.min(MOST_PICKUPS) >> halvings).max(1) };
+        let pickups = if always_floods(table, &case) {
+            features
+        } else {
+            (features.min(MOST_PICKUPS) >> lessons.halvings).max(1)
+        };
         let members = 1 + random.below((pickups / 2).clamp(1, MOST_MEMBERS));
         let mut draft = Draft {
             table,
-            roles: &self.roles,
+            casting: &self.casting,
+            style: self.style(),
+            named: Vec::new(),
             members: (0..members).map(|_| random.below(1 << 20)).collect(),
             random,
             case,
-            glyphs: table.tiles.iter().map(|tile| tile.glyphs.iter().copied().filter(is_writable).collect()).collect(),
+            glyphs,
             free: Vec::new(),
             narrows: Vec::new(),
             is_taken: vec![false; area],
         };
+        let anchors = draft.choose_anchors();
+        draft.named.extend(anchors.iter().map(|anchor| anchor.cell));
+        draft.name_cells(&self.layout.parts);
         let wall = draft.wall();
         draft.lay_out(walls, wall);
         draft.furnish(wall, Quota { features, pickups, may_lack_keys: self.recipe.is_rough });
         draft.weigh(&self.weights);
+        anchors.iter().for_each(|anchor| draft.meet(anchor));
         draft.hold(&self.layout);
-        draft.case
+        let lines = self.draft_lines(&mut draft).ok_or("the number of its lines is below 0, or too large")?;
+        let is_ragged = self.layout.padding.is_some() && draft.random.percent(70);
+        Ok(Script { sheet: draft.case, lines, is_ragged })
     }
 }
 
 impl Draft<'_> {
     pub fn role(&self, glyph: GlyphId) -> Role {
-        self.roles[glyph]
+        self.casting.roles[glyph]
+    }
+
+    pub fn has_role(&self, wanted: impl Fn(Role) -> bool) -> bool {
+        self.casting.roles.iter().copied().any(wanted)
+    }
+
+    /// Notes the cells that the rules, and the `put` lines, name by row and column.
+    fn name_cells(&mut self, parts: &[Part]) {
+        let (table, case) = (self.table, &self.case);
+        let put_on = parts.iter().filter_map(|part| {
+            let Part::Put(Put { place: Place::Cell(coordinates), .. }) = part else { return None };
+            let cell = whole_topology(case).cell_at(table.coordinates(coordinates, case, &[]).ok()?);
+            Some(cell).filter(|cell| !cell.is_outside())
+        });
+        let cells = named_cells(table, case).flatten().chain(put_on);
+        self.named.extend(cells.map(|cell| written_cell(case, cell)));
     }
 
     pub fn glyphs_where(&self, wanted: impl Fn(Role) -> bool) -> Vec<GlyphId> {
@@ -99,35 +150,49 @@ impl Draft<'_> {
 
     /// Where nothing blocks, the walls are whatever can be broken: a gate whose item no tile gives.
     fn wall(&self) -> Option<GlyphId> {
-        let has_key =
-            |stock: Stock| self.roles.iter().any(|role| matches!(role, Role::Key(key) if key.item() == stock.item()));
+        let has_key = |stock: Stock| self.has_role(|role| matches!(role, Role::Key(key) if key.item() == stock.item()));
         let breakable = self.glyphs_where(|role| matches!(role, Role::Door(stock) if !has_key(stock)));
         self.glyphs_where(|role| role == Role::Wall).into_iter().chain(breakable).next()
     }
 
-    /// One floor, or all the terrain, or else the nearest thing to a floor.
-    fn ground(&self) -> Vec<GlyphId> {
+    /// One floor, or all the terrain, or else the nearest thing to a floor. A tile of numbers comes with all of them.
+    pub fn ground(&self) -> Vec<GlyphId> {
         let terrain = self.glyphs_where(|role| role == Role::Terrain);
         if !terrain.is_empty() && self.glyphs_where(|role| role == Role::Floor).is_empty() {
             return terrain;
         }
         let rank = |glyph: &GlyphId| (self.role(*glyph) != Role::Floor, self.role(*glyph) == Role::Wall);
-        Vec::from_iter(self.glyphs.iter().flatten().copied().min_by_key(rank))
+        self.glyphs.iter().flatten().copied().min_by_key(rank).map_or(Vec::new(), |glyph| self.with_its_numbers(glyph))
+    }
+
+    fn with_its_numbers(&self, glyph: GlyphId) -> Vec<GlyphId> {
+        if self.is_number(glyph) { self.glyphs[self.table.glyphs.get(glyph).tile.index()].clone() } else { vec![glyph] }
+    }
+
+    pub fn is_number(&self, glyph: GlyphId) -> bool {
+        !self.table.tile_of(glyph).numbers.is_empty()
     }
 
     /// Fills the grid with walls and ground, and places the start and the goal.
     fn lay_out(&mut self, mut walls: Vec<bool>, wall: Option<GlyphId>) {
         let topology = self.case.grid.topology;
-        let ground = self.ground();
+        let mut ground = self.ground();
         if ground.is_empty() {
             return;
         }
+        // Beside a floor such as 0, other numbers are as likely to be the ground as to be dotted about.
+        let terrain = self.glyphs_where(|role| role == Role::Terrain);
+        if terrain.iter().any(|&glyph| self.is_number(glyph)) && terrain != ground && self.random.percent(50) {
+            ground.extend(terrain);
+        }
+        let wall_glyphs = wall.map_or(Vec::new(), |wall| self.with_its_numbers(wall));
         if wall.is_none() {
             walls.fill(false);
         }
         self.dig_out_named_cells(&mut walls);
         for cell in topology.all() {
             let glyph = match wall {
+                Some(_) if walls[cell.index()] && wall_glyphs.len() > 1 => self.random.pick(&wall_glyphs),
                 Some(wall) if walls[cell.index()] => wall,
                 _ => self.random.pick(&ground),
             };
@@ -143,6 +208,9 @@ impl Draft<'_> {
             |&cell: &Cell| is_between_walls(cell, Direction::North) != is_between_walls(cell, Direction::East);
         self.narrows = self.free.iter().copied().filter(is_narrow).collect();
         self.random.shuffle(&mut self.narrows);
+        if self.is_number(ground[0]) && self.reads_slope() && self.random.percent(50) {
+            self.lay_hills(&walls, ground.clone());
+        }
         self.place_ends(&walls, ground);
     }
 
@@ -154,7 +222,7 @@ impl Draft<'_> {
             let offset = topology.offset_between(*cell, middle);
             offset.dot(offset)
         };
-        for named in named_cells(self.table, &self.case).flatten() {
+        for &named in &self.named {
             let length = if self.random.percent(90) { 5 } else { 1 };
             let tunnel = std::iter::successors(Some(named), |&cell| topology.neighbours(cell).min_by_key(distance));
             for cell in tunnel.take(length) {
@@ -170,28 +238,71 @@ impl Draft<'_> {
         let starts = self.glyphs_where(|role| role == Role::Start);
         let walkers = match table.start {
             _ if starts.is_empty() => 0,
+            _ if starts.iter().any(|glyph| self.casting.markers.contains(glyph)) => 1,
             Start::AtEvery(_) => 1 + self.random.below(3),
             _ => 1,
         };
         let mut start = None;
         for _ in 0..walkers {
             let glyph = self.random.pick(&starts);
-            start = self.scatter(glyph).or(start);
+            start = self.place_end(glyph, &ground).or(start);
         }
         let mut goals = self.glyphs_where(|role| role == Role::Goal);
         self.random.shuffle(&mut goals);
         goals.sort_by_key(|&glyph| table.glyphs.get(glyph).tile);
         goals.dedup_by_key(|glyph| table.glyphs.get(*glyph).tile);
-        let mut reads_slope = false;
-        table.for_each_term(&mut |term| reads_slope |= *term == Term::Next(Aspect::Value));
-        if reads_slope
+        if self.reads_slope()
             && ground.len() > 2
             && let (Some(start), Some(&goal)) = (start, goals.first())
         {
-            self.lay_slope(walls, start, goal, ground);
+            self.lay_slope(walls, start, goal, ground.clone());
         }
         for goal in goals {
-            self.scatter(goal);
+            self.place_end(goal, &ground);
+        }
+    }
+
+    /// A marker goes off the border if it can, and has room around it for what is put there.
+    fn place_end(&mut self, glyph: GlyphId, ground: &[GlyphId]) -> Option<Cell> {
+        if !self.casting.markers.contains(&glyph) {
+            return self.scatter(glyph);
+        }
+        let topology = self.case.grid.topology;
+        let has_room = |&cell: &Cell| topology.around(cell, 1).filter(|next| !self.is_taken[next.index()]).count() == 8;
+        let cell = self.free.iter().copied().filter(has_room).find(|cell| !self.is_taken[cell.index()]);
+        let Some(cell) = cell else { return self.scatter(glyph) };
+        for next in topology.around(cell, 1) {
+            let floor = self.random.pick(ground);
+            self.put(next, floor);
+        }
+        self.put(cell, glyph);
+        Some(cell)
+    }
+
+    fn reads_slope(&self) -> bool {
+        let mut reads_slope = false;
+        self.table.for_each_term(&mut |term| reads_slope |= *term == Term::Next(Aspect::Value));
+        reads_slope
+    }
+
+    /// Makes the ground's numbers go by degrees from the start: one way across the grid, or up and down at each step.
+    fn lay_hills(&mut self, walls: &[bool], mut ground: Vec<GlyphId>) {
+        let Some(&start) = self.named.first().or(self.free.first()) else { return };
+        let depths = depths(self.case.grid.topology, walls, start, self.random);
+        ground.sort_by_key(|&glyph| self.table.glyphs.get(glyph).value);
+        ground.dedup();
+        if self.random.percent(50) {
+            ground.reverse();
+        }
+        let deepest = depths.iter().copied().max().unwrap_or(0);
+        let (top, is_one_way) = (ground.len() as u64 - 1, self.random.percent(50));
+        for &cell in &self.free {
+            let depth = depths[cell.index()];
+            let height = match top {
+                1.. if !is_one_way || deepest <= top => top - (depth % (2 * top)).abs_diff(top),
+                _ => depth * (top + 1) / (deepest + 1),
+            };
+            self.case.grid.cells.set(cell, ground[height as usize].0);
         }
     }
 

@@ -1,9 +1,8 @@
 //! Adds to a draft the tiles that are neither its ground nor its walls, and what is held from the start.
 
 use super::draft::Draft;
-use super::numbers::named_cells;
 use crate::input::held_glyphs;
-use crate::model::{Cell, GlyphId, Layout, Part, Role, Stock, Term, Tile, TileId};
+use crate::model::{Cell, GlyphId, Layout, Part, Role, Tile, TileId};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// About how many cells to furnish.
@@ -12,11 +11,6 @@ pub struct Quota {
     /// Those that change the state.
     pub pickups: usize,
     pub may_lack_keys: bool,
-}
-
-fn is_matching(tile: &Tile) -> bool {
-    let matches = |term: &Term| matches!(term, Term::Held(Stock::Matching(_)) | Term::All(Stock::Matching(_)));
-    tile.clauses.iter().any(|clause| matches!(clause.verb.target(), Some(Stock::Matching(_))) || clause.reads(matches))
 }
 
 fn changes_state(tile: &Tile) -> bool {
@@ -36,10 +30,11 @@ impl Draft<'_> {
         let ordinals = ordinal(glyphs.last()?) + 1;
         let member = |index: usize| self.members[index % self.members.len()];
         Some(match self.role(glyphs[0]) {
-            _ if is_matching(&self.table.tiles[tile.index()]) => {
+            _ if self.table.tiles[tile.index()].matches() => {
                 glyphs[glyphs.partition_point(|glyph| ordinal(glyph) < member(index) % ordinals)]
             }
             Role::Twin => glyphs[member(index / 2) % glyphs.len()],
+            _ if self.is_number(glyphs[0]) => self.random.pick(glyphs),
             Role::Key(_) => glyphs[index % glyphs.len()],
             Role::Door(_) => glyphs[self.random.below(glyphs.len().min(index + 2))],
             _ => self.random.pick(glyphs),
@@ -58,7 +53,7 @@ impl Draft<'_> {
         // Keys go first, so that a crowded grid lacks doors and not keys.
         tiles.sort_by_key(|(_, role)| !matches!(role, Role::Key(_)));
         let pickup_tiles = tiles.iter().filter(|(id, _)| changes_state(&table.tiles[id.index()])).count();
-        let has_floor = self.roles.iter().any(|&role| role == Role::Floor);
+        let has_floor = self.has_role(|role| role == Role::Floor);
         for &(id, role) in &tiles {
             let tile = &table.tiles[id.index()];
             let most = if changes_state(tile) {
@@ -70,7 +65,7 @@ impl Draft<'_> {
                 Role::Terrain if !has_floor => 0,
                 Role::Floor | Role::Terrain => self.random.below(2 * quota.features),
                 Role::Key(_) if quota.may_lack_keys && self.random.percent(25) => self.random.below(most + 1),
-                Role::Key(_) | Role::Door(_) if is_matching(tile) => {
+                Role::Key(_) | Role::Door(_) if tile.matches() => {
                     self.members.len() + self.random.below(most.saturating_sub(self.members.len()) + 1) / 2
                 }
                 Role::Key(_) => most - self.random.below(most.div_ceil(2)),
@@ -109,8 +104,9 @@ impl Draft<'_> {
         // Ground gives way first, then walls, then the rest.
         let is_weighed = |glyph: GlyphId| weights.contains_key(&table.glyphs.get(glyph).tile);
         let role = |cell: &Cell| self.role(self.case.grid.glyph(*cell));
-        let named: Vec<Cell> = named_cells(table, &self.case).flatten().collect();
-        cells.retain(|cell| !is_weighed(self.case.grid.glyph(*cell)) && !is_end(role(cell)) && !named.contains(cell));
+        cells.retain(|cell| {
+            !is_weighed(self.case.grid.glyph(*cell)) && !is_end(role(cell)) && !self.named.contains(cell)
+        });
         cells.sort_by_key(|cell| (!role(cell).is_ground(), role(cell) != Role::Wall));
 
         let plain = [self.glyphs_where(Role::is_ground), self.glyphs_where(|role| role == Role::Wall)].concat();

@@ -1,26 +1,41 @@
 //! Random cases for any ruleset, from its table alone.
 //!
-//! A case is drafted by guessing what each tile is for, and kept only if the strict reader takes it back unchanged.
-//! So a poor guess costs a retry, and never a bad file. Nothing here depends on the clock or the machine.
+//! A case is drafted by guessing what each tile is for, and kept only if the strict reader takes it back.
+//! So a poor guess costs a retry, and never a bad file, and the case that is solved is the one that the reader built.
+//! Nothing here depends on the clock or the machine.
 
+mod casting;
+mod conditions;
+mod coordinates;
+mod cutting;
 mod draft;
 mod furnish;
-mod numbers;
+mod inversion;
+mod lines;
+mod palette;
 mod sampling;
+mod script;
 mod shrink;
+mod sizes;
 mod terrain;
+mod values;
 mod writer;
 
+pub use script::Sample;
 pub use shrink::shrink;
 pub use terrain::Landscape;
 
 use crate::compile::Rules;
-use crate::diagnostic::Diagnostic;
-use crate::input::{Lines, Next, ReadOptions, Reader, unknown};
-use crate::model::{Case, Framing, InputId, Layout, Roles, TileId};
-use numbers::Sizes;
+use crate::diagnostic::words::quote;
+use crate::diagnostic::{Code, Diagnostic};
+use crate::input::unknown;
+use crate::model::{Expr, Framing, GridStyle, InputId, Layout, Part, Term, TileId};
+use casting::Casting;
+use coordinates::Coordinate;
+use sizes::Sizes;
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
+use values::Derived;
 
 pub const DEFAULT_TRIES: usize = 3000;
 
@@ -47,9 +62,23 @@ pub struct Generator<'a> {
     rules: &'a Rules,
     recipe: Recipe,
     layout: Layout,
-    roles: Roles,
+    casting: Casting,
+    coordinates: Vec<Coordinate>,
+    derived: Derived,
     sizes: Sizes,
     weights: BTreeMap<TileId, u32>,
+}
+
+impl Recipe {
+    /// An expression with the given values put in, and with every other `let` as it is written.
+    fn settled(&self, expr: &Expr) -> Expr {
+        let given = |input: InputId| self.values.iter().rfind(|(given, _)| *given == input).map(|&(_, value)| value);
+        expr.substitute(&mut |term| match *term {
+            Term::IsGiven(input) => Expr::Number(given(input).is_some().into()),
+            Term::Input(input) => given(input).map_or(Expr::Term(*term), Expr::Number),
+            _ => Expr::Term(*term),
+        })
+    }
 }
 
 impl<'a> Generator<'a> {
@@ -63,7 +92,21 @@ impl<'a> Generator<'a> {
             let tile = names().position(|known| known == name).ok_or_else(|| unknown(table, "tile", name, names()))?;
             weights.insert(TileId::new(tile), *weight);
         }
-        Ok(Self { rules, sizes: Sizes::new(table, &layout, &recipe)?, recipe, layout, roles: table.roles(), weights })
+        let coordinates = coordinates::of_rules(table, &layout, &recipe);
+        let sizes = Sizes::new(table, &layout, &recipe, &coordinates)?;
+        let (casting, derived) = (Casting::new(table, &layout), Derived::new(&layout, &recipe));
+        let generator = Self { rules, recipe, layout, casting, coordinates, derived, sizes, weights };
+        if !table.glyphs.iter().any(|(glyph, _)| palette::is_writable(table, glyph, generator.style())) {
+            let message = format!("no tile of {} can be written in its grid", quote(&table.name));
+            let help = "a packed grid holds only numbers of one digit, and a spaced grid holds no space";
+            return Err(Diagnostic::new(Code::CannotGenerate, message).advise(help));
+        }
+        Ok(generator)
+    }
+
+    /// How the grid is written, unless it is a `grid of`.
+    fn style(&self) -> Option<GridStyle> {
+        self.layout.parts.iter().find_map(|part| if let Part::Grid(style) = part { Some(*style) } else { None })
     }
 
     /// How many cases a file may hold.
@@ -77,34 +120,10 @@ impl<'a> Generator<'a> {
 
     /// The most cells that a case may have.
     pub fn largest_area(&self) -> usize {
-        self.sizes.heights.end().saturating_mul(*self.sizes.widths.end())
+        self.sizes.heights.end().saturating_mul(*self.sizes.widths.end()).saturating_mul(self.sizes.copies)
     }
 
-    pub fn text(&self, cases: &[Case]) -> String {
-        writer::write(&self.rules.table, &self.layout, cases)
-    }
-
-    /// Why a case is not one that the rules' input may hold, if it is not.
-    fn objection(&self, case: &Case) -> Option<String> {
-        // The file must hold as many cases as its count allows at least.
-        let copies = *self.case_counts().start() as usize;
-        let text = self.text(&vec![case.clone(); copies]);
-        let mut options = ReadOptions { strict: true, bare: self.recipe.is_bare, ..ReadOptions::default() };
-        if self.recipe.is_bare {
-            let values = case.values.iter().enumerate().map(|(input, &value)| (InputId::new(input), value));
-            options.values = values.filter(|(input, _)| ![InputId::HEIGHT, InputId::WIDTH].contains(input)).collect();
-        }
-        let mut reader = Reader::new(self.rules, Lines::new(text.as_bytes()), "draft", options);
-        let mut read = Case::default();
-        let next = reader.next(&mut read);
-        if let Some(error) = reader.finish().iter().find(|found| found.is_error()) {
-            Some(error.message().into())
-        } else if next != Next::Case || read.grid != case.grid {
-            Some("it would be read back as another grid".into())
-        } else if numbers::named_cells(&self.rules.table, case).any(|cell| cell.is_none()) {
-            Some("a cell that the rules name is off the grid".into())
-        } else {
-            None
-        }
+    pub fn text(&self, samples: &[Sample]) -> String {
+        writer::write(&self.rules.table, &self.layout, &Vec::from_iter(samples.iter().map(|sample| &sample.script)))
     }
 }

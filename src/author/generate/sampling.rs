@@ -1,6 +1,8 @@
 //! Rejection sampling: drafts cases until one is what the recipe asks for, and if it can, until one is also interesting.
 
-use super::{Generator, Recipe};
+use super::coordinates::whole_topology;
+use super::draft::Lessons;
+use super::{Generator, Recipe, Sample};
 use crate::author::level;
 use crate::diagnostic::words::count;
 use crate::diagnostic::{Code, Diagnostic};
@@ -17,6 +19,9 @@ const MEMORY: usize = 48 << 20;
 /// A case is given up after this many drafts that run out of memory, or this many cells, however many tries are left.
 const MOST_TOO_HARD: usize = 10;
 const MOST_CELLS: usize = 100_000_000;
+
+/// If so many drafts in a row are invalid, the guess at what `put` lines do was wrong.
+const MOST_INVALID: usize = 30;
 
 /// The answer that a case aims for. Each has its own, so that answers vary.
 #[derive(Clone, Copy)]
@@ -47,6 +52,7 @@ struct Effort {
     drafts: usize,
     cells: usize,
     too_hard: usize,
+    invalid: usize,
 }
 
 impl Effort {
@@ -64,35 +70,39 @@ impl Recipe {
 
 impl Generator<'_> {
     /// The case with this number.
-    pub fn case(&self, number: u64, random: &mut Random) -> Result<Case, Diagnostic> {
+    pub fn case(&self, number: u64, random: &mut Random) -> Result<Sample, Diagnostic> {
         let target = self.target(random);
         let mut effort = Effort::default();
-        let mut best: Option<(Quality, Case)> = None;
+        let mut best: Option<(Quality, Sample)> = None;
         let mut highest_answer = None;
         let mut reason = String::new();
         while effort.drafts < self.recipe.tries && effort.cells < MOST_CELLS && effort.too_hard < MOST_TOO_HARD {
-            // Each draft that was too hard to solve halves the pickups of the next.
-            let case = Case { number, ..self.draft(random, effort.too_hard) };
-            let screened = self.screen(&case);
-            effort.drafts += 1;
-            effort.cells += case.grid.area();
+            let sample = match self.valid_draft(number, random, &mut effort) {
+                Ok(sample) => sample,
+                Err(_) if best.is_some() && effort.is_enough() => break,
+                Err(objection) => {
+                    reason = refusal(&objection);
+                    continue;
+                }
+            };
+            let screened = self.screen(&sample.case);
             if let Err(Rejection::TooHard | Rejection::SoftlockUnknown) = screened {
                 effort.too_hard += 1;
             }
             match screened {
                 Ok(answer) => {
-                    let quality = self.quality(&case, answer, target);
+                    let quality = self.quality(&sample.case, answer, target);
                     if quality.has_no_warnings && quality.is_on_target {
-                        return Ok(case);
+                        return Ok(sample);
                     } else if best.as_ref().is_none_or(|(known, _)| *known < quality) {
-                        best = Some((quality, case));
+                        best = Some((quality, sample));
                     }
                 }
                 Err(Rejection::TooHard) if !self.recipe.must_be_solvable() => {
-                    best.get_or_insert((Quality::default(), case));
+                    best.get_or_insert((Quality::default(), sample));
                 }
                 Err(Rejection::TooHard) => reason = "the drafts are too hard to solve quickly".into(),
-                Err(Rejection::Invalid(objection)) => reason = format!("the last was refused because {objection}"),
+                Err(Rejection::Invalid(objection)) => reason = refusal(&objection),
                 Err(Rejection::Answer(answer)) => {
                     highest_answer = highest_answer.max(answer);
                     reason = highest_answer
@@ -106,11 +116,25 @@ impl Generator<'_> {
                 break;
             }
         }
-        best.map(|(_, case)| case).ok_or_else(|| {
+        best.map(|(_, sample)| sample).ok_or_else(|| {
             let message = format!("gave up on case {number} after {}: {reason}", count(effort.drafts, "draft"));
             Diagnostic::new(Code::CannotGenerate, message)
                 .advise("ask for less, try another `--size`, `--style` or `--weight`, or raise `--tries`")
         })
+    }
+
+    /// One more draft, if the reader takes it.
+    fn valid_draft(&self, number: u64, random: &mut Random, effort: &mut Effort) -> Result<Sample, String> {
+        // Each draft that was too hard to solve halves the pickups of the next.
+        let lessons = Lessons { halvings: effort.too_hard, writes_ends: effort.invalid >= MOST_INVALID };
+        effort.drafts += 1;
+        let script = self.draft(number, random, lessons)?;
+        effort.cells += whole_topology(&script.sheet).area() + script.lines.iter().map(Vec::len).sum::<usize>();
+        let read = self.read_back(script);
+        if !lessons.writes_ends {
+            effort.invalid = if read.is_ok() { 0 } else { effort.invalid + 1 };
+        }
+        read
     }
 
     fn target(&self, random: &mut Random) -> Target {
@@ -126,12 +150,9 @@ impl Generator<'_> {
         }
     }
 
-    /// The answer of a draft that is valid and is what the recipe asks for.
+    /// The answer of a draft that is what the recipe asks for.
     fn screen(&self, case: &Case) -> Result<Option<i64>, Rejection> {
         let table = &self.rules.table;
-        if let Some(objection) = self.objection(case) {
-            return Err(Rejection::Invalid(objection));
-        }
         let meter = &mut meter_for(case);
         let answer = match Solver::new(table, Engine::Auto).solve(case, meter) {
             Ok(solution) => solution.answer,
@@ -166,6 +187,10 @@ impl Generator<'_> {
             has_positive_answer: answer > Some(0),
         }
     }
+}
+
+fn refusal(objection: &str) -> String {
+    format!("the last was refused because {objection}")
 }
 
 /// It has no limit of time, so that a seed gives the same cases on any machine.

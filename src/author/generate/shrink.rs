@@ -1,13 +1,18 @@
 //! Delta debugging: makes a failing input smaller, one cut at a time, while it stays valid and still fails.
 //!
-//! Every cut that is kept lowers the number of cases, of cells, of glyphs that are not floor, or some value, so it ends.
+//! Every cut that is kept lowers the number of cases, of lines, of cells or of glyphs that are not floor, or brings
+//! some number nearer to 0, so it ends.
 //! A method here gives `None` once there is no more time.
 
-use super::Generator;
-use super::numbers::{Coordinate, coordinates, set_sizes};
+use super::coordinates::whole_topology;
+use super::cutting::Cut;
+use super::palette::{simplest, simplest_of};
+use super::script::Script;
+use super::{Generator, Sample};
 use crate::author::level;
 use crate::diagnostic::Code;
-use crate::model::{Case, Cell, Offset, Role, Term, Topology};
+use crate::model::{Cell, GlyphId, Role, Table, Topology};
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 /// In a square grid, the runs of columns that are tried with each run of rows.
@@ -15,18 +20,16 @@ const MOST_PAIRINGS: usize = 16;
 
 struct Shrinker<'a> {
     generator: &'a Generator<'a>,
-    cases: Vec<Case>,
-    fails: &'a mut dyn FnMut(&[Case]) -> Option<bool>,
+    cases: Vec<Sample>,
+    fails: &'a mut dyn FnMut(&[Sample]) -> Option<bool>,
     cuts_kept: usize,
 }
 
-/// The lines to take out of a grid.
-struct Cut {
-    rows: Range<usize>,
-    columns: Range<usize>,
-}
-
-pub fn shrink(generator: &Generator, cases: Vec<Case>, fails: &mut dyn FnMut(&[Case]) -> Option<bool>) -> Vec<Case> {
+pub fn shrink(
+    generator: &Generator,
+    cases: Vec<Sample>,
+    fails: &mut dyn FnMut(&[Sample]) -> Option<bool>,
+) -> Vec<Sample> {
     let mut shrinker = Shrinker { generator, cases, fails, cuts_kept: 0 };
     while shrinker.pass() == Some(true) {}
     shrinker.cases
@@ -37,6 +40,16 @@ fn runs(length: usize) -> impl Iterator<Item = Range<usize>> {
     let halve = |&size: &usize| if size > 1 { Some(size.div_ceil(2)) } else { None };
     let sizes = std::iter::successors(Some(length.div_ceil(2).max(1)), halve);
     sizes.flat_map(move |size| (0..length).step_by(size).rev().map(move |start| start..length.min(start + size)))
+}
+
+/// The number nearest to 0 in the range that a cell's number is from.
+fn lowest_like(table: &Table, glyph: GlyphId) -> Option<i64> {
+    let number = table.glyphs.get(glyph).value;
+    table.tile_of(glyph).numbers.iter().find(|range| range.contains(&number)).map(simplest_of)
+}
+
+fn repeated_lines(script: &Script) -> usize {
+    script.lines.iter().map(|lines| lines.len() - BTreeSet::from_iter(lines).len()).sum()
 }
 
 impl Shrinker<'_> {
@@ -50,17 +63,25 @@ impl Shrinker<'_> {
             }
         }
         for index in 0..self.cases.len() {
-            self.cut_lines(index)?;
+            self.drop_lines(index)?;
+            self.cut_grid(index)?;
             self.clear_cells(index)?;
             self.lower_values(index)?;
+        }
+        // Each number takes many runs, so those in the grid wait until there are few.
+        if self.cuts_kept == before {
+            for index in 0..self.cases.len() {
+                self.lower_cells(index)?;
+                self.lower_lines(index)?;
+            }
         }
         Some(self.cuts_kept > before)
     }
 
     /// Keeps these cases if they still fail.
-    fn attempt(&mut self, mut cases: Vec<Case>) -> Option<bool> {
-        for (case, number) in cases.iter_mut().zip(1..) {
-            case.number = number;
+    fn attempt(&mut self, mut cases: Vec<Sample>) -> Option<bool> {
+        for (sample, number) in cases.iter_mut().zip(1..) {
+            sample.case.number = number;
         }
         let fails = (self.fails)(&cases)?;
         if fails {
@@ -70,22 +91,55 @@ impl Shrinker<'_> {
         Some(fails)
     }
 
+    fn script(&self, index: usize) -> &Script {
+        &self.cases[index].script
+    }
+
     /// Tries one case in another form, if a problem setter would still accept that.
-    fn attempt_case(&mut self, index: usize, case: Case) -> Option<bool> {
-        let flaws = |case: &Case| {
-            let warnings = level::warnings(self.generator.rules, case, &mut super::sampling::meter_for(case));
+    fn attempt_case(&mut self, index: usize, mut script: Script) -> Option<bool> {
+        let generator = self.generator;
+        let Script { sheet, lines, .. } = &mut script;
+        let topology = sheet.grid.topology;
+        let is_consistent = generator.fit_size(sheet, topology) == Some(topology)
+            && (0..lines.len())
+                .all(|part| generator.fit_count(part, lines[part].len(), sheet) == Some(lines[part].len()))
+            && whole_topology(sheet).area() <= self.cases[index].case.grid.area();
+        if !is_consistent || repeated_lines(&script) > repeated_lines(self.script(index)) {
+            return Some(false);
+        }
+        let Ok(sample) = generator.read_back(script) else { return Some(false) };
+        let flaws = |Sample { case, .. }: &Sample| {
+            let warnings = level::warnings(generator.rules, case, &mut super::sampling::meter_for(case));
             warnings.iter().filter(|warning| warning.kind() != Code::MissingKey).count()
         };
-        if self.generator.objection(&case).is_some() || flaws(&case) > flaws(&self.cases[index]) {
+        if flaws(&sample) > flaws(&self.cases[index]) {
             return Some(false);
         }
         let mut cases = self.cases.clone();
-        cases[index] = case;
+        cases[index] = sample;
         self.attempt(cases)
     }
 
-    fn cut_lines(&mut self, index: usize) -> Option<()> {
-        let Topology { height, width } = self.cases[index].grid.topology;
+    /// Tries a change to one case.
+    fn attempt_change(&mut self, index: usize, change: impl FnOnce(&mut Script)) -> Option<bool> {
+        let mut script = self.script(index).clone();
+        change(&mut script);
+        self.attempt_case(index, script)
+    }
+
+    fn drop_lines(&mut self, index: usize) -> Option<()> {
+        for part in 0..self.script(index).lines.len() {
+            for run in runs(self.script(index).lines[part].len()) {
+                if run.end <= self.script(index).lines[part].len() {
+                    self.attempt_change(index, |script| drop(script.lines[part].drain(run)))?;
+                }
+            }
+        }
+        Some(())
+    }
+
+    fn cut_grid(&mut self, index: usize) -> Option<()> {
+        let Topology { height, width } = self.script(index).sheet.grid.topology;
         let mut cuts = Vec::new();
         if self.generator.sizes.is_square {
             for rows in runs(height) {
@@ -99,9 +153,9 @@ impl Shrinker<'_> {
         for cut in cuts {
             let nudges: &[i64] = if cut.rows.len().max(cut.columns.len()) == 1 { &[0, -1, 1] } else { &[0] };
             for &nudge in nudges {
-                if let Some(nudged) = self.nudged(&self.cases[index], &cut, nudge)
-                    && let Some(case) = self.without_lines(&nudged, &cut)
-                    && self.attempt_case(index, case)?
+                if let Some(nudged) = self.generator.nudged(self.script(index), &cut, nudge)
+                    && let Some(script) = self.generator.after_cut(nudged, &cut)
+                    && self.attempt_case(index, script)?
                 {
                     break;
                 }
@@ -110,93 +164,94 @@ impl Shrinker<'_> {
         Some(())
     }
 
-    /// The case with the tiles of a cut line copied to the next line, so that they outlive it. `None` if there are none.
-    fn nudged(&self, old: &Case, cut: &Cut, nudge: i64) -> Option<Case> {
-        let grid = &old.grid;
-        let mut case = old.clone();
-        let is_plain =
-            |cell: Cell| matches!(self.generator.roles[grid.glyph(cell)], Role::Floor | Role::Terrain | Role::Wall);
-        for cell in grid.topology.all().filter(|&cell| !is_plain(cell)) {
-            let (row, column) = grid.topology.coordinates(cell);
-            let across = Offset::new(cut.rows.contains(&row).into(), cut.columns.contains(&column).into());
-            if let Some(to) = grid.topology.shift(cell, across.times(nudge))
-                && is_plain(to)
-            {
-                case.grid.cells.set(to, grid.glyph(cell).0);
-            }
-        }
-        if nudge == 0 || case.grid != *grid { Some(case) } else { None }
-    }
-
-    /// The case without some rows and columns, if it has them and more. A coordinate in its input follows its cell.
-    fn without_lines(&self, old: &Case, cut: &Cut) -> Option<Case> {
-        let table = &self.generator.rules.table;
-        let leaves_some = |lines: &Range<usize>, length: usize| lines.end <= length && lines.len() < length;
-        if !leaves_some(&cut.rows, old.height()) || !leaves_some(&cut.columns, old.width()) {
-            return None;
-        }
-        let mut case = old.clone();
-        case.grid.topology = Topology { height: old.height() - cut.rows.len(), width: old.width() - cut.columns.len() };
-        case.grid.cells.truncate(0);
-        for cell in old.grid.topology.all() {
-            let (row, column) = old.grid.topology.coordinates(cell);
-            if !cut.rows.contains(&row) && !cut.columns.contains(&column) {
-                case.grid.cells.push(old.grid.glyph(cell).0);
-            }
-        }
-        for Coordinate { axis, expr, rule } in coordinates(table) {
-            let lines = axis.choose(&cut.rows, &cut.columns);
-            let cut_before =
-                old.eval(expr, rule).ok()?.saturating_sub(lines.start as i64 + 1).clamp(0, lines.len() as i64);
-            expr.for_each_term(&mut |term| {
-                if let Term::Input(input) = term {
-                    case.values[input.index()] = old.values[input.index()].saturating_sub(cut_before);
-                }
-            });
-        }
-        set_sizes(table, &mut case);
-        Some(case)
+    /// The cells that are written. A `grid of` has none.
+    fn written_cells(&self, index: usize, wanted: impl Fn(GlyphId) -> bool) -> Vec<Cell> {
+        let grid = &self.script(index).sheet.grid;
+        grid.topology.all().filter(|&cell| self.generator.style().is_some() && wanted(grid.glyph(cell))).collect()
     }
 
     /// Turns tiles into floor, and failing that into wall, which may free a whole line for the next pass.
     fn clear_cells(&mut self, index: usize) -> Option<()> {
-        let Generator { rules, roles, .. } = self.generator;
-        let floor = rules.table.floor(roles);
-        let wall = rules.table.glyphs.iter().map(|(glyph, _)| glyph).find(|&glyph| roles[glyph] == Role::Wall);
-        for plain in [floor, wall].into_iter().flatten() {
-            let grid = &self.cases[index].grid;
-            let can_be_plainer = |&cell: &Cell| grid.glyph(cell) != plain && Some(grid.glyph(cell)) != floor;
-            let cells: Vec<Cell> = grid.topology.all().filter(can_be_plainer).collect();
+        let (table, roles) = (&self.generator.rules.table, &self.generator.casting.roles);
+        let plainest = |glyph: GlyphId| {
+            let tile = table.tile_of(glyph);
+            if tile.numbers.is_empty() { Some(glyph) } else { simplest(table, tile) }
+        };
+        let floor = table.floor(roles).and_then(plainest);
+        let wall = table.glyphs.iter().map(|(glyph, _)| glyph).find(|&glyph| roles[glyph] == Role::Wall);
+        for plain in [floor, wall.and_then(plainest)].into_iter().flatten() {
+            let cells = self.written_cells(index, |glyph| glyph != plain && Some(glyph) != floor);
             for run in runs(cells.len()) {
-                let mut case = self.cases[index].clone();
-                for &cell in &cells[run] {
-                    case.grid.cells.set(cell, plain.0);
-                }
-                if case.grid != self.cases[index].grid {
-                    self.attempt_case(index, case)?;
+                let cells = &cells[run];
+                if cells.iter().any(|&cell| self.script(index).sheet.grid.glyph(cell) != plain) {
+                    self.attempt_change(index, |script| {
+                        cells.iter().for_each(|&cell| script.sheet.grid.set(cell, plain))
+                    })?;
                 }
             }
         }
         Some(())
     }
 
-    fn lower_values(&mut self, index: usize) -> Option<()> {
-        let Generator { recipe, layout, .. } = self.generator;
-        for held in (0..self.cases[index].holding.len()).rev() {
-            let mut case = self.cases[index].clone();
-            case.holding.remove(held);
-            self.attempt_case(index, case)?;
-        }
-        for field in layout.fields() {
-            if field.sizes_grid() || recipe.values.iter().any(|(given, _)| *given == field.input) {
-                continue;
+    /// Brings one number as near to `lowest` as it can, by steps that halve.
+    fn lower(&mut self, index: usize, mut number: i64, lowest: i64, set: impl Fn(&mut Script, i64)) -> Option<()> {
+        let mut step = number.abs_diff(lowest);
+        while step > 0 {
+            let lower =
+                if number > lowest { number.wrapping_sub_unsigned(step) } else { number.wrapping_add_unsigned(step) };
+            if self.attempt_change(index, |script| set(script, lower))? {
+                number = lower;
             }
-            let value = self.cases[index].values[field.input.index()];
-            for lower in [value / 2, value - value.signum()].into_iter().filter(|&lower| lower != 0) {
-                let mut case = self.cases[index].clone();
-                case.values[field.input.index()] = lower;
-                if self.attempt_case(index, case)? {
-                    break;
+            step = if step > 1 { step.div_ceil(2).min(number.abs_diff(lowest)) } else { 0 };
+        }
+        Some(())
+    }
+
+    fn lower_values(&mut self, index: usize) -> Option<()> {
+        for held in (0..self.script(index).sheet.holding.len()).rev() {
+            self.attempt_change(index, |script| drop(script.sheet.holding.drain(held..=held)))?;
+        }
+        for input in self.generator.free_inputs() {
+            let value = self.script(index).sheet.values[input.index()];
+            self.lower(index, value, value.signum(), |script, lower| script.sheet.values[input.index()] = lower)?;
+        }
+        Some(())
+    }
+
+    /// Halves all the numbers at once for as long as that keeps the failure, and then lowers each by itself.
+    fn lower_cells(&mut self, index: usize) -> Option<()> {
+        let table = &self.generator.rules.table;
+        let set = |script: &mut Script, cell: Cell, number: i64| {
+            script.sheet.grid.set(cell, table.glyphs.find_number(number).expect("it stays in its range"));
+        };
+        let lowerable = |this: &Self| -> Vec<(Cell, i64, i64)> {
+            let with_ends = |cell: Cell| {
+                let glyph = this.script(index).sheet.grid.glyph(cell);
+                Some((cell, table.glyphs.get(glyph).value, lowest_like(table, glyph)?))
+            };
+            let cells = this.written_cells(index, |_| true).into_iter().filter_map(with_ends);
+            cells.filter(|(_, number, lowest)| number != lowest).collect()
+        };
+        loop {
+            let cells = lowerable(self);
+            let halve = |script: &mut Script| {
+                cells.iter().for_each(|&(cell, number, lowest)| set(script, cell, lowest + (number - lowest) / 2));
+            };
+            if cells.is_empty() || !self.attempt_change(index, halve)? {
+                break;
+            }
+        }
+        for (cell, number, lowest) in lowerable(self) {
+            self.lower(index, number, lowest, |script, lower| set(script, cell, lower))?;
+        }
+        Some(())
+    }
+
+    fn lower_lines(&mut self, index: usize) -> Option<()> {
+        for (part, lines) in self.script(index).lines.clone().iter().enumerate() {
+            for (line, numbers) in lines.iter().enumerate() {
+                for (field, &number) in numbers.iter().enumerate() {
+                    self.lower(index, number, 0, |script, lower| script.lines[part][line][field] = lower)?;
                 }
             }
         }

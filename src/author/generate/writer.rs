@@ -1,52 +1,97 @@
 //! Writes cases in a ruleset's own layout, as `check --strict` wants them.
 
-use crate::model::{Case, Framing, GridStyle, Layout, Part, Table};
+use super::script::Script;
+use crate::model::{Case, Cell, Framing, GlyphId, GridStyle, Layout, Part, Symbol, Table};
+use std::fmt::Write;
 
-pub fn write(table: &Table, layout: &Layout, cases: &[Case]) -> String {
-    let mut text = if let Framing::Counted(_) = layout.framing { format!("{}\n", cases.len()) } else { String::new() };
-    // Only a blank line can end a grid whose height is not stated.
+pub fn write(table: &Table, layout: &Layout, scripts: &[&Script]) -> String {
+    let mut text = String::new();
+    if let Framing::Counted(_) = layout.framing {
+        text += &number_line([scripts.len() as i64]);
+    }
+    // Only a blank line can end rows or lines whose number is not stated.
     let mut gap = "";
-    for case in cases {
-        for part in &layout.parts {
-            text += gap;
-            text += &part_text(table, case, part);
-            text.push('\n');
-            gap = if matches!(part, Part::Grid(_)) && layout.grid_is_open_ended() { "\n" } else { "" };
+    for script in scripts {
+        for (index, part) in layout.parts.iter().enumerate() {
+            let written = part_text(table, layout, script, index);
+            if !written.is_empty() {
+                text += gap;
+                text += &written;
+                gap = "";
+            }
+            if matches!(part, Part::Lines { count: None, .. })
+                || matches!(part, Part::Grid(_)) && layout.grid_is_open_ended()
+            {
+                gap = "\n";
+            }
         }
     }
     if let (Framing::UntilZeros, Some(Part::Numbers(fields, _))) = (layout.framing, layout.parts.first()) {
-        text += &format!("{gap}{}\n", vec!["0"; fields.len()].join(" "));
+        text += gap;
+        text += &number_line(vec![0; fields.len()]);
     }
     text
 }
 
-fn part_text(table: &Table, case: &Case, part: &Part) -> String {
-    match part {
-        Part::Numbers(fields, _) => {
-            fields.iter().map(|field| case.values[field.input.index()].to_string()).collect::<Vec<_>>().join(" ")
-        }
-        Part::Filled { .. } | Part::Lines { .. } | Part::Put(_) => todo!("STOPGAP"),
-        Part::Grid(style) => grid_text(table, case, *style),
+fn number_line(numbers: impl IntoIterator<Item = i64>) -> String {
+    numbers.into_iter().map(|number| number.to_string()).collect::<Vec<_>>().join(" ") + "\n"
+}
+
+/// With its line ends.
+fn part_text(table: &Table, layout: &Layout, script: &Script, part: usize) -> String {
+    let sheet = &script.sheet;
+    match &layout.parts[part] {
+        Part::Numbers(fields, _) => number_line(fields.iter().map(|field| match field {
+            _ if field.sets_height => sheet.height() as i64,
+            _ if field.sets_width => sheet.width() as i64,
+            _ => sheet.values[field.input.index()],
+        })),
+        Part::Filled { .. } | Part::Put(_) => String::new(),
+        Part::Lines { .. } => script.lines[part].iter().map(|line| number_line(line.iter().copied())).collect(),
+        Part::Grid(style) => grid_text(table, sheet, *style, layout.padding.filter(|_| script.is_ragged)),
         Part::Holding { item, none, .. } => {
-            let own = case.holding.iter().filter(|(held, _)| held == item);
+            let own = sheet.holding.iter().filter(|(held, _)| held == item);
             let symbols: String = own.map(|&(_, glyph)| table.glyphs.get(glyph).symbol.to_string()).collect();
-            if symbols.is_empty() { none.clone() } else { symbols }
+            format!("{}\n", if symbols.is_empty() { none } else { &symbols })
         }
     }
 }
 
-fn grid_text(table: &Table, case: &Case, style: GridStyle) -> String {
-    let mut symbols = case.grid.topology.all().map(|cell| table.glyph_at(case, cell).symbol.to_string()); // STOPGAP: numbers
-    let rows = (0..case.height()).map(|_| symbols.by_ref().take(case.width()).collect::<String>());
-    let parted = |row: &str, gap: char| row.chars().flat_map(|symbol| [gap, symbol]).skip(1).collect::<String>();
-    let is_numeric =
-        table.glyphs.iter().all(|(_, glyph)| glyph.symbol.character().is_none_or(|symbol| symbol.is_ascii_digit()));
-    let styled = |row: String| match style {
-        GridStyle::Packed => row,
-        GridStyle::Spaced => parted(&row, ' '),
-        GridStyle::Json if is_numeric => format!("[{}]", parted(&row, ',')),
-        GridStyle::Json => serde_json::Value::String(row).to_string(),
+/// The `padding` at the end of each row is left out, but one row keeps the whole width.
+fn grid_text(table: &Table, sheet: &Case, style: GridStyle, padding: Option<GlyphId>) -> String {
+    let glyph_at = |row: usize, column: usize| sheet.grid.glyph(Cell::new(row * sheet.width() + column));
+    let length = |row| 1 + (0..sheet.width()).rfind(|&column| Some(glyph_at(row, column)) != padding).unwrap_or(0);
+    let full_row = (0..sheet.height()).max_by_key(|&row| length(row));
+    let is_digits = table.glyphs.iter().all(|(_, glyph)| glyph.symbol.character().is_some_and(|c| c.is_ascii_digit()));
+    let has_arrays = is_digits || table.glyphs.has_numbers();
+    let row_text = |row: usize| {
+        let columns = 0..if Some(row) == full_row { sheet.width() } else { length(row) };
+        let symbols = columns.map(|column| table.glyphs.get(glyph_at(row, column)).symbol);
+        match style {
+            GridStyle::Packed => joined(symbols, ""),
+            GridStyle::Spaced => joined(symbols, " "),
+            GridStyle::Json if has_arrays => format!("[{}]", joined(symbols.map(json_cell), ",")),
+            GridStyle::Json => serde_json::Value::String(joined(symbols, "")).to_string(),
+        }
     };
-    let rows: Vec<String> = rows.map(styled).collect();
-    if style == GridStyle::Json { format!("[{}]", rows.join(",")) } else { rows.join("\n") }
+    let rows = (0..sheet.height()).map(row_text);
+    if style == GridStyle::Json { format!("[{}]\n", joined(rows, ",")) } else { joined(rows, "\n") + "\n" }
+}
+
+fn json_cell(symbol: Symbol) -> serde_json::Value {
+    match symbol {
+        Symbol::Number(number) => number.into(),
+        Symbol::Character(character) => character.to_digit(10).map_or_else(|| character.to_string().into(), Into::into),
+    }
+}
+
+fn joined(parts: impl Iterator<Item = impl std::fmt::Display>, gap: &str) -> String {
+    let mut text = String::new();
+    for (index, part) in parts.enumerate() {
+        if index > 0 {
+            text += gap;
+        }
+        write!(text, "{part}").expect("a string takes any text");
+    }
+    text
 }

@@ -1,0 +1,164 @@
+//! The rows and columns that rules name.
+
+use super::Recipe;
+use super::inversion::values_within;
+use crate::model::{Arithmetic, Aspect, Case, Cell, Expr, InputId, Layout, Part, Place, Reads, Table, Term, Topology};
+use std::ops::RangeInclusive;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Axis {
+    Rows,
+    Columns,
+}
+
+/// A row or column, from 1. It reads only input names, and the numbers of a line.
+#[derive(Clone)]
+pub struct Coordinate {
+    pub axis: Axis,
+    pub expr: Expr,
+    /// It names a cell that must be on the grid. The others are only compared with `row` or `column`.
+    pub is_required: bool,
+}
+
+impl Axis {
+    pub const BOTH: [Self; 2] = [Self::Rows, Self::Columns];
+
+    pub fn choose<T>(self, for_rows: T, for_columns: T) -> T {
+        if self == Self::Rows { for_rows } else { for_columns }
+    }
+
+    pub fn length(self, topology: Topology) -> usize {
+        self.choose(topology.height, topology.width)
+    }
+
+    /// The height or the width of the finished grid.
+    pub fn whole_length(self, case: &Case) -> i64 {
+        case.values[self.choose(InputId::HEIGHT, InputId::WIDTH).index()]
+    }
+
+    fn read_by(expr: &Expr) -> Option<Self> {
+        let Expr::Term(term) = expr else { return None };
+        match term.aspect()? {
+            Aspect::Row => Some(Self::Rows),
+            Aspect::Column => Some(Self::Columns),
+            _ => None,
+        }
+    }
+}
+
+/// Works out an expression that reads no play and no here.
+pub fn eval(table: &Table, expr: &Expr, case: &Case, locals: &[i64]) -> Option<i64> {
+    table.eval_at(expr, case, Cell::OUTSIDE, locals).ok()
+}
+
+/// Those of the rules, and of the layout's `put` lines.
+pub fn of_rules(table: &Table, layout: &Layout, recipe: &Recipe) -> Vec<Coordinate> {
+    let puts = layout.parts.iter().filter_map(|part| if let Part::Put(put) = part { Some(&put.place) } else { None });
+    let places = table.places.iter().map(|(place, _)| place).chain(puts);
+    let mut found: Vec<Coordinate> = places.flat_map(|place| of_place(place, recipe)).collect();
+    let clauses = table.clauses().flat_map(|clause| [&clause.expr, &clause.when]);
+    for expr in clauses.chain(table.goal.iter().map(|goal| &goal.expr)) {
+        find_compared(&recipe.settled(expr), &mut found);
+    }
+    found
+}
+
+pub fn of_place(place: &Place, recipe: &Recipe) -> Vec<Coordinate> {
+    let mut found = Vec::new();
+    if let Place::Cell(parts) = place {
+        let parts = Axis::BOTH.into_iter().zip(parts).map(|(axis, part)| (axis, recipe.settled(part)));
+        let fixed = parts.filter(|(_, expr)| is_fixed(expr));
+        found.extend(fixed.map(|(axis, expr)| Coordinate { axis, expr, is_required: true }));
+    }
+    for expr in place.exprs() {
+        find_compared(&recipe.settled(expr), &mut found);
+    }
+    found
+}
+
+fn is_fixed(expr: &Expr) -> bool {
+    !expr.reads(|term| term.reads() != Reads::Case)
+}
+
+/// Finds the `r` of `row <= r`, `row - 1 == r`, `abs(row - r)` and `value on (r, 1)`.
+fn find_compared(expr: &Expr, found: &mut Vec<Coordinate>) {
+    let mut note = |axis: Option<Axis>, expr: &Expr| {
+        if let Some(axis) = axis
+            && is_fixed(expr)
+            && expr.constant().is_none()
+        {
+            found.push(Coordinate { axis, expr: expr.clone(), is_required: false });
+        }
+    };
+    match expr {
+        Expr::On(_, cell) => Axis::BOTH.into_iter().zip(&**cell).for_each(|(axis, part)| note(Some(axis), part)),
+        Expr::Chain(first, rest) => {
+            if let [(Arithmetic::Subtract, operand), ..] = &rest[..] {
+                note(Axis::read_by(first), operand);
+                note(Axis::read_by(operand), first);
+            }
+        }
+        Expr::Compare(_, sides) => {
+            for [side, other] in [[&sides[0], &sides[1]], [&sides[1], &sides[0]]] {
+                note(Axis::read_by(side), other);
+                if let Expr::Chain(first, rest) = side
+                    && let [(operator @ (Arithmetic::Add | Arithmetic::Subtract), shift)] = &rest[..]
+                {
+                    let undo = if *operator == Arithmetic::Add { Arithmetic::Subtract } else { Arithmetic::Add };
+                    note(Axis::read_by(first), &Expr::Chain(Box::new(other.clone()), vec![(undo, shift.clone())]));
+                }
+            }
+        }
+        _ => {}
+    }
+    expr.for_each_child(|child| find_compared(child, found));
+}
+
+/// The values of a name that keep the coordinates which read it on the grid, or failing that the first of them.
+pub fn values_on_grid(
+    coordinates: &[Coordinate],
+    name: Term,
+    case: &Case,
+    locals: &[i64],
+) -> Option<RangeInclusive<i64>> {
+    let reading = coordinates.iter().filter(|coordinate| coordinate.expr.reads(|term| *term == name));
+    let ranges = reading.filter_map(|Coordinate { axis, expr, .. }| {
+        values_within(|value| eval_with(expr, (name, value), case, locals), axis.whole_length(case))
+    });
+    ranges.reduce(|known, next| {
+        let both = *known.start().max(next.start())..=*known.end().min(next.end());
+        if both.is_empty() { known } else { both }
+    })
+}
+
+/// Works out an expression that reads no cell, with another value for one name.
+pub fn eval_with(expr: &Expr, (name, value): (Term, i64), case: &Case, locals: &[i64]) -> Option<i64> {
+    let read = |term: &Term| match *term {
+        _ if *term == name => Some(value),
+        Term::Local(index) => locals.get(index as usize).copied(),
+        _ => case.read(term),
+    };
+    expr.eval(&read).ok()
+}
+
+/// The finished grid's cells that the rules name by row and column; `None` for one that is off the grid.
+pub fn named_cells<'a>(table: &'a Table, case: &'a Case) -> impl Iterator<Item = Option<Cell>> + 'a {
+    let whole = whole_topology(case);
+    table.places.iter().filter_map(move |(place, _)| {
+        let Place::Cell(coordinates) = place else { return None };
+        let cell = table.coordinates(coordinates, case, &[]).map_or(Cell::OUTSIDE, |at| whole.cell_at(at));
+        Some(Some(cell).filter(|cell| !cell.is_outside()))
+    })
+}
+
+/// That of the finished grid, which `repeated` makes larger than the one that is written.
+pub fn whole_topology(case: &Case) -> Topology {
+    let [height, width] = Axis::BOTH.map(|axis| axis.whole_length(case) as usize);
+    Topology { height, width }
+}
+
+/// The written cell of which a cell of the finished grid is a copy.
+pub fn written_cell(case: &Case, cell: Cell) -> Cell {
+    let (row, column) = whole_topology(case).coordinates(cell);
+    Cell::new(row % case.height() * case.width() + column % case.width())
+}
