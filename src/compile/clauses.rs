@@ -22,6 +22,11 @@ const COLOURS: [(&str, u32); 12] = [
     ("brown", 0x8a5a2e),
 ];
 
+/// The name of a colour, if it has one.
+pub fn colour_name([red, green, blue]: [u8; 3]) -> Option<&'static str> {
+    COLOURS.iter().find(|&&(_, code)| code == u32::from_be_bytes([0, red, green, blue])).map(|&(name, _)| name)
+}
+
 /// The keyword of a clause that describes a tile and is not applied in a step.
 fn property(action: &Action) -> Option<&'static str> {
     match action {

@@ -46,6 +46,7 @@ impl<'a> Lowering<'a> {
                 }
             });
         }
+        self.table.lets = vec![Expr::TRUE; lets.len()];
         for root in 0..lets.len() {
             self.lower_from(root, &mut lets);
         }
@@ -93,6 +94,7 @@ impl<'a> Lowering<'a> {
                 None => {
                     let id = InputId::new(self.table.first_let.index() + index);
                     let body = self.expr(lets[index].body, Context::Let);
+                    self.table.lets[index] = body.clone();
                     self.lets
                         .insert(id, Expr::choice(Expr::Term(Term::IsGiven(id)), Expr::Term(Term::Input(id)), body));
                     lets[index].progress = Progress::Lowered;

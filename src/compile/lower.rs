@@ -94,6 +94,7 @@ impl<'a> Lowering<'a> {
             items: Vec::new(),
             inputs: vec!["height".into(), "width".into()],
             first_let: InputId::default(),
+            lets: Vec::new(),
             places: Vec::new(),
             moves: Vec::new(),
             ways: Vec::new(),

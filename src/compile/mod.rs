@@ -22,6 +22,7 @@ mod rules;
 mod tests;
 mod tiles;
 
+pub use clauses::colour_name;
 pub use loader::unknown_bundled;
 pub use rules::Rules;
 

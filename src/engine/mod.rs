@@ -20,7 +20,7 @@ mod stepper;
 mod world;
 
 pub use ask::{Ask, Wanted};
-pub use bound::{Kind, StepKind};
+pub use bound::{Kind, StepClause, StepKind};
 pub use planner::{Method, Objection, Shortcut};
 pub use solution::{Account, Solution};
 pub use solve::{AutoEngine, always_floods, softlock, solve, solve_from};

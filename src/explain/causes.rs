@@ -1,10 +1,11 @@
 //! The root cause for each pickup and goal that no play reaches.
 
 use super::Inquiry;
-use super::obstacles::{Barrier, Force, Obstacles, can_refuse};
+use super::obstacles::{Barrier, Force, Obstacles};
+use super::steps::{can_refuse, cells_looked_at, goal_at, refusal, step_clauses, tile_clauses};
 use super::supply::Supply;
-use crate::engine::{Ask, Kind, Solution, StepKind, Wanted, World};
-use crate::model::{Aspect, Cell, Direction, Place, Question, RuleId, Start, Stock, Stop, Term};
+use crate::engine::{Ask, Kind, Landing, Solution, Wanted, World};
+use crate::model::{Aspect, Cell, Clause, Direction, Place, Question, RuleId, Start, Stock, Stop, Term};
 use crate::support::Limit;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::cmp::Reverse;
@@ -12,6 +13,9 @@ use std::cmp::Reverse;
 /// Links followed in a chain, and barriers that a change may remove.
 const LONGEST_CHAIN: usize = 1000;
 const MOST_BARRIERS: usize = 6;
+
+/// Gates whose verdict is remembered. On a grid of numbers each cell may be a gate of its own.
+const MOST_REMEMBERED: usize = 1024;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Obstacle {
@@ -74,13 +78,16 @@ pub struct Cause {
     pub is_cycle: bool,
     /// All the cells in the way of the first, if they are few.
     pub barriers: Vec<Cell>,
+    /// The other cells that are read by the rule which is in the way of the first.
+    pub looked_at: Vec<Cell>,
 }
 
 struct Tracer<'a> {
     world: &'a World<'a>,
     obstacles: Option<Obstacles>,
-    supply: Supply<'a>,
-    lacks: FxHashMap<StepKind, (Obstacle, i64)>,
+    supply: Supply,
+    /// By a step's clauses, and whether the cell that it leaves slides.
+    lacks: FxHashMap<(Vec<Clause>, bool), (Obstacle, i64)>,
 }
 
 impl Link {
@@ -103,14 +110,13 @@ impl Tracer<'_> {
         let Some(barrier) = obstacles.chief(cell) else {
             return Link::new(cell, Obstacle::NoMove);
         };
-        let step = self.world.step_kind(barrier.landing);
         let (obstacle, more) = match barrier.force {
             Force::Wall => (Obstacle::Wall, 0),
             Force::Ends => (Obstacle::Ends, 0),
             Force::NoStop | Force::Free => (Obstacle::NoStop, 0),
-            Force::Refused(rule) if self.is_one_way(step) => (Obstacle::OneWay(rule), 0),
+            Force::Refused(rule) if self.is_one_way(barrier.landing) => (Obstacle::OneWay(rule), 0),
             Force::Refused(rule) => (Obstacle::Refused(rule), 0),
-            Force::Gate => *self.lacks.entry(step).or_insert_with(|| self.supply.lack(step)),
+            Force::Gate => self.lack(barrier.landing),
         };
         Link {
             barrier: Some(cell_in_the_way(&barrier)),
@@ -120,10 +126,28 @@ impl Tracer<'_> {
         }
     }
 
+    fn lack(&mut self, landing: Landing) -> (Obstacle, i64) {
+        if self.lacks.len() >= MOST_REMEMBERED {
+            self.lacks.clear();
+        }
+        let step = (step_clauses(self.world, landing).unwrap_or_default(), self.world.kind(landing.from).slides);
+        *self.lacks.entry(step).or_insert_with_key(|(clauses, slides)| self.supply.lack(clauses, *slides))
+    }
+
     /// Whether the same step would be let through with another heading.
-    fn is_one_way(&self, step: StepKind) -> bool {
-        let headed = Direction::ALL.map(|heading| StepKind { heading: Some(heading), ..step });
-        headed.into_iter().any(|step| self.world.bound.refusal(step).is_none())
+    fn is_one_way(&self, landing: Landing) -> bool {
+        let headed = Direction::ALL.map(|heading| Landing { heading: Some(heading), ..landing });
+        headed.into_iter().filter_map(|step| step_clauses(self.world, step)).any(|clauses| refusal(&clauses).is_none())
+    }
+
+    fn looked_at(&self, link: Link) -> Vec<Cell> {
+        let barrier = self.obstacles.as_ref().and_then(|obstacles| obstacles.chief(link.cell));
+        match (link.obstacle, barrier) {
+            (Obstacle::Refused(rule) | Obstacle::Shut(Some(rule)), Some(barrier)) => {
+                cells_looked_at(self.world, barrier.landing, rule)
+            }
+            _ => Vec::new(),
+        }
     }
 
     /// `rank` is lower for a cell that matters more to the answer.
@@ -133,7 +157,8 @@ impl Tracer<'_> {
             .unwrap_or(0);
         links[..=nearest].rotate_right(1);
         let lies_in_a_cell = |barrier: &&Barrier| {
-            barrier.force != Force::Gate || self.world.kind(barrier.landing.to).clauses.iter().any(can_refuse)
+            barrier.force != Force::Gate
+                || tile_clauses(self.world, barrier.landing.to).any(|clause| can_refuse(&clause))
         };
         let way = self.obstacles.iter().flat_map(|obstacles| obstacles.way(links[0].cell));
         let mut barriers: Vec<Cell> = way.filter(lies_in_a_cell).map(cell_in_the_way).take(MOST_BARRIERS + 1).collect();
@@ -141,7 +166,7 @@ impl Tracer<'_> {
         barriers.reverse();
         barriers.dedup();
         let (mut last, mut seen) = (links[0], FxHashSet::default());
-        let mut cause = Cause { links, chain: Vec::new(), is_cycle: false, barriers };
+        let mut cause = Cause { links, chain: Vec::new(), is_cycle: false, barriers, looked_at: self.looked_at(last) };
         while let Obstacle::ShutIn { stock, .. } = last.obstacle
             && cause.chain.len() < LONGEST_CHAIN
         {
@@ -190,6 +215,7 @@ impl Inquiry<'_> {
         });
         let mut groups: FxHashMap<Obstacle, Vec<Link>> = FxHashMap::default();
         for link in links.chain(self.out_of_count(world, survey, &reached, &goals, answer)?) {
+            self.meter.work(1)?;
             self.meter.push(groups.entry(link.obstacle).or_default(), link)?;
         }
 
@@ -205,23 +231,35 @@ impl Inquiry<'_> {
         Ok(causes)
     }
 
+    /// Whether the goal could hold anywhere, given the right inventory.
+    pub(super) fn has_goal_cell(&mut self, world: &World) -> Result<bool, Limit> {
+        for cell in [Cell::OUTSIDE].into_iter().chain(world.cells_where(|kind| !kind.goal.is_false())) {
+            self.meter.work(world.kind(cell).goal.size())?;
+            if !goal_at(world, cell).is_false() {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
     /// The cells that the goal names. Others at which it could hold are of interest only if it is never met.
     fn goal_cells(&mut self, world: &World, is_unsolvable: bool) -> Result<Vec<Cell>, Limit> {
         let (table, is_positional) = (self.table, world.bound.goal_is_positional());
         let Some(goal) = table.goal.as_ref().filter(|_| is_positional || is_unsolvable) else { return Ok(Vec::new()) };
+        let has_goal_cell = self.has_goal_cell(world)?;
         let mut places = Vec::new();
         goal.expr.for_each_term(&mut |term| {
             if let Term::Here(Aspect::At(place)) = *term
-                && (table.places[place.index()].0 != Place::Border || !world.bound.has_goal_cell())
+                && (table.places[place.index()].0 != Place::Border || !has_goal_cell)
             {
                 places.push(place);
             }
         });
         let named = places.into_iter().filter_map(|place| table.cells_at(place, self.case).ok()).flatten();
-        let matters = |&cell: &Cell| !world.kind(cell).goal.is_false() || world.kind(cell).blocks && is_unsolvable;
+        let matters = |&cell: &Cell| !goal_at(world, cell).is_false() || world.kind(cell).blocks && is_unsolvable;
         let mut cells = self.meter.collect(named.filter(matters))?;
         if cells.is_empty() && is_unsolvable && is_positional {
-            return self.meter.collect(world.cells_where(|kind| !kind.goal.is_false()));
+            return self.meter.collect(world.cells_where(|kind| !kind.goal.is_false()).filter(matters));
         }
         cells.sort_unstable();
         cells.dedup();
@@ -262,8 +300,9 @@ impl Inquiry<'_> {
         let link = |&cell: &Cell| {
             let kind = world.kind(cell);
             if is_never_met && goals.binary_search(&cell).is_ok() {
-                let slides_by =
-                    kind.slides && kind.goal.constant().is_some() && !matches!(table.start, Start::AtEvery(_));
+                let slides_by = kind.slides
+                    && goal_at(world, cell).constant().is_some()
+                    && !matches!(table.start, Start::AtEvery(_));
                 return Some(Link::new(cell, if slides_by { Obstacle::NoStop } else { Obstacle::GoalUnmet }));
             }
             let cost = survey.arrivals.get(cell.index()).map(|&cost| cost.try_into().unwrap_or(i64::MAX));

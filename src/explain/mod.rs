@@ -5,6 +5,7 @@ mod events;
 mod obstacles;
 mod remedy;
 mod rounds;
+mod steps;
 mod supply;
 
 pub use causes::{Cause, Link, Obstacle};
@@ -162,7 +163,7 @@ impl Inquiry<'_> {
             findings.rounds = std::mem::take(&mut survey.rounds);
         }
         let world = World::new(self.table, self.case, Ask::SOLVABLE, self.meter)?;
-        findings.has_goal_cell = self.table.goal.is_none() || world.bound.has_goal_cell();
+        findings.has_goal_cell = self.table.goal.is_none() || self.has_goal_cell(&world)?;
         findings.causes = self.causes(&world, &survey, answer)?;
         if depth.advice
             && let Some(answer) = answer

@@ -4,9 +4,10 @@
 //! always refuse is dearer than all gates, and a wall dearer than all those. So if a cell's way forces a wall, every way
 //! does, and likewise for a refused step.
 
+use super::steps::{Site, can_refuse, reads_cell, refusal};
 use crate::engine::search::{Cost, Distances, Fifo, Next};
-use crate::engine::{Kind, Landing, StepKind, World};
-use crate::model::{Cell, Clause, RuleId, Stop, Verb};
+use crate::engine::{Landing, StepClause, StepKind, World};
+use crate::model::{Cell, Clause, RuleId, Stop, Term, WayId};
 use crate::support::{Limit, Meter};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -58,29 +59,58 @@ struct Ways {
     barriers: Vec<Barrier>,
 }
 
-pub fn can_refuse(clause: &Clause) -> bool {
-    matches!(clause.verb, Verb::Needs | Verb::Spends(_))
+/// What it takes to make a kind of step, as far as the rules say.
+enum Rule {
+    Alike(Force),
+    /// The clauses that can refuse it, some of which read what differs within a kind.
+    ByCell(Vec<StepClause>),
 }
 
-/// What it takes to make a kind of step, as far as the rules say.
-fn force_of(world: &World, step: StepKind) -> Force {
-    let Some(clauses) = world.bound.step_clauses(step) else { return Force::Wall };
-    if world.bound.kind(step.from).ends {
-        Force::Ends
-    } else if let Some(rule) = world.bound.refusal(step) {
-        Force::Refused(rule)
-    } else if clauses.iter().any(|each| can_refuse(&each.clause)) {
-        Force::Gate
-    } else {
-        Force::Free
+fn force_of(gates: &[Clause]) -> Force {
+    match refusal(gates) {
+        Some(rule) => Force::Refused(rule),
+        None if gates.is_empty() => Force::Free,
+        None => Force::Gate,
     }
 }
 
-/// The `by` or `within` of each way, from a kind of cell. `None` if one depends on what is held.
-fn reaches(world: &World, kind: &Kind) -> Option<Vec<i64>> {
-    let settled =
-        world.bound.ways.iter().map(|way| way.reach.substitute(&mut |term| kind.settle(world.bound.table, term)));
-    settled.map(|reach| Some(reach.constant()?.max(0))).collect()
+impl Rule {
+    fn of(world: &World, landing: Landing) -> Self {
+        let Some(mut gates) = world.bound.step_clauses(world.step_kind(landing)) else {
+            return Self::Alike(Force::Wall);
+        };
+        if world.kind(landing.from).ends {
+            return Self::Alike(Force::Ends);
+        }
+        gates.retain(|each| can_refuse(&each.clause));
+        let differs = gates.iter().any(|each| each.clause.reads(reads_cell));
+        let by_cell = Self::ByCell(gates);
+        if differs { by_cell } else { Self::Alike(by_cell.force(world, landing)) }
+    }
+
+    fn force(&self, world: &World, landing: Landing) -> Force {
+        match self {
+            Self::Alike(force) => *force,
+            Self::ByCell(gates) => {
+                let settled = |each: &StepClause| Site::of_step(world, landing, each.on_tile).clause(&each.clause);
+                force_of(&gates.iter().filter_map(settled).collect::<Vec<_>>())
+            }
+        }
+    }
+}
+
+/// The `by` or `within` of a way from a cell, even one that blocks. Where it fails, the way makes no step.
+fn reach(world: &World, way: WayId, from: Cell) -> i64 {
+    let table = world.bound.table;
+    let from_here = || table.eval_at(&table.ways[way.index()].reach, world.case, from, &[]).unwrap_or(0);
+    world.bound.way(way).reach.constant().unwrap_or_else(from_here).max(0)
+}
+
+/// Whether the cells of one kind may differ in the steps that a way lets them make.
+fn differs_within_kinds(world: &World, way: WayId) -> bool {
+    let bound = &world.bound;
+    let mut gates = bound.moves[bound.way(way).of.index()].iter().filter(|clause| can_refuse(clause));
+    gates.any(|clause| clause.reads(|term| bound.is_per_cell(term)))
 }
 
 impl Ways {
@@ -108,11 +138,12 @@ impl Obstacles {
         mut targets: Vec<Cell>,
         meter: &mut Meter,
     ) -> Result<Option<Self>, Stop> {
-        let reaches: Option<Vec<Vec<i64>>> = world.bound.kinds.iter().map(|kind| reaches(world, kind)).collect();
-        let Some(reaches) = reaches else { return Ok(None) };
+        if world.bound.ways.iter().any(|way| way.reach.reads(Term::is_inventory)) {
+            return Ok(None);
+        }
         let nodes = world.topology.area() + 1;
         let mut ways = Ways { last: meter.filled(NONE, nodes)?, barriers: Vec::new() };
-        let mut forces: FxHashMap<StepKind, Force> = FxHashMap::default();
+        let mut rules: FxHashMap<StepKind, Rule> = FxHashMap::default();
         let mut twins_done = FxHashSet::default();
 
         let mut distances = Distances::<Fifo<u32>>::new(nodes, meter)?;
@@ -125,8 +156,11 @@ impl Obstacles {
             }
             let mut land = |landing: Landing| {
                 if relaxer.cost(landing.to.node()) > price {
-                    let step = world.step_kind(landing);
-                    let force = match *forces.entry(step).or_insert_with(|| force_of(world, step)) {
+                    let rule = rules.entry(world.step_kind(landing)).or_insert_with(|| Rule::of(world, landing));
+                    if let Rule::ByCell(gates) = rule {
+                        meter.work(gates.iter().map(|each| each.clause.expr.size() + each.clause.when.size()).sum())?;
+                    }
+                    let force = match rule.force(world, landing) {
                         Force::Free if price == 0 => Force::NoStop,
                         force => force,
                     };
@@ -143,9 +177,10 @@ impl Obstacles {
                 return Ok(Next::Expand);
             }
             let kind = world.kind_id(from);
-            for (way, &reach) in world.bound.table.way_ids().zip(&reaches[kind.index()]) {
-                if world.twin_group(way, from).is_none_or(|group| twins_done.insert((way, group, kind))) {
-                    world.landings(from, way, reach, &mut land)?;
+            for way in world.bound.table.way_ids() {
+                let is_new = |group| twins_done.insert((way, group, kind)) || differs_within_kinds(world, way);
+                if world.twin_group(way, from).is_none_or(is_new) {
+                    world.landings(from, way, reach(world, way, from), &mut land)?;
                 }
             }
             Ok(Next::Expand)

@@ -2,7 +2,7 @@
 
 use super::{Cause, Inquiry, Link, Obstacle, survey};
 use crate::engine::{Ask, Wanted};
-use crate::model::{Case, Cell, GlyphId, Question, Role, Roles, Slot, Stock, Table, Verb};
+use crate::model::{Case, Cell, GlyphId, Place, Question, Role, Roles, Slot, Stock, Table, Verb};
 
 /// Candidates tried in search of a better answer, and then of a cell that is newly reached.
 const MOST_SOLVED: usize = 12;
@@ -47,6 +47,17 @@ impl Change {
     }
 }
 
+/// Whether a changed case would still be read: its start's place has a cell, and fails on none.
+fn has_start(table: &Table, case: &Case) -> bool {
+    let Some(place) = table.start.place() else { return true };
+    if let (Place::Where(condition), _) = &table.places[place.index()]
+        && table.try_cells(condition, case, &[]).any(|(_, holds)| holds.is_err())
+    {
+        return false;
+    }
+    table.cells_at(place, case).is_ok_and(|mut cells| cells.next().is_some())
+}
+
 impl Inquiry<'_> {
     fn candidates(&self, cause: &Cause, roles: &Roles) -> Vec<Change> {
         let floor = self.table.floor(roles);
@@ -72,12 +83,39 @@ impl Inquiry<'_> {
             .filter(|cells| !cells.is_empty() && !cells.iter().any(is_kept));
         changes.extend(removable.filter_map(|cells| Some(Change::Replace(cells, floor?))));
         changes.extend(
-            self.changes_nearby(first, roles)
+            self.changes_to_what_is_read(&cause.looked_at, roles)
                 .into_iter()
+                .chain(self.changes_nearby(first, roles))
                 .filter(|&(cell, _)| cell != first.cell)
                 .map(|(cell, glyph)| Change::Replace(vec![cell], glyph)),
         );
         changes
+    }
+
+    /// For a rule that looks at other cells: each of them cleared, or else each of them walled up.
+    fn changes_to_what_is_read(&self, cells: &[Cell], roles: &Roles) -> Vec<(Cell, GlyphId)> {
+        const MOST_CELLS: usize = 4;
+        let glyphs = [self.table.floor(roles), self.wall()].into_iter().flatten();
+        let changes = glyphs.flat_map(|glyph| cells.iter().take(MOST_CELLS).map(move |&cell| (cell, glyph)));
+        changes.filter(|&(cell, glyph)| self.case.grid.glyph(cell) != glyph).collect()
+    }
+
+    fn wall(&self) -> Option<GlyphId> {
+        self.table.tiles.iter().filter(|tile| tile.blocks).find_map(|tile| tile.glyphs.first().copied())
+    }
+
+    /// The ground that may make a step less steep: what lies midway, and among numbers, what is level with either end.
+    fn gentler_ground(&self, from: Cell, to: Cell, roles: &Roles) -> Vec<GlyphId> {
+        let glyphs = &self.table.glyphs;
+        let [from, to] = [from, to].map(|cell| self.table.glyph_at(self.case, cell).value);
+        let middle = from.midpoint(to);
+        let between = glyphs.iter().find(|&(id, glyph)| roles[id] == Role::Terrain && glyph.value == middle);
+        let mut ground = Vec::from_iter(between.map(|(id, _)| id));
+        if glyphs.has_numbers() {
+            let numbers = [middle, from, to].into_iter().filter_map(|number| glyphs.find_number(number));
+            ground.extend(numbers.filter(|&id| roles[id].is_ground()));
+        }
+        ground
     }
 
     /// Where no one cell is in the way: a wall to stop a slide, one more key, or a change to what a refused step reads.
@@ -86,28 +124,22 @@ impl Inquiry<'_> {
         let role = |cell: Cell| roles[grid.glyph(cell)];
         match (link.obstacle, link.from, link.barrier) {
             (Obstacle::NoStop, ..) => {
-                let wall = table.tiles.iter().filter(|tile| tile.blocks).find_map(|tile| tile.glyphs.first().copied());
+                let wall = self.wall();
                 grid.topology
                     .neighbours(link.barrier.unwrap_or(link.cell))
                     .filter(|&cell| role(cell) != Role::Wall)
                     .filter_map(|cell| Some((cell, wall?)))
                     .collect()
             }
-            (Obstacle::TooFew { stock, .. }, Some(from), _) if role(from).is_ground() => table
-                .glyphs
-                .iter()
-                .find(|&(id, _)| roles[id] == Role::Key(stock))
-                .map(|(id, _)| (from, id))
-                .into_iter()
-                .collect(),
+            (Obstacle::TooFew { stock, .. }, Some(from), _) if role(from).is_ground() => {
+                let listed = table.glyphs.iter().find(|&(id, _)| roles[id] == Role::Key(stock)).map(|(id, _)| id);
+                Vec::from_iter(listed.or_else(|| table.giver(stock.slot(0))).map(|key| (from, key)))
+            }
             (Obstacle::Refused(_), Some(from), Some(to)) => {
-                let middle = table.glyph_at(self.case, from).value.midpoint(table.glyph_at(self.case, to).value);
-                let between =
-                    table.glyphs.iter().find(|&(id, glyph)| roles[id] == Role::Terrain && glyph.value == middle);
-                let evened = [to, from]
-                    .into_iter()
-                    .filter(|&cell| role(cell).is_ground())
-                    .filter_map(|cell| Some((cell, between?.0)));
+                let ground = self.gentler_ground(from, to, roles).into_iter();
+                let evened = ground
+                    .flat_map(|glyph| [(to, glyph), (from, glyph)])
+                    .filter(|&(cell, glyph)| role(cell).is_ground() && grid.glyph(cell) != glyph);
                 let beside =
                     grid.topology.neighbours(from).filter(|&cell| matches!(role(cell), Role::Wall | Role::Other));
                 evened.chain(beside.filter_map(|cell| Some((cell, table.floor(roles)?)))).collect()
@@ -150,8 +182,7 @@ impl Inquiry<'_> {
         for (change, link) in self.changes_to_try(causes, answer.is_none()) {
             self.meter.check_time().ok()?;
             let (case, ask) = change.apply(table, self.case, self.ask);
-            let has_cell = |place| table.cells_at(place, &case).is_ok_and(|mut cells| cells.next().is_some());
-            if !table.start.place().is_none_or(has_cell) {
+            if !has_start(table, &case) {
                 continue;
             }
             let Some(solution) = self.solve(&case, ask, Wanted::Answer) else { continue };

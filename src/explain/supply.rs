@@ -1,8 +1,8 @@
 //! Why a gate stays shut, proved from the most of each item that any play could hold.
 
 use super::causes::Obstacle;
-use super::obstacles::can_refuse;
-use crate::engine::{Kind, StepKind, World};
+use super::steps::{can_refuse, tile_clauses};
+use crate::engine::{Kind, World};
 use crate::model::{Cell, Clause, Estimate, Slot, Stock, Term, Verb};
 use crate::support::{Limit, Meter};
 use rustc_hash::FxHashMap;
@@ -18,8 +18,7 @@ struct Amounts {
     has_unreached_pickup: bool,
 }
 
-pub struct Supply<'a> {
-    world: &'a World<'a>,
+pub struct Supply {
     amounts: FxHashMap<Stock, Amounts>,
 }
 
@@ -34,9 +33,22 @@ fn gain(clause: &Clause) -> Option<(Stock, i64)> {
     }
 }
 
-impl<'a> Supply<'a> {
-    pub fn new(world: &'a World<'a>, reached: &[bool], meter: &mut Meter) -> Result<Self, Limit> {
-        let mut supply = Self { world, amounts: FxHashMap::default() };
+/// The least number that is `enough`, given that all above it are too; 0 if there is none.
+fn least_that_is(enough: impl Fn(i64) -> bool) -> i64 {
+    let Some(mut most) = (0..i64::BITS - 1).map(|power| 1_i64 << power).find(|&number| enough(number)) else {
+        return 0;
+    };
+    let mut too_few = most / 2;
+    while too_few + 1 < most {
+        let middle = too_few.midpoint(most);
+        if enough(middle) { most = middle } else { too_few = middle }
+    }
+    most
+}
+
+impl Supply {
+    pub fn new(world: &World, reached: &[bool], meter: &mut Meter) -> Result<Self, Limit> {
+        let mut supply = Self { amounts: FxHashMap::default() };
         let held = world.held.iter().map(|&(slot, amount)| (Stock::One(slot), amount));
         for (stock, amount) in held.chain(world.bound.travel_clauses().filter_map(gain)) {
             supply.add(stock.slot(0), amount, None, meter)?;
@@ -45,7 +57,7 @@ impl<'a> Supply<'a> {
             |kind: &Kind| !kind.offers.is_empty() || kind.clauses.iter().any(|clause| gain(clause).is_some());
         for cell in world.cells_where(is_source) {
             let beyond = (!reached[cell.index()]).then_some(cell);
-            for (stock, amount) in world.kind(cell).clauses.iter().filter_map(gain) {
+            for (stock, amount) in tile_clauses(world, cell).filter_map(|clause| gain(&clause)) {
                 supply.add(stock.slot(0), amount, beyond, meter)?;
             }
             for &slot in &world.kind(cell).offers {
@@ -99,9 +111,8 @@ impl<'a> Supply<'a> {
     }
 
     /// Why no play takes a step that only `needs` and `spends` can refuse, and how many more of its item might do.
-    pub fn lack(&self, step: StepKind) -> (Obstacle, i64) {
-        let bound = &self.world.bound;
-        let clauses: Vec<Clause> = bound.step_clauses(step).into_iter().flatten().map(|each| each.clause).collect();
+    /// `may_be_sliding` if the cell that it leaves slides.
+    pub fn lack(&self, clauses: &[Clause], may_be_sliding: bool) -> (Obstacle, i64) {
         let gates: Vec<&Clause> = clauses.iter().filter(|clause| can_refuse(clause)).collect();
         // What the step itself gives could pay for it, though no play has had that yet.
         let feeds_itself = |clause: &Clause| matches!(clause.verb, Verb::Spends(spent) if clauses.iter().filter_map(gain).any(|(stock, _)| stock == spent));
@@ -123,7 +134,7 @@ impl<'a> Supply<'a> {
         else {
             // A play that rests beside it tries it, so the one clause that can refuse has done so.
             return match gates[..] {
-                [&Clause { verb: Verb::Spends(stock), rule, .. }] if !bound.kind(step.from).slides => {
+                [&Clause { verb: Verb::Spends(stock), rule, .. }] if !may_be_sliding => {
                     (Obstacle::TooFew { stock, rule, most: None }, 1)
                 }
                 [only] => (Obstacle::Shut(Some(only.rule)), 0),
@@ -138,9 +149,7 @@ impl<'a> Supply<'a> {
             }
         });
         let more = |stock: Stock| {
-            (1..=100)
-                .find(|&more| may_pass_with(shut, Some(stock), &|known| known.within.saturating_add(more), false))
-                .unwrap_or(0)
+            least_that_is(|more| may_pass_with(shut, Some(stock), &|known| known.within.saturating_add(more), false))
         };
         let anywhere = |stock: Stock| self.amounts.get(&stock).map_or(0, |known| known.anywhere);
         if may_pass_with(shut, None, &|known| known.anywhere, true) {

@@ -28,7 +28,7 @@ pub use fold::Folding;
 pub use glyphs::{Glyph, GlyphId, Glyphs, Numbers, Symbol};
 pub use ids::{FieldId, InputId, ItemId, KindId, MoveId, PlaceId, RuleId, TileId, WayId};
 pub use layout::{Bounds, Field, Filling, Framing, GridStyle, Layout, LineField, Part, Put};
-pub use names::symbol_list;
+pub use names::{number_list, symbol_list};
 pub use origin::{Origin, Position};
 pub use outcome::{Exhausted, Factor, Fault, Problem, Stop};
 pub use play::{Route, Starts, Step, Travel};

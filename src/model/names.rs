@@ -1,11 +1,10 @@
 //! Cells and items in the ruleset's own names.
 
-use super::{Case, Cell, Glyph, GlyphId, Slot, Stock, Symbol, Table, Tile};
+use super::{Case, Cell, Glyph, GlyphId, Numbers, Slot, Stock, Symbol, Table, Tile};
 use crate::diagnostic::words::{glyph_list, quote};
 
 /// As a tile would list them: `'a'..'c' '$'`, or `-1 0..9`.
 pub fn symbol_list(symbols: impl IntoIterator<Item = Symbol>) -> String {
-    const MOST_RUNS: usize = 8;
     let mut characters = Vec::new();
     let mut runs: Vec<(i64, i64)> = Vec::new();
     for symbol in symbols {
@@ -15,9 +14,16 @@ pub fn symbol_list(symbols: impl IntoIterator<Item = Symbol>) -> String {
             (Symbol::Number(number), _) => runs.push((number, number)),
         }
     }
-    let mut parts: Vec<String> = runs.iter().take(MOST_RUNS).map(|&(first, last)| number_range(first, last)).collect();
-    parts.extend((runs.len() > MOST_RUNS).then(|| "…".into()));
-    parts.extend((!characters.is_empty()).then(|| glyph_list(characters)));
+    let numbers = number_list(runs.into_iter().map(|(first, last)| first..=last));
+    format!("{numbers} {}", glyph_list(characters)).trim().into()
+}
+
+/// `-1 0..9 20..`, cut short if it would be long.
+pub fn number_list(ranges: impl IntoIterator<Item = Numbers>) -> String {
+    const MOST_RUNS: usize = 8;
+    let mut ranges = ranges.into_iter().map(|numbers| number_range(*numbers.start(), *numbers.end()));
+    let mut parts: Vec<String> = ranges.by_ref().take(MOST_RUNS).collect();
+    parts.extend(ranges.next().map(|_| "…".into()));
     parts.join(" ")
 }
 
@@ -29,9 +35,23 @@ fn number_range(first: i64, last: i64) -> String {
     }
 }
 
+fn number_at(tile: &Tile, ordinal: u32) -> Option<i64> {
+    let mut ahead = u64::from(ordinal);
+    for numbers in &tile.numbers {
+        let last = numbers.end().abs_diff(*numbers.start());
+        if ahead <= last {
+            return numbers.start().checked_add_unsigned(ahead);
+        }
+        ahead -= last + 1;
+    }
+    None
+}
+
 impl Table {
-    fn find_glyph(&self, wanted: impl Fn(&Tile, &Glyph) -> bool) -> Option<GlyphId> {
-        self.glyphs.iter().find(|&(id, glyph)| wanted(self.tile_of(id), glyph)).map(|(id, _)| id)
+    /// The first that is `wanted`, of the listed glyphs and then of each tile's number at `ordinal`.
+    fn find_glyph(&self, ordinal: u32, wanted: impl Fn(&Tile, &Glyph) -> bool) -> Option<GlyphId> {
+        let numbers = self.tiles.iter().filter_map(|tile| self.glyphs.find_number(number_at(tile, ordinal)?));
+        self.glyphs.iter().map(|(id, _)| id).chain(numbers).find(|&id| wanted(self.tile_of(id), &self.glyphs.get(id)))
     }
 
     /// All of a tile's glyphs or numbers, as it lists them.
@@ -44,7 +64,7 @@ impl Table {
 
     /// A glyph whose pickup gives this count.
     pub fn giver(&self, slot: Slot) -> Option<GlyphId> {
-        self.find_glyph(|tile, glyph| tile.pickups().any(|(_, stock)| stock.slot(glyph.ordinal) == slot))
+        self.find_glyph(slot.ordinal, |tile, glyph| tile.pickups().any(|(_, stock)| stock.slot(glyph.ordinal) == slot))
     }
 
     /// "key `a`", or "fuel". A member of a family goes by a glyph that gives it, or else by one that changes it.
@@ -56,7 +76,8 @@ impl Table {
         };
         if item.is_family
             && let Stock::One(slot) = stock
-            && let Some(glyph) = self.giver(slot).or_else(|| self.find_glyph(|tile, glyph| changes(slot, tile, glyph)))
+            && let Some(glyph) =
+                self.giver(slot).or_else(|| self.find_glyph(slot.ordinal, |tile, glyph| changes(slot, tile, glyph)))
         {
             return format!("{} {}", item.name, quote(self.glyphs.get(glyph).symbol));
         }

@@ -17,6 +17,8 @@ pub struct Table {
     /// The names that can be given a value: `height` and `width`, the other input names, and then the lets.
     pub inputs: Vec<String>,
     pub first_let: InputId,
+    /// What each `let` stands for. Its uses are spelt out, so this is only for printing.
+    pub lets: Vec<Expr>,
     pub places: Vec<(Place, RuleId)>,
     pub moves: Vec<Move>,
     /// The ways of all moves, an offset to each.

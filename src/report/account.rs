@@ -113,7 +113,7 @@ impl Wording<'_> {
     fn softlock(self, verdict: &Verdict, style: Style) -> String {
         match verdict {
             Verdict::Clear => {
-                let aside = if self.rules.table.budget.is_some() { ", budget aside" } else { "" };
+                let aside = if self.has_budget() { ", budget aside" } else { "" };
                 format!("No softlock: until the route ends, a player can always still reach the goal{aside}.\n")
             }
             Verdict::Unknown(_) => "Softlock unknown: the search ran out of time or memory.\n".into(),

@@ -56,7 +56,7 @@ impl Wording<'_> {
                 format!("cut off: no route steps onto {barrier} in the direction that {} allows", self.rule(rule))
             }
             Obstacle::Refused(rule) => {
-                format!("cut off: {} refuses the step from {from} onto {barrier}", self.rule(rule))
+                format!("cut off: {}", self.refuses(rule, &format!("from {from} onto {barrier}")))
             }
             Obstacle::Ends => format!("beyond {barrier}, where a route ends"),
             Obstacle::NoStop if link.barrier.is_none() => "only slid over: no route stops there".into(),

@@ -3,8 +3,11 @@
 mod account;
 mod authoring;
 mod causes;
+mod colour;
 mod explanation;
 pub mod json;
+mod layout;
+mod notation;
 mod picture;
 mod plan;
 mod plural;
@@ -14,6 +17,7 @@ mod screen;
 mod stops;
 mod svg;
 mod table;
+mod tally;
 mod wording;
 mod wrap;
 

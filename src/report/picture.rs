@@ -1,17 +1,21 @@
-//! A scene as text. Each cell is its glyph and one mark, so it reads without colour.
+//! A scene as text. Each cell is its text and one mark, so it reads without colour.
 
-use super::scene::{Colour, LABELLED, LegendEntry, Mark, Scene, Size, Window};
+use super::colour::{Colour, Rgb};
+use super::scene::{LABELLED, LegendEntry, Mark, Scene, Size, TextWidth, Window};
 use super::wrap::side_by_side;
 use crate::diagnostic::words::clean;
-use crate::model::{Direction, Role, Table};
-use anstyle::{Ansi256Color, AnsiColor};
+use crate::model::{Cell, Direction, Role, Table};
+use anstyle::{Ansi256Color, AnsiColor, RgbColor};
 use std::collections::BTreeSet;
 use std::fmt::Display;
-use unicode_width::UnicodeWidthChar;
+use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 /// In rows and columns of the terminal: the largest grid that is drawn whole, and the window on a larger one.
 const LARGEST_WHOLE: Size = Size { rows: 50, columns: 112 };
 const CROPPED: Size = Size { rows: 22, columns: 72 };
+
+/// Between a row's number and its cells, where those may look like it.
+const ROW_RULE: &str = " │ ";
 
 const LEGEND_WIDTH: usize = 78;
 const MOST_LEGEND_TILES: usize = 24;
@@ -38,9 +42,15 @@ impl Style {
             Colour::Route => AnsiColor::Cyan.on_default(),
             Colour::Alarm => AnsiColor::Red.on_default().bold(),
             Colour::Pair(pair) => Ansi256Color(PAIRS[pair % PAIRS.len()]).on_default().bold(),
+            Colour::On(background) => nearest(background.legible_ink()).on(nearest(background)),
         };
         if self.colour { format!("{style}{text}{style:#}") } else { text.to_string() }
     }
+}
+
+/// Of the 256 that terminals share.
+fn nearest(Rgb([red, green, blue]): Rgb) -> Ansi256Color {
+    anstyle_lossy::rgb_to_xterm(RgbColor(red, green, blue))
 }
 
 /// The label of a cause, counted from 1.
@@ -72,9 +82,9 @@ fn arrow(heading: Option<Direction>) -> char {
 
 /// The grid with rulers and a legend.
 pub fn picture(scene: &Scene, style: Style) -> String {
-    let pitch = pitch(scene.table);
-    let fits = scene.case.height() <= LARGEST_WHOLE.rows && scene.case.width() * pitch <= LARGEST_WHOLE.columns;
-    let size = if style.whole || fits { Size::WHOLE } else { Size { columns: CROPPED.columns / pitch, ..CROPPED } };
+    let within = |room: Size| scene.size_within(room.rows, room.columns, |width| pitch(scene.table, width));
+    let fits = scene.case.height() <= LARGEST_WHOLE.rows && scene.case.width() <= within(LARGEST_WHOLE).columns;
+    let size = if style.whole || fits { Size::WHOLE } else { within(CROPPED) };
     let window = scene.window(size);
     let mut text = rows(&window, style) + &legend(&window, style, LEGEND_WIDTH);
     if let Some(note) = window.crop_note() {
@@ -83,14 +93,13 @@ pub fn picture(scene: &Scene, style: Style) -> String {
     text
 }
 
-/// The columns of the terminal that a cell takes.
-pub fn pitch(table: &Table) -> usize {
-    if table.glyphs.iter().any(
-        |(_, glyph)| glyph.symbol.character().and_then(|symbol| symbol.width()) > Some(1), /* STOPGAP: numbers */
-    ) {
-        3
-    } else {
-        2
+/// The columns of the terminal that a cell takes: its text, a mark, and between longer texts a gap.
+pub fn pitch(table: &Table, text_width: TextWidth) -> usize {
+    let is_wide = |symbol: char| symbol.width() > Some(1);
+    match text_width {
+        TextWidth::Columns(columns) => columns + 2,
+        TextWidth::Glyph if table.glyphs.iter().any(|(_, glyph)| glyph.symbol.character().is_some_and(is_wide)) => 3,
+        TextWidth::Glyph => 2,
     }
 }
 
@@ -109,30 +118,60 @@ fn ruler(window: &Window, margin: usize, pitch: usize) -> String {
     text
 }
 
-pub fn rows(window: &Window, style: Style) -> String {
+/// Each number ends where the texts of its column do. A line under them keeps them from being read as cells.
+fn ruler_over_texts(window: &Window, margin: usize, text_width: usize, pitch: usize) -> [String; 2] {
+    let every = if window.columns.end.to_string().len() < pitch { 1 } else { 5 };
+    let mut numbers = String::new();
+    for (index, number) in (window.columns.start + 1..=window.columns.end).enumerate() {
+        let room = (margin + ROW_RULE.width() + index * pitch + text_width).saturating_sub(numbers.len());
+        if number % every == 0 && number.to_string().len() < room {
+            numbers += &format!("{number:>room$}");
+        }
+    }
+    [numbers, format!("{:margin$} ┌{}", "", "─".repeat(window.columns.len() * pitch))]
+}
+
+/// A cell with its mark, in `pitch` columns. `arrow` is the route's, if it comes here.
+fn cell_text(window: &Window, cell: Cell, arrow: Option<char>, pitch: usize, style: Style) -> String {
     let scene = window.scene;
-    let pitch = pitch(scene.table);
+    // The route takes the place of floor, and goes beside any other text.
+    let is_floor = scene.role(cell) == Role::Floor && scene.is_plain(cell);
+    let (text, colour) = match arrow {
+        Some(arrow) if is_floor => (arrow.to_string(), Colour::Route),
+        _ => (scene.text(cell), scene.colour(scene.glyph(cell))),
+    };
+    let mark = match (window.marks.get(&cell), arrow) {
+        (Some(&mark), _) => Some((symbol_and_meaning(mark).0, Colour::Alarm)),
+        _ if scene.is_unreached(cell) => Some(('░', Colour::Wall)),
+        (_, Some(arrow)) if !is_floor => Some((arrow, Colour::Route)),
+        _ => None,
+    };
+    let before = match window.text_width {
+        TextWidth::Glyph => String::new(),
+        TextWidth::Columns(columns) => " ".repeat(columns.saturating_sub(text.width())),
+    };
+    let after = " ".repeat(pitch.saturating_sub(before.len() + text.width() + 1));
+    if let Some(background) = scene.background(cell) {
+        let mark = mark.map_or(' ', |(symbol, _)| symbol);
+        return style.paint(format!("{before}{text}{mark}{after}"), Colour::On(background));
+    }
+    let mark = mark.map_or(" ".into(), |(symbol, colour)| style.paint(symbol, colour));
+    format!("{before}{}{mark}{after}", style.paint(text, colour))
+}
+
+pub fn rows(window: &Window, style: Style) -> String {
+    let pitch = pitch(window.scene.table, window.text_width);
     let margin = window.rows.end.to_string().len();
     let trail = window.trail();
-    let mut text = style.paint(ruler(window, margin, pitch), Colour::Wall) + "\n";
+    let (heading, rule) = match window.text_width {
+        TextWidth::Glyph => (vec![ruler(window, margin, pitch)], " "),
+        TextWidth::Columns(columns) => (ruler_over_texts(window, margin, columns, pitch).into(), ROW_RULE),
+    };
+    let mut text: String = heading.into_iter().map(|line| style.paint(line, Colour::Wall) + "\n").collect();
     for row in window.rows.clone() {
-        let mut line = style.paint(format!("{:>margin$} ", row + 1), Colour::Wall);
+        let mut line = style.paint(format!("{:>margin$}{rule}", row + 1), Colour::Wall);
         for cell in window.row(row) {
-            // The route takes the place of floor, and goes beside any other glyph.
-            let arrow = trail.get(&cell).copied().map(arrow);
-            let is_floor = scene.role(cell) == Role::Floor;
-            let (symbol, colour) = match arrow {
-                Some(arrow) if is_floor => (arrow, Colour::Route),
-                _ => (scene.symbol(cell), scene.colour(scene.glyph(cell))),
-            };
-            line += &style.paint(symbol, colour);
-            line += &match (window.marks.get(&cell), arrow) {
-                (Some(&mark), _) => style.paint(symbol_and_meaning(mark).0, Colour::Alarm),
-                _ if scene.is_unreached(cell) => style.paint('░', Colour::Wall),
-                (_, Some(arrow)) if !is_floor => style.paint(arrow, Colour::Route),
-                _ => " ".into(),
-            };
-            line += &" ".repeat(pitch.saturating_sub(symbol.width().unwrap_or(1) + 1));
+            line += &cell_text(window, cell, trail.get(&cell).copied().map(arrow), pitch, style);
         }
         text += line.trim_end();
         text.push('\n');
@@ -158,4 +197,15 @@ pub fn legend(window: &Window, style: Style, width: usize) -> String {
     let painted =
         |entry: &LegendEntry| format!("{} {}", style.paint(&entry.symbols, entry.colour), clean(entry.meaning));
     side_by_side(&entries.iter().map(painted).collect::<Vec<_>>(), width)
+}
+
+#[test]
+fn a_scene_may_be_given_the_text_of_its_cells() {
+    let rules = crate::compile::Rules::bundled("vault").unwrap();
+    let case = crate::input::CaseParts::of_rows(&["@.#", "..a"]).build(&rules).unwrap();
+    let texts = |cell: Cell| ["0", "-15", "", "壁", "7", "\u{7}"][cell.index()].to_string();
+    let mut scene = Scene::bare(&rules.table, &case);
+    scene.texts = Some(&texts);
+    let drawn = rows(&scene.window(Size::WHOLE), Style::default());
+    assert_eq!(drawn.lines().skip(2).collect::<Vec<_>>(), ["1 │     0    -15", "2 │    壁      7  \\u{7}"]);
 }

@@ -6,7 +6,8 @@ use super::wrap::point;
 use crate::diagnostic::words::{count, list};
 use crate::engine::reference::Change;
 use crate::explain::{Event, Findings, Play};
-use crate::model::{Cell, GlyphId, Role, Roles, Route, Stock, Verb};
+use crate::model::{Cell, GlyphId, Role, Roles, Route, Stock, Tile, Verb};
+use rustc_hash::FxHashMap;
 use std::fmt::Display;
 
 /// Lines of a list that are shown from its start and from its end.
@@ -34,16 +35,19 @@ fn table_row(cost: impl Display, cell: &str, event: &str) -> String {
 impl Wording<'_> {
     pub(super) fn rounds(self, findings: &Findings, roles: &Roles) -> String {
         let table = &self.rules.table;
-        let mut first_round = vec![usize::MAX; table.glyphs.listed_count()];
-        for (index, cells) in findings.rounds.iter().enumerate().rev() {
-            for &cell in cells {
-                first_round[table.glyphs.class(self.case.grid.glyph(cell))] = index;
+        // A lone glyph, or a number that is only an amount, is counted in every round.
+        let has_members = |tile: &Tile| tile.glyphs.len() > 1 && (tile.numbers.is_empty() || tile.matches());
+        let is_named_once: Vec<bool> = table.tiles.iter().map(has_members).collect();
+        let mut first_round: FxHashMap<GlyphId, usize> = FxHashMap::default();
+        for (index, cells) in findings.rounds.iter().enumerate() {
+            for glyph in cells.iter().map(|&cell| self.case.grid.glyph(cell)) {
+                if is_named_once[table.glyphs.get(glyph).tile.index()] {
+                    first_round.entry(glyph).or_insert(index);
+                }
             }
         }
         let round = |index: usize| {
-            let is_new = |glyph: GlyphId| {
-                first_round[table.glyphs.class(glyph)] == index || table.tile_of(glyph).glyphs.len() == 1
-            };
+            let is_new = |glyph: GlyphId| first_round.get(&glyph).is_none_or(|&first| first == index);
             self.round(index, &findings.rounds[index], roles, is_new)
         };
         let labelled = |label: &str, names: String| {

@@ -1,27 +1,19 @@
 //! What a picture shows, whatever it is drawn with. A scene borrows what is large, and only its window is worked out.
 
-use crate::diagnostic::words::is_invisible;
+use super::colour::{Colour, Rgb};
+use crate::diagnostic::words::{clean, is_invisible};
 use crate::explain::{Cause, Findings};
-use crate::model::{Case, Cell, Direction, GlyphId, Role, Roles, Route, Step, Stock, Table, Travel};
+use crate::model::{Case, Cell, Direction, GlyphId, Role, Roles, Route, Step, Stock, Symbol, Table, Tile, Travel};
+use crate::model::{number_list, symbol_list};
 use rustc_hash::FxHashMap;
 use std::ops::Range;
+use unicode_width::UnicodeWidthStr;
 
 /// Causes that get a label of their own.
 pub const LABELLED: usize = 9;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Colour {
-    Plain,
-    Wall,
-    Start,
-    Goal,
-    Prize,
-    Other,
-    Route,
-    Alarm,
-    /// Shared by a key and its doors, or by twins.
-    Pair(usize),
-}
+/// What is drawn however little room there is.
+pub const FEWEST_CELLS: usize = 3;
 
 /// What is pointed out in a cell, in the order of the legend.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -52,10 +44,21 @@ pub struct Scene<'a> {
     pub marks: Vec<(Cell, Mark)>,
     /// What a cropped picture is centred on.
     pub focus: Cell,
+    /// What to write in each cell, in place of its glyph or number. Only the cells near the window are asked for.
+    pub texts: Option<&'a dyn Fn(Cell) -> String>,
     reached: Option<&'a [bool]>,
     causes: &'a [Cause],
     /// Cells that are not drawn as the case has them.
     replaced: FxHashMap<Cell, GlyphId>,
+}
+
+/// How much room the cells' texts take.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TextWidth {
+    /// Each is one character, though that may be a wide one.
+    Glyph,
+    /// The widest takes this many columns of a terminal.
+    Columns(usize),
 }
 
 /// The part of a scene that is drawn.
@@ -64,6 +67,7 @@ pub struct Window<'a> {
     pub rows: Range<usize>,
     pub columns: Range<usize>,
     pub marks: FxHashMap<Cell, Mark>,
+    pub text_width: TextWidth,
 }
 
 pub struct LegendEntry<'a> {
@@ -103,6 +107,7 @@ impl<'a> Scene<'a> {
             route: None,
             marks: Vec::new(),
             focus: Cell(0),
+            texts: None,
             reached: None,
             causes: &[],
             replaced: FxHashMap::default(),
@@ -131,8 +136,8 @@ impl<'a> Scene<'a> {
         }
     }
 
-    /// At most this much, around the focus.
-    pub fn window(&self, most: Size) -> Window<'_> {
+    /// The window of at most this size around the focus, without its marks.
+    fn frame(&self, most: Size) -> Window<'_> {
         let topology = self.case.grid.topology;
         let (row, column) = topology.coordinates(self.focus);
         let around = |middle: usize, length: usize, whole: usize| {
@@ -144,7 +149,28 @@ impl<'a> Scene<'a> {
             rows: around(row, most.rows, topology.height),
             columns: around(column, most.columns, topology.width),
             marks: FxHashMap::default(),
+            text_width: TextWidth::Glyph,
         };
+        if self.texts.is_some() || self.table.glyphs.has_numbers() {
+            let texts = || window.cells().map(|cell| self.text(cell));
+            if texts().any(|text| text.chars().count() != 1) {
+                window.text_width = TextWidth::Columns(texts().map(|text| text.width()).fold(1, usize::max));
+            }
+        }
+        window
+    }
+
+    /// So many rows, and as many columns as there is `room` for if each takes the `pitch` that their texts call for.
+    pub fn size_within(&self, rows: usize, room: usize, pitch: impl Fn(TextWidth) -> usize) -> Size {
+        // A narrower window lies within a wider one, so the widths that fit come first.
+        let widths: Vec<usize> = (1..=(room / pitch(TextWidth::Glyph)).min(self.case.width())).collect();
+        let fits = |&columns: &usize| columns * pitch(self.frame(Size { rows, columns }).text_width) <= room;
+        Size { rows, columns: widths.partition_point(fits).max(FEWEST_CELLS) }
+    }
+
+    /// At most this much, around the focus.
+    pub fn window(&self, most: Size) -> Window<'_> {
+        let mut window = self.frame(most);
         let labelled = || self.causes.iter().zip(1..=LABELLED);
         let missed = labelled()
             .flat_map(|(cause, number)| cause.links.iter().map(move |link| (link.cell, Mark::Missed(number))));
@@ -169,15 +195,34 @@ impl<'a> Scene<'a> {
         self.reached.is_some_and(|reached| !reached[cell.index()]) && self.role(cell) != Role::Wall
     }
 
-    /// A glyph as it can be shown in a cell.
-    pub fn symbol(&self, cell: Cell) -> char {
-        let symbol = self.table.glyphs.get(self.glyph(cell)).symbol.character().unwrap_or('?'); // STOPGAP: numbers
-        if is_invisible(symbol) { char::REPLACEMENT_CHARACTER } else { symbol }
+    /// What is written in a cell, made safe to show.
+    pub fn text(&self, cell: Cell) -> String {
+        match (self.texts, self.table.glyphs.get(self.glyph(cell)).symbol) {
+            (Some(texts), _) => clean(&texts(cell)),
+            (None, Symbol::Character(symbol)) if is_invisible(symbol) => char::REPLACEMENT_CHARACTER.into(),
+            (None, symbol) => symbol.to_string(),
+        }
+    }
+
+    /// Whether a cell is a floor or wall whose text says no more than that, and so may be left out.
+    pub fn is_plain(&self, cell: Cell) -> bool {
+        let tile = self.table.tile_of(self.glyph(cell));
+        let has_several_numbers = !tile.numbers.is_empty() && tile.glyphs.len() > 1;
+        matches!(self.role(cell), Role::Floor | Role::Wall) && self.texts.is_none() && !has_several_numbers
+    }
+
+    /// The colour that the rules give a cell.
+    pub fn background(&self, cell: Cell) -> Option<Rgb> {
+        self.table.tile_of(self.glyph(cell)).colour.map(Rgb)
     }
 
     pub fn colour(&self, glyph: GlyphId) -> Colour {
         /// Keeps the first members of one item from taking the colours of another's.
         const ITEM_SPACING: usize = 5;
+        if let Some(own) = self.table.tile_of(glyph).colour {
+            return Colour::On(Rgb(own));
+        }
+        let ordinal = self.table.glyphs.get(glyph).ordinal as usize;
         match self.roles[glyph] {
             Role::Floor | Role::Terrain => Colour::Plain,
             Role::Wall => Colour::Wall,
@@ -185,9 +230,11 @@ impl<'a> Scene<'a> {
             Role::Goal => Colour::Goal,
             Role::Prize(_) => Colour::Prize,
             Role::Other => Colour::Other,
-            Role::Twin => Colour::Pair(self.table.glyphs.get(glyph).ordinal as usize),
+            Role::Twin => Colour::Pair(ordinal),
             Role::Key(stock) | Role::Door(stock) => {
-                let member = if let Stock::One(slot) = stock { slot.ordinal as usize } else { 0 };
+                // Numbers share roles, so the member is the glyph's own and not the role's.
+                let is_member = matches!(stock, Stock::One(_)) && self.table.items[stock.item().index()].is_family;
+                let member = if is_member { ordinal } else { 0 };
                 Colour::Pair(ITEM_SPACING * stock.item().index() + member)
             }
         }
@@ -241,20 +288,38 @@ impl<'a> Window<'a> {
         trail
     }
 
-    /// Each tile that is shown, with those of its glyphs that are.
+    /// Each tile that is shown, with those of its glyphs that are, or its numbers from the least shown to the greatest.
     pub fn tile_legend(&self) -> impl Iterator<Item = LegendEntry<'a>> {
-        let scene = self.scene;
-        let mut is_shown = vec![false; scene.table.glyphs.listed_count()];
-        for cell in self.cells() {
-            is_shown[scene.table.glyphs.class(scene.glyph(cell))] = true;
+        let (scene, table) = (self.scene, self.scene.table);
+        let mut is_shown = vec![false; table.glyphs.listed_count()];
+        let mut shown: Vec<Option<Shown>> = vec![None; table.tiles.len()];
+        for id in self.cells().map(|cell| scene.glyph(cell)) {
+            is_shown[table.glyphs.class(id)] = true;
+            let (glyph, colour) = (table.glyphs.get(id), scene.colour(id));
+            let tile = shown[glyph.tile.index()].get_or_insert(Shown { least: glyph.value, most: glyph.value, colour });
+            tile.least = tile.least.min(glyph.value);
+            tile.most = tile.most.max(glyph.value);
+            if tile.colour != colour {
+                tile.colour = Colour::Plain;
+            }
         }
-        scene.table.tiles.iter().filter_map(move |tile| {
-            let glyphs: Vec<GlyphId> =
-                tile.glyphs.iter().copied().filter(|&glyph| is_shown[scene.table.glyphs.class(glyph)]).collect();
-            let first = scene.colour(*glyphs.first()?);
-            let colour = if glyphs.iter().all(|&glyph| scene.colour(glyph) == first) { first } else { Colour::Plain };
-            let symbols = crate::model::symbol_list(glyphs.iter().map(|&glyph| scene.table.glyphs.get(glyph).symbol));
-            Some(LegendEntry::new(symbols, &tile.name, colour))
-        })
+        let symbols = move |tile: &Tile, Shown { least, most, .. }| {
+            if tile.numbers.is_empty() {
+                let glyphs = tile.glyphs.iter().filter(|&&glyph| is_shown[table.glyphs.class(glyph)]);
+                return symbol_list(glyphs.map(|&glyph| table.glyphs.get(glyph).symbol));
+            }
+            let clipped = tile.numbers.iter().map(|numbers| least.max(*numbers.start())..=most.min(*numbers.end()));
+            number_list(clipped.filter(|numbers| !numbers.is_empty()))
+        };
+        let tiles = table.tiles.iter().zip(shown);
+        tiles.filter_map(move |(tile, shown)| Some(LegendEntry::new(symbols(tile, shown?), &tile.name, shown?.colour)))
     }
+}
+
+/// The cells of one tile in a window: their range of values, and their colour if they share one.
+#[derive(Clone, Copy)]
+struct Shown {
+    least: i64,
+    most: i64,
+    colour: Colour,
 }

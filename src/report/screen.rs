@@ -1,7 +1,7 @@
 //! The screen of a level that is being played.
 
 use super::picture::{self, Style};
-use super::scene::{Mark, Scene, Size};
+use super::scene::{FEWEST_CELLS, Mark, Scene, TextWidth};
 use super::wording::Wording;
 use super::wrap::wrap;
 use crate::author::play::{Choice, Hint, Message, Progress, Session};
@@ -13,7 +13,6 @@ const OTHER_LINES: usize = 12;
 const OTHER_COLUMNS: usize = 6;
 
 /// What is drawn however small the terminal is.
-const FEWEST_CELLS: usize = 3;
 const FEWEST_COLUMNS: usize = 20;
 
 impl<'a> Wording<'a> {
@@ -21,10 +20,16 @@ impl<'a> Wording<'a> {
     pub fn screen(self, session: &Session, (rows, columns): (usize, usize), style: Style) -> String {
         let table = &self.rules.table;
         let scene = self.scene_of(session);
-        let window = scene.window(Size {
-            rows: rows.saturating_sub(OTHER_LINES).max(FEWEST_CELLS),
-            columns: (columns.saturating_sub(OTHER_COLUMNS) / picture::pitch(table)).max(FEWEST_CELLS),
-        });
+        let window_within = |other_lines: usize, other_columns: usize| {
+            let (rows, room) =
+                (rows.saturating_sub(other_lines).max(FEWEST_CELLS), columns.saturating_sub(other_columns));
+            scene.window(scene.size_within(rows, room, |width| picture::pitch(table, width)))
+        };
+        let mut window = window_within(OTHER_LINES, OTHER_COLUMNS);
+        if window.text_width != TextWidth::Glyph {
+            // Lines set the rulers apart from longer texts.
+            window = window_within(OTHER_LINES + 1, OTHER_COLUMNS + 2);
+        }
         let width = columns.max(FEWEST_COLUMNS);
         let crop_note = window.crop_note().map(|note| format!(", {note}")).unwrap_or_default();
         let message = session.message().map(|message| self.message(message)).unwrap_or_default();

@@ -1,19 +1,21 @@
 //! A scene as a self-contained SVG. The picture is complete without its animation, which also begins with it whole.
 
-use super::scene::{Colour, LegendEntry, Mark, Scene, Size, Window, steps_from};
+use super::colour::{Colour, Rgb};
+use super::scene::{LegendEntry, Mark, Scene, Size, TextWidth, Window, steps_from};
 use super::wrap::wrap;
 use crate::diagnostic::words::clean;
 use crate::model::{Cell, Role, Route};
+use std::collections::BTreeSet;
 use std::ops::Range;
 use unicode_width::UnicodeWidthStr;
 
-/// What is drawn, unless the whole grid is asked for.
+/// What is drawn, unless the whole grid is asked for. Wider cells get the same room.
 const CROPPED: Size = Size { rows: 200, columns: 200 };
 /// Steps of a route, and parts that move on their own, beyond which a browser would struggle.
 const MOST_STEPS: usize = 100_000;
 const MOST_ANIMATED: usize = 200;
 
-/// In pixels: a cell's side, the margin for rulers, and a letter and a line of a caption.
+/// In pixels: the side of a glyph's cell, the margin for rulers, and a letter and a line of a caption.
 const SIDE: usize = 20;
 const MARGIN: usize = 36;
 const LETTER: usize = 8;
@@ -26,20 +28,37 @@ const PAIRS: [&str; 12] = [
     "#a23bb5", "#7f7a12",
 ];
 const GROUND: &str = "#f7f4ea";
-const UNREACHED: &str = "#c3c7d1";
+const UNREACHED: Rgb = Rgb([0xc3, 0xc7, 0xd1]);
+/// A route takes the first of these that stands out from the tiles' own colours.
+const ROUTES: [Rgb; 3] = [Rgb([0x00, 0xa3, 0xc4]), Rgb([0xff, 0x2d, 0x95]), Rgb([0xff, 0xb3, 0x00])];
 
-fn ink(colour: Colour) -> &'static str {
-    match colour {
+fn ink(colour: Colour) -> String {
+    let code = match colour {
+        Colour::On(background) => return background.legible_ink().to_string(),
         Colour::Plain => "#555b68",
         Colour::Wall => "#394050",
         Colour::Start => "#1c8a3c",
         Colour::Goal => "#b01fa5",
         Colour::Prize => "#b58200",
         Colour::Other => "#2b5fb3",
-        Colour::Route => "#00a3c4",
+        Colour::Route => return ROUTES[0].to_string(),
         Colour::Alarm => "#d90429",
         Colour::Pair(pair) => PAIRS[pair % PAIRS.len()],
+    };
+    code.into()
+}
+
+fn cell_width(text_width: TextWidth) -> usize {
+    match text_width {
+        TextWidth::Glyph => SIDE,
+        TextWidth::Columns(columns) => (columns * LETTER + 12).max(SIDE),
     }
+}
+
+/// The colour that the rules give a cell, faded if it is not reached.
+fn background(scene: &Scene, cell: Cell) -> Option<Rgb> {
+    let own = scene.background(cell)?;
+    Some(if scene.is_unreached(cell) { own.mixed_with(UNREACHED) } else { own })
 }
 
 fn escape(text: &str) -> String {
@@ -70,6 +89,7 @@ enum Effect {
 struct Canvas<'a> {
     scene: &'a Scene<'a>,
     window: Window<'a>,
+    cell_width: usize,
     seconds: f64,
     body: String,
 }
@@ -81,8 +101,10 @@ pub fn svg(scene: &Scene, captions: &[String], whole: bool) -> String {
         Some(route) if scene.rounds.is_empty() => route.steps.len() as f64 / STEPS_PER_SECOND,
         _ => scene.rounds.len() as f64,
     };
-    let window = scene.window(if whole { Size::WHOLE } else { CROPPED });
-    let mut canvas = Canvas { scene, window, seconds: (seconds + 3.0).clamp(5.0, 20.0), body: String::new() };
+    let size = if whole { Size::WHOLE } else { scene.size_within(CROPPED.rows, CROPPED.columns * SIDE, cell_width) };
+    let window = scene.window(size);
+    let (cell_width, seconds) = (cell_width(window.text_width), (seconds + 3.0).clamp(5.0, 20.0));
+    let mut canvas = Canvas { scene, window, cell_width, seconds, body: String::new() };
     canvas.ground();
     canvas.route();
     canvas.rounds();
@@ -112,7 +134,7 @@ impl Canvas<'_> {
     fn corner(&self, cell: Cell) -> Point {
         let (row, column) = self.scene.case.grid.topology.coordinates(cell);
         Point {
-            x: MARGIN + (column - self.window.columns.start) * SIDE,
+            x: MARGIN + (column - self.window.columns.start) * self.cell_width,
             y: MARGIN + (row - self.window.rows.start) * SIDE,
         }
     }
@@ -120,9 +142,11 @@ impl Canvas<'_> {
     /// The outline of some cells, given in reading order, as a rectangle for each run of them.
     fn outline(&self, cells: impl Iterator<Item = Cell>) -> String {
         let corners: Vec<Point> = cells.map(|cell| self.corner(cell)).collect();
-        let runs = corners.chunk_by(|left, right| left.x + SIDE == right.x && left.y == right.y);
-        runs.map(|run| format!("M{} {}h{length}v{SIDE}h-{length}z", run[0].x, run[0].y, length = run.len() * SIDE))
-            .collect()
+        let runs = corners.chunk_by(|left, right| left.x + self.cell_width == right.x && left.y == right.y);
+        runs.map(|run| {
+            format!("M{} {}h{length}v{SIDE}h-{length}z", run[0].x, run[0].y, length = run.len() * self.cell_width)
+        })
+        .collect()
     }
 
     fn fill(&mut self, colour: &str, covers: impl Fn(Cell) -> bool) {
@@ -133,8 +157,18 @@ impl Canvas<'_> {
     fn ground(&mut self) {
         let scene = self.scene;
         self.fill(GROUND, |_| true);
-        self.fill(UNREACHED, |cell| scene.is_unreached(cell));
-        self.fill(ink(Colour::Wall), |cell| scene.role(cell) == Role::Wall);
+        self.fill(&UNREACHED.to_string(), |cell| scene.is_unreached(cell));
+        self.fill(&ink(Colour::Wall), |cell| scene.role(cell) == Role::Wall);
+        let backgrounds: BTreeSet<Rgb> = self.window.cells().filter_map(|cell| background(scene, cell)).collect();
+        for colour in backgrounds {
+            self.fill(&colour.to_string(), |cell| background(scene, cell) == Some(colour));
+        }
+    }
+
+    fn route_colour(&self) -> Rgb {
+        let grounds = || self.scene.table.tiles.iter().filter(|tile| !tile.blocks).filter_map(|tile| tile.colour);
+        let stands_out = |colour: &Rgb| grounds().all(|ground| !colour.is_like(Rgb(ground)));
+        ROUTES.into_iter().find(stands_out).unwrap_or(ROUTES[0])
     }
 
     /// Has an effect take place between two shares of the animation. During the pauses it is complete.
@@ -197,13 +231,18 @@ impl Canvas<'_> {
         let legs = self.legs(route);
         let is_animated = self.scene.rounds.is_empty() && legs.len() <= MOST_ANIMATED;
         let share = |steps: usize| steps as f64 / route.steps.len().min(MOST_STEPS) as f64;
-        let colour = ink(Colour::Route);
-        let width = if self.scene.rounds.is_empty() { 4 } else { 2 };
+        let colour = self.route_colour();
+        let (width, opacity) = match self.window.text_width {
+            // A thin line would strike the texts out, so they lie on a pale band.
+            TextWidth::Columns(_) => (14, ".35"),
+            TextWidth::Glyph if self.scene.rounds.is_empty() => (4, ".6"),
+            TextWidth::Glyph => (2, ".6"),
+        };
         self.add(&format!(
-            r#"<g fill="none" stroke="{colour}" stroke-width="{width}" stroke-opacity=".6" stroke-linejoin="round">"#
+            r#"<g fill="none" stroke="{colour}" stroke-width="{width}" stroke-opacity="{opacity}" stroke-linejoin="round">"#
         ));
         for Leg { steps, is_jump, corners } in legs {
-            let centres = corners.iter().map(|Point { x, y }| format!("{},{}", x + SIDE / 2, y + SIDE / 2));
+            let centres = corners.iter().map(|Point { x, y }| format!("{},{}", x + self.cell_width / 2, y + SIDE / 2));
             let points = centres.collect::<Vec<_>>().join(" ");
             let dashes = if is_jump { r#"stroke-dasharray="3 5""# } else { r#"pathLength="1" stroke-dasharray="1 1""# };
             let effect = if is_jump { Effect::FadeIn } else { Effect::Draw };
@@ -216,7 +255,8 @@ impl Canvas<'_> {
 
     /// The marks come last, since each overlaps its neighbours.
     fn glyphs(&mut self) {
-        self.add(r#"<g text-anchor="middle" font-size="15" font-weight="bold">"#);
+        let size = if self.window.text_width == TextWidth::Glyph { 15 } else { 13 };
+        self.add(&format!(r#"<g text-anchor="middle" font-size="{size}" font-weight="bold">"#));
         let cells: Vec<Cell> = self.window.cells().collect();
         for &cell in &cells {
             self.glyph(cell);
@@ -228,17 +268,22 @@ impl Canvas<'_> {
     }
 
     fn glyph(&mut self, cell: Cell) {
-        let Point { x, y } = self.corner(cell);
-        let own = ink(self.scene.colour(self.scene.glyph(cell)));
-        let colour = match self.scene.role(cell) {
-            Role::Floor | Role::Wall => return,
-            Role::Door(_) | Role::Start | Role::Goal => {
-                self.add(&format!(r#"<rect x="{}" y="{}" width="18" height="18" rx="3" fill="{own}"/>"#, x + 1, y + 1));
-                "#fff"
+        let (scene, Point { x, y }) = (self.scene, self.corner(cell));
+        if scene.is_plain(cell) {
+            return;
+        }
+        let own = ink(scene.colour(scene.glyph(cell)));
+        let colour = match (background(scene, cell), scene.role(cell)) {
+            (Some(background), _) => ink(Colour::On(background)),
+            (None, Role::Wall) => "#fff".into(),
+            (None, Role::Door(_) | Role::Start | Role::Goal) => {
+                let (x, y, width) = (x + 1, y + 1, self.cell_width - 2);
+                self.add(&format!(r#"<rect x="{x}" y="{y}" width="{width}" height="18" rx="3" fill="{own}"/>"#));
+                "#fff".into()
             }
-            _ => own,
+            (None, _) => own,
         };
-        self.text(x + SIDE / 2, y + 15, &format!(r#"fill="{colour}""#), &escape(&self.scene.symbol(cell).to_string()));
+        self.text(x + self.cell_width / 2, y + 15, &format!(r#"fill="{colour}""#), &escape(&scene.text(cell)));
     }
 
     fn mark(&mut self, cell: Cell) {
@@ -249,22 +294,23 @@ impl Canvas<'_> {
             Some(_) => "×",
         };
         let corner = self.corner(cell);
-        let (x, y) = (corner.x + SIDE - 1, corner.y + 1);
+        let (x, y) = (corner.x + self.cell_width - 1, corner.y + 1);
         self.add(&format!(r##"<circle cx="{x}" cy="{y}" r="5.5" fill="{}" stroke="#fff"/>"##, ink(Colour::Alarm)));
         self.text(x, y + 3, r##"font-size="9" fill="#fff""##, label);
     }
 
     fn rulers(&mut self) {
-        let numbered = |lines: &Range<usize>| {
-            let every = if lines.end <= 20 { 1 } else { 5 };
-            let numbers = (lines.start + 1..=lines.end).zip((MARGIN..).step_by(SIDE));
+        let numbered = |lines: &Range<usize>, pitch: usize| {
+            let has_room = lines.end <= 20 || pitch > SIDE && pitch >= lines.end.to_string().len() * LETTER;
+            let every = if has_room { 1 } else { 5 };
+            let numbers = (lines.start + 1..=lines.end).zip((MARGIN..).step_by(pitch));
             numbers.filter(move |&(number, _)| number % every == 0 || number == 1)
         };
         self.add(r##"<g font-size="10" fill="#767c8a">"##);
-        for (column, x) in numbered(&self.window.columns) {
-            self.text(x + SIDE / 2, MARGIN - 7, r#"text-anchor="middle""#, &column.to_string());
+        for (column, x) in numbered(&self.window.columns, self.cell_width) {
+            self.text(x + self.cell_width / 2, MARGIN - 7, r#"text-anchor="middle""#, &column.to_string());
         }
-        for (row, y) in numbered(&self.window.rows) {
+        for (row, y) in numbered(&self.window.rows, SIDE) {
             self.text(MARGIN - 5, y + 14, r#"text-anchor="end""#, &row.to_string());
         }
         self.add("</g>");
@@ -272,15 +318,19 @@ impl Canvas<'_> {
 
     /// Writes the legend between the margin and `right`, and gives the baseline of its last line.
     fn legend(&mut self, right: usize) -> usize {
-        let with_ink = |LegendEntry { symbols, meaning, colour }| {
-            (if colour == Colour::Wall { "■".into() } else { symbols }, meaning, ink(colour))
+        let has_numbers = self.scene.table.glyphs.has_numbers();
+        let with_ink = |LegendEntry { symbols, meaning, colour }| match colour {
+            Colour::On(background) => ("■".into(), format!("{symbols} {meaning}"), background.to_string()),
+            Colour::Wall if has_numbers => ("■".into(), format!("{symbols} {meaning}"), ink(colour)),
+            Colour::Wall => ("■".into(), meaning.into(), ink(colour)),
+            _ => (symbols, meaning.into(), ink(colour)),
         };
         let mut entries: Vec<_> = self.window.tile_legend().map(with_ink).collect();
         if self.window.cells().any(|cell| self.scene.is_unreached(cell)) {
-            entries.push(("■".into(), "not reached", UNREACHED));
+            entries.push(("■".into(), "not reached".into(), UNREACHED.to_string()));
         }
         if self.scene.route.is_some() {
-            entries.push(("━".into(), "route", ink(Colour::Route)));
+            entries.push(("━".into(), "route".into(), self.route_colour().to_string()));
         }
         let mut at = Point { x: MARGIN, y: MARGIN + self.window.rows.len() * SIDE + 24 };
         for (symbols, meaning, colour) in entries {
@@ -289,7 +339,7 @@ impl Canvas<'_> {
                 at = Point { x: MARGIN, y: at.y + LINE };
             }
             let sample = format!(r#"<tspan fill="{colour}" font-weight="bold">{}</tspan>"#, escape(&symbols));
-            self.text(at.x, at.y, r##"fill="#222""##, &format!("{sample} {}", escape(meaning)));
+            self.text(at.x, at.y, r##"fill="#222""##, &format!("{sample} {}", escape(&meaning)));
             at.x += length + 2 * LETTER;
         }
         at.y
@@ -297,7 +347,7 @@ impl Canvas<'_> {
 
     /// Writes the legend and the captions, and gives the picture's far corner.
     fn captions(&mut self, captions: &[String]) -> Point {
-        let width = (self.window.columns.len() * SIDE).max(70 * LETTER);
+        let width = (self.window.columns.len() * self.cell_width).max(70 * LETTER);
         let mut y = self.legend(MARGIN + width) + 8;
         for caption in captions.iter().chain(&self.window.crop_note()) {
             for line in wrap(caption, "", "  ", width / LETTER).lines() {

@@ -1,125 +1,14 @@
 //! The compiled rule table, as `rules --table` prints it.
 
+use super::colour::Rgb;
+use super::layout::input_block;
+use super::notation::Writer;
+use crate::compile::colour_name;
 use crate::diagnostic::words::clean;
-use crate::model::symbol_list;
-use crate::model::{
-    Arithmetic, Aspect, Clause, Comparison, Expr, Glyph, Place, PlaceId, Question, Shape, Start, Stock, Table, Term,
-    Verb,
-};
+use crate::model::{Clause, Glyph, Question, Shape, Start, Stock, Table, Tile, Verb, number_list, symbol_list};
 use unicode_width::UnicodeWidthStr;
 
-/// Writes rules as they apply to one glyph, or to none.
-struct Writer<'a> {
-    table: &'a Table,
-    glyph: Option<&'a Glyph>,
-}
-
-/// A part that does not bind more tightly than the whole needs brackets.
-fn precedence(expr: &Expr) -> i8 {
-    match expr {
-        Expr::If(parts) if matches!(parts[0], Expr::Term(Term::IsGiven(_))) => 8,
-        Expr::If(_) => -1,
-        Expr::Or(_) => 0,
-        Expr::And(_) => 1,
-        Expr::Not(_) => 2,
-        Expr::Compare(..) => 3,
-        Expr::Chain(_, rest) if matches!(rest.first(), Some((Arithmetic::Add | Arithmetic::Subtract, _))) => 4,
-        Expr::Chain(..) => 5,
-        Expr::Negate(_) => 6,
-        Expr::On(..) => 7,
-        Expr::Number(_) | Expr::Never | Expr::Term(_) | Expr::Abs(_) | Expr::Min(_) | Expr::Max(_) => 8,
-    }
-}
-
 impl Writer<'_> {
-    fn stock(&self, stock: Stock) -> String {
-        let ordinal = self.glyph.map_or(0, |glyph| glyph.ordinal);
-        self.table.name_stock(stock.at(ordinal)).replace(" `", "[").replace('`', "]")
-    }
-
-    fn place(&self, place: PlaceId) -> String {
-        match &self.table.places[place.index()].0 {
-            Place::Tile(tile) => self.table.tiles[tile.index()].name.clone(),
-            Place::Glyph(glyph) => symbol_list([self.table.glyphs.get(*glyph).symbol]),
-            Place::Border => "border".into(),
-            Place::Outside => "outside".into(),
-            Place::Cell(pair) => self.pair(pair),
-            Place::Where(condition) => format!("({})", self.expr(condition)),
-        }
-    }
-
-    fn pair(&self, [first, second]: &[Expr; 2]) -> String {
-        format!("({}, {})", self.expr(first), self.expr(second))
-    }
-
-    fn term(&self, term: &Term) -> String {
-        match *term {
-            Term::Held(stock) => self.stock(stock),
-            Term::All(stock) => format!("all {}", self.stock(stock)),
-            Term::Input(input) | Term::IsGiven(input) => self.table.inputs[input.index()].clone(),
-            Term::Local(_) => unreachable!("the input block is not printed"),
-            Term::Here(Aspect::Value) => self.glyph.map_or("value".into(), |glyph| glyph.value.to_string()),
-            Term::Here(aspect) | Term::Elsewhere(aspect) => self.aspect(aspect),
-            Term::Next(aspect) => format!("next {}", self.aspect(aspect)),
-            Term::Heading(direction) => format!("heading {}", direction.name()),
-            Term::Answer => "answer".into(),
-            Term::Case => "case".into(),
-        }
-    }
-
-    fn aspect(&self, aspect: Aspect) -> String {
-        match aspect {
-            Aspect::Value => "value".into(),
-            Aspect::Row => "row".into(),
-            Aspect::Column => "column".into(),
-            Aspect::At(place) => format!("at {}", self.place(place)),
-            Aspect::Near(tile) => format!("near {}", self.table.tiles[tile.index()].name),
-            Aspect::Field(_) => unreachable!("only the engine has fields"),
-        }
-    }
-
-    fn expr(&self, expr: &Expr) -> String {
-        let part = |part: &Expr| {
-            if precedence(part) > precedence(expr) { self.expr(part) } else { format!("({})", self.expr(part)) }
-        };
-        let joined = |parts: &[Expr], word: &str| parts.iter().map(part).collect::<Vec<_>>().join(word);
-        let listed = |parts: &[Expr]| parts.iter().map(|part| self.expr(part)).collect::<Vec<_>>().join(", ");
-        match expr {
-            Expr::Never => "never".into(),
-            Expr::On(term, cell) => format!("{} on {}", self.term(term), self.pair(cell)),
-            Expr::Abs(inner) => format!("abs({})", self.expr(inner)),
-            Expr::Min(parts) => format!("min({})", listed(parts)),
-            Expr::Max(parts) => format!("max({})", listed(parts)),
-            // A `let` goes by its name.
-            Expr::If(parts) if matches!(parts[0], Expr::Term(Term::IsGiven(_))) => self.expr(&parts[1]),
-            Expr::If(parts) => format!("if {} then {} else {}", part(&parts[0]), part(&parts[1]), self.expr(&parts[2])),
-            Expr::Number(number) => number.to_string(),
-            Expr::Term(term) => self.term(term),
-            Expr::Not(inner) => format!("not {}", part(inner)),
-            Expr::Negate(inner) => format!("-{}", part(inner)),
-            Expr::Compare(test, sides) => joined(&sides[..], &format!(" {} ", Comparison::SYMBOLS[*test as usize].1)),
-            Expr::Chain(first, rest) => rest.iter().fold(part(first), |text, (operator, operand)| {
-                format!("{text} {} {}", Arithmetic::SYMBOLS[*operator as usize].1, part(operand))
-            }),
-            Expr::And(parts) => joined(parts, " and "),
-            Expr::Or(parts) => joined(parts, " or "),
-        }
-    }
-
-    fn clause(&self, clause: &Clause) -> String {
-        let expr = self.expr(&clause.expr);
-        let amount = if expr.contains(' ') { format!("({expr})") } else { expr.clone() };
-        let action = match clause.verb {
-            Verb::Needs | Verb::Costs => expr,
-            Verb::Gives(stock) => format!("gives {amount} {}", self.stock(stock)),
-            Verb::Spends(stock) => format!("spends {amount} {}", self.stock(stock)),
-            Verb::Sets(stock) => format!("sets {} to {expr}", self.stock(stock)),
-            Verb::Toggles(stock) => format!("toggles {}", self.stock(stock)),
-        };
-        let when = if clause.is_unconditional() { String::new() } else { format!(" if {}", self.expr(&clause.when)) };
-        format!("{}{action}{when}", if clause.once { "once " } else { "" })
-    }
-
     fn columns(&self, clauses: &[Clause]) -> Columns {
         let mut columns = Columns::default();
         for clause in clauses {
@@ -155,14 +44,17 @@ impl Writer<'_> {
 
     fn statements(&self) -> String {
         let table = self.table;
-        let mut statements = vec![match table.start {
-            Start::At(place) => format!("start at {}", self.place(place)),
-            Start::AtEvery(place) => format!("start at every {}", self.place(place)),
-            Start::EnterAt(place) => format!("enter at {}", self.place(place)),
+        let lets = table.inputs[table.first_let.index()..].iter().zip(&table.lets);
+        let mut statements: Vec<String> =
+            lets.map(|(name, body)| format!("let {name} = {}", self.expr(body))).collect();
+        statements.push(match table.start {
+            Start::At(place) => format!("start at {}", self.place(&table.places[place.index()].0)),
+            Start::AtEvery(place) => format!("start at every {}", self.place(&table.places[place.index()].0)),
+            Start::EnterAt(place) => format!("enter at {}", self.place(&table.places[place.index()].0)),
             Start::FromBorder => "enter from border".into(),
-        }];
+        });
         for hold in &table.holds {
-            statements.push(format!("hold {} {}", self.expr(&hold.amount.expr), self.stock(Stock::One(hold.slot))));
+            statements.push(format!("hold {} {}", self.amount(&hold.amount.expr), self.stock(Stock::One(hold.slot))));
         }
         statements.extend(table.goal.iter().map(|goal| format!("goal {}", self.expr(&goal.expr))));
         statements.extend(table.budget.iter().map(|budget| format!("budget {}", self.expr(&budget.expr))));
@@ -172,6 +64,7 @@ impl Writer<'_> {
             Question::LeastCost => "answer least cost".into(),
             Question::Solvable => "answer solvable".into(),
         });
+        statements.extend(input_block(table));
         statements.iter().map(|statement| clean(statement) + "\n").collect()
     }
 }
@@ -192,6 +85,7 @@ impl Columns {
     }
 }
 
+/// A column with no heading is left out.
 fn aligned(heading: &[&str], mut rows: Vec<Vec<String>>) -> String {
     const WIDEST: usize = 60;
     rows.insert(0, heading.iter().map(|&title| title.into()).collect());
@@ -202,28 +96,48 @@ fn aligned(heading: &[&str], mut rows: Vec<Vec<String>>) -> String {
     rows.iter().map(|row| format!("{}\n", line(row).trim_end())).collect()
 }
 
-fn glyphs(table: &Table) -> String {
+/// The row for one glyph or number of a tile, or with none, for a range of its numbers.
+fn tile_row(table: &Table, tile: &Tile, symbols: &str, glyph: Option<Glyph>) -> Vec<String> {
+    let mut columns = Writer { glyph, ..Writer::new(table) }.columns(&tile.clauses);
+    if tile.blocks {
+        columns.gate.push("blocks".into());
+    }
+    if tile.ends {
+        columns.effects.push("ends".into());
+    }
+    if tile.slides {
+        columns.effects.push("slides".into());
+    }
+    let value = glyph.map_or(symbols.into(), |glyph| glyph.value.to_string());
+    let mut row = columns.after(&[symbols, &tile.name, &value]);
+    row.push(match tile.colour {
+        Some(colour) => colour_name(colour).map_or_else(|| Rgb(colour).to_string(), String::from),
+        None => "-".into(),
+    });
+    row
+}
+
+fn tiles(table: &Table) -> String {
     let mut rows = Vec::new();
     for tile in &table.tiles {
-        for glyph in tile.glyphs.iter().map(|&glyph| table.glyphs.get(glyph)) {
-            let mut columns = Writer { table, glyph: Some(&glyph) }.columns(&tile.clauses);
-            if tile.blocks {
-                columns.gate.push("blocks".into());
-            }
-            if tile.ends {
-                columns.effects.push("ends".into());
-            }
-            if tile.slides {
-                columns.effects.push("slides".into());
-            }
-            rows.push(columns.after(&[&symbol_list([glyph.symbol]), &tile.name, &glyph.value.to_string()]));
+        if tile.numbers.is_empty() {
+            let glyphs = tile.glyphs.iter().map(|&glyph| table.glyphs.get(glyph));
+            rows.extend(glyphs.map(|glyph| tile_row(table, tile, &symbol_list([glyph.symbol]), Some(glyph))));
+        }
+        for numbers in &tile.numbers {
+            let only = if numbers.start() == numbers.end() { table.glyphs.find_number(*numbers.start()) } else { None };
+            rows.push(tile_row(table, tile, &number_list([numbers.clone()]), only.map(|id| table.glyphs.get(id))));
         }
     }
-    aligned(&["glyph", "tile", "value", "gate", "effects", "cost"], rows)
+    let mut heading = vec!["glyph", "tile", "value", "gate", "effects", "cost"];
+    if table.tiles.iter().any(|tile| tile.colour.is_some()) {
+        heading.push("colour");
+    }
+    aligned(&heading, rows)
 }
 
 pub fn rule_table(table: &Table) -> String {
-    let writer = Writer { table, glyph: None };
+    let writer = Writer::new(table);
     let default_cost = "A step to which no cost applies costs 1.\n".into();
-    [format!("ruleset {}\n", table.name), glyphs(table), writer.moves(), default_cost, writer.statements()].join("\n")
+    [format!("ruleset {}\n", table.name), tiles(table), writer.moves(), default_cost, writer.statements()].join("\n")
 }

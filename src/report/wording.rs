@@ -1,14 +1,11 @@
 //! Cells, rules, amounts and answers in the ruleset's own names.
 
-use super::plural::{agreeing, plural};
+use super::plural::plural;
 use crate::compile::Rules;
-use crate::diagnostic::words::{list, quote};
+use crate::diagnostic::words::quote;
+use crate::engine::Ask;
 use crate::engine::reference::Refusal;
-use crate::model::{Case, Cell, GlyphId, Question, RuleId, Slot, Stock, Tile};
-use std::collections::BTreeMap;
-
-/// Glyphs that are quoted one by one. More are run together.
-const MOST_QUOTED: usize = 4;
+use crate::model::{Case, Cell, Clause, Expr, Question, RuleId, Stock, Verb};
 
 /// Words for one case.
 #[derive(Clone, Copy)]
@@ -36,8 +33,13 @@ impl Wording<'_> {
         self.rules.table.goal.as_ref().map_or("the goal".into(), |goal| self.rule(goal.rule))
     }
 
+    /// A budget of `never` is none.
+    pub(super) fn has_budget(self) -> bool {
+        Ask::of(&self.rules.table, self.case).is_ok_and(|ask| ask.budget.is_some())
+    }
+
     pub(super) fn within_budget(self) -> &'static str {
-        if self.rules.table.budget.is_some() { " within the budget" } else { "" }
+        if self.has_budget() { " within the budget" } else { "" }
     }
 
     /// "key `a`", or "hammer".
@@ -61,55 +63,12 @@ impl Wording<'_> {
         if amount == 1 { self.item(stock) } else { self.counted(amount, stock) }
     }
 
-    /// "keys `a` `c`".
-    fn with_glyphs(self, name: &str, glyphs: &[GlyphId]) -> String {
-        let symbols = glyphs.iter().map(|&glyph| self.rules.table.glyphs.get(glyph).symbol);
-        let quoted = if glyphs.len() <= MOST_QUOTED {
-            symbols.map(quote).collect::<Vec<_>>().join(" ")
-        } else {
-            quote(symbols.map(|symbol| symbol.to_string()).collect::<String>() /* STOPGAP: numbers */)
-        };
-        format!("{} {quoted}", agreeing(name, glyphs.len() as i64))
-    }
-
-    /// "keys `a` `c` and 2 documents", for those of some cells whose glyph is `wanted`. It is empty if there are none.
-    pub(super) fn tally(self, cells: impl Iterator<Item = Cell>, wanted: impl Fn(GlyphId) -> bool) -> String {
-        let mut counts: BTreeMap<GlyphId, i64> = BTreeMap::new();
-        for glyph in cells.map(|cell| self.case.grid.glyph(cell)).filter(|&glyph| wanted(glyph)) {
-            *counts.entry(glyph).or_default() += 1;
-        }
-        let of_tile = |tile: &Tile| {
-            let glyphs: Vec<GlyphId> = tile.glyphs.iter().copied().filter(|glyph| counts.contains_key(glyph)).collect();
-            let total: i64 = glyphs.iter().map(|glyph| counts[glyph]).sum();
-            if total == 0 {
-                None
-            } else if tile.glyphs.len() == 1 {
-                Some(format!("{total} {}", agreeing(&tile.name, total)))
-            } else if total == glyphs.len() as i64 {
-                Some(self.with_glyphs(&tile.name, &glyphs))
-            } else {
-                Some(format!("{} ({total} in all)", self.with_glyphs(&tile.name, &glyphs)))
-            }
-        };
-        list(self.rules.table.tiles.iter().filter_map(of_tile), "and")
-    }
-
-    /// "keys `a` `c` and 3 fuel". It is empty if there are none.
-    pub(super) fn holdings(self, counts: impl IntoIterator<Item = (Slot, i64)>) -> String {
-        /// More than a quotation has room for.
-        const MOST_LOOKED_UP: usize = 64;
-        let table = &self.rules.table;
-        let of_item = |members: &[(Slot, i64)]| {
-            let givers: Option<Vec<GlyphId>> =
-                members.iter().take(MOST_LOOKED_UP).map(|&(slot, _)| table.giver(slot)).collect();
-            match givers {
-                Some(glyphs) if members.len() > 1 && members.iter().all(|&(_, amount)| amount == 1) => {
-                    vec![self.with_glyphs(&table.items[members[0].0.item.index()].name, &glyphs)]
-                }
-                _ => members.iter().map(|&(slot, amount)| self.amount(amount, Stock::One(slot))).collect(),
-            }
-        };
-        list(Vec::from_iter(counts).chunk_by(|left, right| left.0.item == right.0.item).flat_map(of_item), "and")
+    /// That a rule refuses a step. `step` says which.
+    pub(super) fn refuses(self, rule: RuleId, step: &str) -> String {
+        let is_price =
+            |clause: &Clause| clause.rule == rule && clause.verb == Verb::Costs && clause.expr != Expr::Never;
+        let verb = if self.rules.table.clauses().any(is_price) { "comes to `never` for" } else { "refuses" };
+        format!("{} {verb} the step {step}", self.rule(rule))
     }
 
     /// Why there is no step between two cells.
@@ -119,7 +78,7 @@ impl Wording<'_> {
             Refusal::Ended => format!("a route ends on {}", self.cell(from)),
             Refusal::Sliding => "the slide must be finished first".into(),
             Refusal::Blocked => format!("{} blocks the way", self.cell(to)),
-            Refusal::Rule(rule) => format!("{} refuses the step onto {}", self.rule(rule), self.cell(to)),
+            Refusal::Rule(rule) => self.refuses(rule, &format!("onto {}", self.cell(to))),
         }
     }
 

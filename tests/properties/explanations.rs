@@ -1,9 +1,9 @@
 //! What explanations claim, checked by brute force on random puzzles.
 
 use crate::engine::Ask;
-use crate::engine::reference::Game;
-use crate::explain::{Change, Depth, Obstacle, explain};
-use crate::model::{Cell, Expr, Question, Stock, Table, Verb};
+use crate::engine::reference::{Game, Refusal, State};
+use crate::explain::{Change, Depth, Link, Obstacle, explain};
+use crate::model::{Case, Cell, Expr, Question, RuleId, Stock, Table, Verb};
 use crate::query::Solver;
 use crate::support::Allowance;
 use crate::testing::{Graph, Puzzle, seeds};
@@ -18,6 +18,24 @@ fn with_only_walls(table: &Table) -> Table {
     table.moves.iter_mut().for_each(|each| each.clauses.clear());
     (table.entry, table.goal) = (Vec::new(), None);
     table
+}
+
+/// Whether a rule, all by itself, refuses some step between a link's two cells in each of these states.
+fn always_refuses(table: &Table, case: &Case, rule: RuleId, link: &Link, states: &[State]) -> bool {
+    let mut table = table.clone();
+    let tiles = table.tiles.iter_mut().map(|tile| &mut tile.clauses);
+    for clauses in tiles.chain(table.moves.iter_mut().map(|each| &mut each.clauses)).chain([&mut table.entry]) {
+        // `all` counts the pickups.
+        clauses.retain(|clause| clause.rule == rule || matches!(clause.verb, Verb::Gives(_)));
+    }
+    let game = Game::new(&table, case);
+    states.iter().all(|state| {
+        let state = State { walkers: vec![link.from.unwrap_or(Cell::OUTSIDE)], slide: None, ..state.clone() };
+        let Ok(steps) = game.candidates(&state) else { return true };
+        let mut outcomes =
+            steps.iter().filter(|step| Some(step.to) == link.barrier).map(|&step| game.attempt(&state, step));
+        outcomes.any(|outcome| matches!(outcome, Ok(Err(Refusal::Rule(_))) | Err(_)))
+    })
 }
 
 #[test]
@@ -36,6 +54,7 @@ fn every_cause_and_every_remedy_holds() {
             graph.states.iter().map(|state| game.view(state, Cell::OUTSIDE).held(stock).unwrap()).max().unwrap_or(0)
         };
         assert_eq!(findings.softlock.is_some(), is_met && table.goal.is_some(), "{text}");
+        assert!(findings.has_goal_cell || !is_met, "{text}");
 
         let links = || findings.causes.iter().flat_map(|cause| cause.links.iter().chain(&cause.chain));
         for cell in case.grid.topology.all().filter(|&cell| table.tile_at(&case, cell).pickups().next().is_some()) {
@@ -48,12 +67,15 @@ fn every_cause_and_every_remedy_holds() {
                     let open = Graph::explore(&Game::new(&with_only_walls(table), &case), 20_000).unwrap();
                     is_unreached && open.is_none_or(|open| !open.cells().contains(&link.cell))
                 }
+                Obstacle::Refused(rule) | Obstacle::OneWay(rule) => {
+                    is_unreached && always_refuses(table, &case, rule, link, &graph.states)
+                }
                 Obstacle::Missing(stock) => is_unreached && most_held(stock) == 0,
                 Obstacle::TooFew { stock, most: Some(most), .. } => is_unreached && most_held(stock) <= most,
                 Obstacle::OverBudget(budget) => {
                     link.cost.unwrap() > budget && (answer.is_none() || graph.arrival(link.cell) == link.cost)
                 }
-                Obstacle::GoalUnmet => !is_unreached && !is_met,
+                Obstacle::GoalUnmet => !is_unreached && !is_met && findings.has_goal_cell,
                 Obstacle::NoStop => is_unreached || !is_met,
                 Obstacle::Uncounted => !is_unreached,
                 _ => is_unreached,

@@ -1,7 +1,7 @@
 //! The clauses of one kind of step, with everything but the inventory worked out.
 
 use super::{Bound, Form, Kind, can_apply};
-use crate::model::{Clause, Direction, Expr, KindId, RuleId, Term, Travel, Verb};
+use crate::model::{Clause, Direction, Expr, KindId, Term, Travel, Verb};
 
 /// All that the rules can tell of a step.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -75,11 +75,5 @@ impl Bound<'_> {
                 on_tile: Some(index),
             })
             .collect()
-    }
-
-    /// A rule that refuses a step whatever is held.
-    pub fn refusal(&self, step: StepKind) -> Option<RuleId> {
-        let clauses = self.step_clauses(step)?;
-        clauses.iter().find(|each| each.always_refuses()).map(|each| each.clause.rule)
     }
 }

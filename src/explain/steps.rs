@@ -1,0 +1,127 @@
+//! The rules as they stand at particular cells.
+//!
+//! The bound table settles only what all the cells of a kind share. A cause is about one step, so the rest is put in
+//! here: the numbers of its two cells, and whatever it reads with `on`. Then only the inventory is left open.
+
+use crate::engine::{Landing, World};
+use crate::model::{Aspect, Cell, Clause, Expr, Outcome, Problem, RuleId, Term, Travel, Verb};
+
+/// The cells that a clause reads without naming them.
+#[derive(Clone, Copy)]
+pub struct Site<'a> {
+    world: &'a World<'a>,
+    here: Cell,
+    next: Cell,
+}
+
+pub fn can_refuse(clause: &Clause) -> bool {
+    matches!(clause.verb, Verb::Needs | Verb::Spends(_))
+}
+
+pub fn reads_cell(term: &Term) -> bool {
+    term.aspect().is_some()
+}
+
+/// The first rule that refuses a step whatever is held.
+pub fn refusal(clauses: &[Clause]) -> Option<RuleId> {
+    let refuses = |clause: &&Clause| clause.verb == Verb::Needs && clause.is_unconditional() && clause.expr.is_false();
+    clauses.iter().find(refuses).map(|clause| clause.rule)
+}
+
+/// The clauses that may apply to a step. `None` if it lands on a tile that blocks.
+pub fn step_clauses(world: &World, landing: Landing) -> Option<Vec<Clause>> {
+    let clauses = world.bound.step_clauses(world.step_kind(landing))?;
+    let settled = clauses.iter().filter_map(|each| Site::of_step(world, landing, each.on_tile).clause(&each.clause));
+    Some(settled.collect())
+}
+
+/// The clauses that may apply on stepping onto a cell, other than the move's.
+pub fn tile_clauses<'a>(world: &'a World, cell: Cell) -> impl Iterator<Item = Clause> + 'a {
+    world.kind(cell).clauses.iter().filter_map(move |clause| Site::at(world, cell).clause(clause))
+}
+
+pub fn goal_at(world: &World, cell: Cell) -> Expr {
+    Site::at(world, cell).expr(&world.kind(cell).goal)
+}
+
+/// The cells that one rule of a step reads with `on`.
+pub fn cells_looked_at(world: &World, landing: Landing, rule: RuleId) -> Vec<Cell> {
+    let table = world.bound.table;
+    let own = match landing.travel {
+        Travel::Way(way) => &table.move_of(way).clauses,
+        Travel::Enter(_) | Travel::Leave => &table.entry,
+    };
+    let on_tile = table.tile_at(world.case, landing.to).clauses.iter().map(|clause| (clause, landing.to));
+    let mut cells = Vec::new();
+    for (clause, here) in own.iter().map(|clause| (clause, landing.from)).chain(on_tile) {
+        if clause.rule == rule {
+            let site = Site { world, here, next: landing.to };
+            site.find_cells_named(&clause.expr, &mut cells);
+            site.find_cells_named(&clause.when, &mut cells);
+        }
+    }
+    cells
+}
+
+impl<'a> Site<'a> {
+    fn at(world: &'a World, here: Cell) -> Self {
+        Self { world, here, next: Cell::OUTSIDE }
+    }
+
+    /// `on_tile` is set for a clause of the tile landed on.
+    pub fn of_step(world: &'a World, landing: Landing, on_tile: Option<usize>) -> Self {
+        Self { world, here: if on_tile.is_some() { landing.to } else { landing.from }, next: landing.to }
+    }
+
+    /// `None` if it can do nothing here.
+    pub fn clause(self, clause: &Clause) -> Option<Clause> {
+        let settled = Clause { expr: self.expr(&clause.expr), when: self.expr(&clause.when), ..*clause };
+        let always_holds = settled.verb == Verb::Needs && settled.expr.constant().is_some_and(|truth| truth != 0);
+        if settled.when.is_false() || always_holds { None } else { Some(settled) }
+    }
+
+    /// Most conditions read no inventory, and working those out whole is quicker than rewriting them.
+    fn expr(self, expr: &Expr) -> Expr {
+        if expr.reads(|term| !reads_cell(term)) {
+            return self.with_cells_read(expr).substitute(&mut |&term| Expr::Term(term));
+        }
+        self.eval(expr).map_or_else(|_| expr.clone(), Expr::Number)
+    }
+
+    /// What fails is left as it is, and so counts as unknown.
+    fn with_cells_read(self, expr: &Expr) -> Expr {
+        match self.eval(expr) {
+            Ok(number) => Expr::Number(number),
+            Err(_) => expr.map(|&term| Expr::Term(term), |part| self.with_cells_read(part)),
+        }
+    }
+
+    /// It fails if it comes to a term that reads the play.
+    fn eval(self, expr: &Expr) -> Outcome {
+        let (world, table) = (self.world, self.world.bound.table);
+        expr.eval_on_grid(&|term, coordinates| {
+            let cell = match coordinates {
+                Some(coordinates) => world.topology.cell_at(coordinates),
+                None if matches!(term, Term::Next(_)) => self.next,
+                None => self.here,
+            };
+            match term.aspect() {
+                Some(field @ Aspect::Field(_)) => world.eval_at(&Expr::Term(Term::Here(field)), cell),
+                Some(aspect) => table.aspect(world.case, aspect, cell),
+                None => world.case.read(term).ok_or(Problem::Overflow),
+            }
+        })
+    }
+
+    fn find_cells_named(self, expr: &Expr, cells: &mut Vec<Cell>) {
+        if let Expr::On(_, coordinates) = expr
+            && let [Ok(row), Ok(column)] = coordinates.each_ref().map(|part| self.eval(part))
+        {
+            let cell = self.world.topology.cell_at([row, column]);
+            if !cell.is_outside() && !cells.contains(&cell) {
+                cells.push(cell);
+            }
+        }
+        expr.for_each_child(|part| self.find_cells_named(part, cells));
+    }
+}

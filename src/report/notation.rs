@@ -1,0 +1,192 @@
+//! Compiled expressions and clauses, written as a rules file would.
+
+use crate::model::{
+    Arithmetic, Aspect, Clause, Comparison, Expr, Glyph, InputId, Place, Stock, Table, Term, Verb, symbol_list,
+};
+
+#[derive(Clone, Copy)]
+pub struct Writer<'a> {
+    pub table: &'a Table,
+    /// The one glyph to which the rules apply, whose value and ordinal are then put in.
+    pub glyph: Option<Glyph>,
+    /// The names of the numbers that a `lines` reads, after `index`.
+    pub locals: &'a [&'a str],
+}
+
+/// How tightly an expression binds. A part that does not bind more tightly than the whole needs brackets.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Precedence {
+    If,
+    Or,
+    And,
+    Not,
+    Comparison,
+    Sum,
+    Product,
+    Negation,
+    On,
+    Term,
+}
+
+/// The coordinates that have taken the place of here, where a `let` is used under `on`.
+fn coordinates_in<'a>(body: &'a Expr, definition: &Expr) -> Option<&'a [Expr; 2]> {
+    if let (Expr::On(_, cell), Expr::Term(Term::Here(_))) = (body, definition) {
+        return Some(cell);
+    }
+    let (mut used, mut defined) = (Vec::new(), Vec::new());
+    body.for_each_child(|part| used.push(part));
+    definition.for_each_child(|part| defined.push(part));
+    used.into_iter().zip(defined).find_map(|(used, defined)| coordinates_in(used, defined))
+}
+
+impl<'a> Writer<'a> {
+    pub fn new(table: &'a Table) -> Self {
+        Self { table, glyph: None, locals: &[] }
+    }
+
+    pub fn stock(&self, stock: Stock) -> String {
+        let stock = self.glyph.map_or(stock, |glyph| stock.at(glyph.ordinal));
+        let name = self.table.name_stock(stock).replace(" `", "[").replace('`', "]");
+        if let Stock::Matching(_) = stock { format!("matching {name}") } else { name }
+    }
+
+    pub fn place(&self, place: &Place) -> String {
+        match place {
+            Place::Tile(tile) => self.table.tiles[tile.index()].name.clone(),
+            Place::Glyph(glyph) => symbol_list([self.table.glyphs.get(*glyph).symbol]),
+            Place::Border => "border".into(),
+            Place::Outside => "outside".into(),
+            Place::Cell(pair) => self.pair(pair),
+            Place::Where(condition) if *condition == Expr::TRUE => "cell".into(),
+            Place::Where(condition) => format!("({})", self.expr(condition)),
+        }
+    }
+
+    pub fn pair(&self, [first, second]: &[Expr; 2]) -> String {
+        format!("({}, {})", self.expr(first), self.expr(second))
+    }
+
+    fn term(&self, term: &Term) -> String {
+        match *term {
+            Term::Held(stock) => self.stock(stock),
+            Term::All(stock) => format!("all {}", self.stock(stock)),
+            Term::Input(input) | Term::IsGiven(input) => self.table.inputs[input.index()].clone(),
+            Term::Local(index) => self.locals[index as usize].into(),
+            Term::Here(Aspect::Value) => self.glyph.map_or("value".into(), |glyph| glyph.value.to_string()),
+            Term::Here(aspect) | Term::Elsewhere(aspect) => self.aspect(aspect),
+            Term::Next(aspect) => format!("next {}", self.aspect(aspect)),
+            Term::Heading(direction) => format!("heading {}", direction.name()),
+            Term::Answer => "answer".into(),
+            Term::Case => "case".into(),
+        }
+    }
+
+    fn aspect(&self, aspect: Aspect) -> String {
+        match aspect {
+            Aspect::Value => "value".into(),
+            Aspect::Row => "row".into(),
+            Aspect::Column => "column".into(),
+            Aspect::At(place) => format!("at {}", self.place(&self.table.places[place.index()].0)),
+            Aspect::Near(tile) => format!("near {}", self.table.tiles[tile.index()].name),
+            Aspect::Field(_) => unreachable!("only the engine has fields"),
+        }
+    }
+
+    pub fn expr(&self, expr: &Expr) -> String {
+        self.written(expr).0
+    }
+
+    /// The N of a clause.
+    pub fn amount(&self, expr: &Expr) -> String {
+        let text = self.expr(expr);
+        let is_term = matches!(expr, Expr::Term(Term::Held(_) | Term::Here(Aspect::Row | Aspect::Column)));
+        if is_term || text.contains([' ', '(']) { format!("({text})") } else { text }
+    }
+
+    fn written(&self, expr: &Expr) -> (String, Precedence) {
+        let part = |part: &Expr, whole: Precedence| match self.written(part) {
+            (text, own) if own > whole => text,
+            (text, _) => format!("({text})"),
+        };
+        let joined = |parts: &[Expr], word: &str, whole: Precedence| {
+            (parts.iter().map(|each| part(each, whole)).collect::<Vec<_>>().join(&format!(" {word} ")), whole)
+        };
+        let call = |name: &str, parts: &[Expr]| {
+            (
+                format!("{name}({})", parts.iter().map(|part| self.expr(part)).collect::<Vec<_>>().join(", ")),
+                Precedence::Term,
+            )
+        };
+        match expr {
+            Expr::Number(number) => (number.to_string(), Precedence::Term),
+            Expr::Never => ("never".into(), Precedence::Term),
+            Expr::Term(term) => (self.term(term), Precedence::Term),
+            Expr::On(term, cell) => (format!("{} on {}", self.term(term), self.pair(cell)), Precedence::On),
+            Expr::Abs(inner) => call("abs", std::slice::from_ref(inner)),
+            Expr::Min(parts) => call("min", parts),
+            Expr::Max(parts) => call("max", parts),
+            Expr::If(parts) => match &**parts {
+                [Expr::Term(Term::IsGiven(id)), _, body] => self.use_of_let(*id, body),
+                [condition, then, otherwise] => (
+                    format!(
+                        "if {} then {} else {}",
+                        part(condition, Precedence::If),
+                        part(then, Precedence::If),
+                        self.expr(otherwise)
+                    ),
+                    Precedence::If,
+                ),
+            },
+            Expr::Not(inner) => (format!("not {}", part(inner, Precedence::Not)), Precedence::Not),
+            Expr::Negate(inner) => (format!("-{}", part(inner, Precedence::Negation)), Precedence::Negation),
+            Expr::Compare(test, sides) => {
+                joined(&sides[..], Comparison::SYMBOLS[*test as usize].1, Precedence::Comparison)
+            }
+            Expr::Chain(first, rest) => {
+                let is_sum = matches!(rest.first(), Some((Arithmetic::Add | Arithmetic::Subtract, _)));
+                let whole = if is_sum { Precedence::Sum } else { Precedence::Product };
+                let text = rest.iter().fold(part(first, whole), |text, (operator, operand)| {
+                    format!("{text} {} {}", Arithmetic::SYMBOLS[*operator as usize].1, part(operand, whole))
+                });
+                (text, whole)
+            }
+            Expr::And(parts) => joined(parts, "and", Precedence::And),
+            Expr::Or(parts) => joined(parts, "or", Precedence::Or),
+        }
+    }
+
+    /// A `let` goes by its name. `next` and `on` have been pushed down into its body, so they are taken out again.
+    fn use_of_let(&self, id: InputId, body: &Expr) -> (String, Precedence) {
+        let name = &self.table.inputs[id.index()];
+        let definition = &self.table.lets[id.index() - self.table.first_let.index()];
+        let is_moved_by = |moved: &dyn Fn(Aspect) -> Expr| {
+            *body
+                == definition
+                    .replace(&|&term| if let Term::Here(aspect) = term { moved(aspect) } else { Expr::Term(term) })
+        };
+        let is_on = |cell: &[Expr; 2]| is_moved_by(&|aspect| Expr::On(Term::Elsewhere(aspect), Box::new(cell.clone())));
+        if body == definition {
+            (name.clone(), Precedence::Term)
+        } else if is_moved_by(&|aspect| Expr::Term(Term::Next(aspect))) {
+            (format!("next {name}"), Precedence::Term)
+        } else if let Some(cell) = coordinates_in(body, definition).filter(|cell| is_on(cell)) {
+            (format!("{name} on {}", self.pair(cell)), Precedence::On)
+        } else {
+            self.written(body)
+        }
+    }
+
+    pub fn clause(&self, clause: &Clause) -> String {
+        let expr = self.expr(&clause.expr);
+        let amount = self.amount(&clause.expr);
+        let action = match clause.verb {
+            Verb::Needs | Verb::Costs => expr,
+            Verb::Gives(stock) => format!("gives {amount} {}", self.stock(stock)),
+            Verb::Spends(stock) => format!("spends {amount} {}", self.stock(stock)),
+            Verb::Sets(stock) => format!("sets {} to {expr}", self.stock(stock)),
+            Verb::Toggles(stock) => format!("toggles {}", self.stock(stock)),
+        };
+        let when = if clause.is_unconditional() { String::new() } else { format!(" if {}", self.expr(&clause.when)) };
+        format!("{}{action}{when}", if clause.once { "once " } else { "" })
+    }
+}
