@@ -1,7 +1,6 @@
 //! Looks at the lines ahead, moves over blank ones, and gives up on a stream that cannot be read.
 
 use super::lines::Trouble;
-use super::numbers::count_in;
 use super::{Lost, Reader};
 use crate::diagnostic::{Code, Diagnostic, Excerpt};
 use crate::model::Part;
@@ -23,20 +22,28 @@ impl<R: Read> Reader<'_, R> {
     /// Whether a line could be this part of a case.
     pub(super) fn fits(&self, part: usize, line: usize) -> bool {
         match &self.layout.parts[part] {
-            Part::Numbers(fields, _) => count_in(self.lines.get(line)) == Some(fields.len()),
+            Part::Numbers(fields, _) => self.may_give(&self.names_of(fields), line),
             Part::Holding { item, none, .. } => self.is_holding(*item, none, line),
-            Part::Filled { .. } | Part::Lines { .. } | Part::Put(_) => todo!("STOPGAP"),
+            Part::Lines { fields, .. } => {
+                self.may_give(&fields.iter().map(|field| field.name.as_str()).collect::<Vec<_>>(), line)
+            }
+            Part::Filled { .. } | Part::Put(_) => {
+                self.layout.read_part_after(part).is_some_and(|next| self.fits(next, line))
+            }
             Part::Grid(_) => self.is_row_like(line),
         }
     }
 
     /// Whether a line could be what follows this part, in this case or the next.
     pub(super) fn fits_after(&self, part: usize, line: usize) -> bool {
-        if self.is_last_part(part) { self.may_open_case(line) } else { self.fits(part + 1, line) }
+        let Some(next) = self.layout.read_part_after(part) else { return self.may_open_case(line) };
+        let may_be_absent = matches!(self.layout.parts[next], Part::Lines { .. });
+        self.fits(next, line) || may_be_absent && self.fits_after(next, line)
     }
 
+    /// Whether nothing more of the case is read after this part.
     pub(super) fn is_last_part(&self, part: usize) -> bool {
-        part + 1 == self.layout.parts.len()
+        self.layout.read_part_after(part).is_none()
     }
 
     /// The first line that is not blank, from `first` on and not far away.
@@ -94,9 +101,14 @@ impl<R: Read> Reader<'_, R> {
 
     pub(super) fn skip_while(&mut self, allowed: usize, is_blank: impl Fn(&[u8]) -> bool) -> Result<bool, Lost> {
         self.findings.check_patience(self.lines.distance())?;
-        for blanks in 0..=MAX_BLANK_LINES {
+        let mut blanks = 0;
+        for _ in 0..=MAX_BLANK_LINES {
             if !self.lines.load(0) {
                 return self.check_stream().map(|()| false);
+            }
+            if self.lines.is_comment(0) {
+                self.pass_line_of_json();
+                continue;
             }
             let text = self.trimmed(0);
             if !is_blank(text) {
@@ -106,6 +118,7 @@ impl<R: Read> Reader<'_, R> {
             if self.options.strict && (blanks >= allowed || !text.is_empty() || allowed == 1 && !self.lines.load(1)) {
                 self.strict_blank_line();
             }
+            blanks += 1;
             self.lines.advance();
         }
         let message = format!("there are more than {MAX_BLANK_LINES} blank lines in a row");

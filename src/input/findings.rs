@@ -11,6 +11,7 @@ pub enum Mistake {
     /// Any fault with this code.
     Any(Code),
     UnknownGlyph(char),
+    UnknownNumber(i64),
     BadHeldGlyph(char),
     LongCell,
 }
@@ -31,6 +32,8 @@ pub struct Findings {
     was_cut_short: bool,
     /// The first line that was found not to be UTF-8.
     badly_encoded_line: Option<u64>,
+    /// The last line that was looked at for that.
+    checked_line: u64,
 }
 
 impl Findings {
@@ -57,7 +60,8 @@ impl Findings {
 
     /// Looks at a line that may be blamed. In a legacy encoding it could be blamed for anything, and not for that.
     pub fn check_encoding(&mut self, line: u64, text: &[u8]) {
-        if self.badly_encoded_line.is_none() && str::from_utf8(text).is_err() {
+        let is_new = std::mem::replace(&mut self.checked_line, line) != line;
+        if is_new && self.badly_encoded_line.is_none() && str::from_utf8(text).is_err() {
             self.badly_encoded_line = Some(line);
         }
     }

@@ -1,10 +1,10 @@
 //! Finishes a case whose parts were all good: gives it its values, and checks its size and its start.
 
 use super::alphabet::symbols;
-use super::{Reader, cell_excerpt, fault};
+use super::{Reader, building, cell_excerpt, fault};
 use crate::diagnostic::words::{count, quote};
 use crate::diagnostic::{Code, Diagnostic};
-use crate::model::{Case, Cell, InputId, Place, PlaceId};
+use crate::model::{Case, Cell, Place, PlaceId};
 use std::io::Read;
 
 impl<R: Read> Reader<'_, R> {
@@ -13,6 +13,11 @@ impl<R: Read> Reader<'_, R> {
         self.set_values(case)?;
         let table = &self.rules.table;
         if let Some(place) = table.start.place() {
+            if let (Place::Where(condition), rule) = &table.places[place.index()] {
+                for (cell, holds) in table.try_cells(condition, case, &[]) {
+                    holds.map_err(|problem| fault(self.rules, case, &problem.at(*rule, cell)))?;
+                }
+            }
             let mut cells = table.cells_at(place, case).map_err(|error| fault(self.rules, case, &error))?;
             if cells.next().is_none() {
                 return Err(self.no_start(place, case));
@@ -23,7 +28,8 @@ impl<R: Read> Reader<'_, R> {
 
     /// A size may be stated after the grid, too late to lead the reading.
     fn check_stated_size(&self, case: &Case) -> Result<(), Diagnostic> {
-        for (name, stated, actual) in [("height", &self.height, case.height()), ("width", &self.width, case.width())] {
+        let size = case.origin.size;
+        for (name, stated, actual) in [("height", &self.height, size.height), ("width", &self.width, size.width)] {
             if stated.value.is_some_and(|value| value != actual) {
                 let message =
                     format!("the grid of case {} has a {name} of {actual}, which is not the size stated", self.number);
@@ -36,22 +42,18 @@ impl<R: Read> Reader<'_, R> {
 
     fn set_values(&self, case: &mut Case) -> Result<(), Diagnostic> {
         let table = &self.rules.table;
-        case.values[InputId::HEIGHT.index()] = case.height() as i64;
-        case.values[InputId::WIDTH.index()] = case.width() as i64;
+        building::set_size_names(case);
         if self.options.bare
             && let Some(size) = table.input_named("size")
+            && !table.is_let(size)
+            && !case.given.contains(&size)
         {
             case.values[size.index()] = case.height() as i64;
-            let is_given = self.options.values.iter().any(|&(input, _)| input == size);
-            if case.height() != case.width() && table.inputs_read()[size.index()] && !is_given {
+            if case.height() != case.width() && table.inputs_read()[size.index()] {
                 return Err(Diagnostic::new(Code::MissingValue, "the rules read `size`, but this grid is not square")
                     .label(cell_excerpt(table, case, Cell(0)), "in this grid")
                     .advise("give it a value, as in `--set size=5`"));
             }
-        }
-        for &(input, value) in &self.options.values {
-            case.values[input.index()] = value;
-            case.given.push(input);
         }
         Ok(())
     }
@@ -61,14 +63,14 @@ impl<R: Read> Reader<'_, R> {
         let (missing, help) = match &table.places[place.index()] {
             (Place::Tile(tile), _) => {
                 let tile = &table.tiles[tile.index()];
-                let help = format!("put {} where the play begins", symbols(table, &tile.glyphs));
+                let help = format!("put {} where the play begins", table.listing(tile));
                 (format!("it has no {} tile", quote(&tile.name)), help)
             }
             (Place::Glyph(glyph), _) => {
                 (format!("it has no {}", symbols(table, &[*glyph])), "put one where the play begins".into())
             }
-            (Place::Cell(coordinates), rule) => {
-                let [row, column] = coordinates.each_ref().map(|expr| case.eval(expr, *rule).unwrap_or_default());
+            (Place::Cell(coordinates), _) => {
+                let [row, column] = table.coordinates(coordinates, case, &[]).unwrap_or_default();
                 let size = format!("{} of {}", count(case.height(), "row"), count(case.width(), "cell"));
                 let help = format!("the grid has {size}, counted here from 1");
                 (format!("row {row}, column {column} is off the grid"), help)

@@ -8,7 +8,7 @@ use crate::model::{Framing, GridStyle, Part};
 use std::io::Read;
 
 pub const SECOND_JSON_GRID: &str =
-    "to read several grids, each on lines of its own, put `cases until end` first in the `input` block of the rules";
+    "to read several grids, put `cases until end` first in the `input` block of the rules";
 
 impl<R: Read> Reader<'_, R> {
     /// Moves to the first line of the next case, and says whether there is one.
@@ -24,9 +24,9 @@ impl<R: Read> Reader<'_, R> {
         let has_content =
             if self.case_opens_with_grid() { self.skip_blank(blanks)? } else { self.skip_spaces(blanks)? };
         if self.expects_another_case() {
-            if !has_content {
+            if !has_content && !self.may_be_empty() {
                 self.check_early_end();
-            } else if self.is_closing_zeros(0) {
+            } else if has_content && self.is_closing_zeros(0) {
                 self.check_strict_numbers();
                 self.pass_line();
             } else {
@@ -51,8 +51,24 @@ impl<R: Read> Reader<'_, R> {
         matches!(self.layout.parts[0], Part::Grid(_))
     }
 
+    /// Whether a file with nothing in it may be a case.
+    pub(super) fn may_be_empty(&self) -> bool {
+        let may_read_nothing = |part: &Part| !part.is_read() || matches!(part, Part::Lines { .. });
+        self.layout.framing == Framing::Single && self.layout.parts.iter().all(may_read_nothing)
+    }
+
+    /// Reading on would find such cases without end.
+    pub(super) fn case_reads_nothing(&mut self) -> Lost {
+        let error = Diagnostic::new(Code::TrailingText, "no part of a case reads this line");
+        let here = self.whole_line();
+        self.give_up(error.label(here, "expected the end of the file").advise(self.layout_advice()))
+    }
+
     fn is_closing_zeros(&self, line: usize) -> bool {
-        self.layout.framing == Framing::UntilZeros && are_zeros(self.lines.get(line))
+        let (Framing::UntilZeros, Part::Numbers(fields, _)) = (self.layout.framing, &self.layout.parts[0]) else {
+            return false;
+        };
+        are_zeros(self.lines.get(line), &self.names_of(fields))
     }
 
     /// Whether a line could be the first of another case, or the closing zeros.
@@ -65,12 +81,22 @@ impl<R: Read> Reader<'_, R> {
     pub(super) fn layout_advice(&self) -> String {
         let table = &self.rules.table;
         let describe = |part: &Part| match part {
-            Part::Numbers(fields, _) => format!("a line {}", quote(self.names_of(fields).join(" "))),
-            Part::Filled { .. } | Part::Lines { .. } | Part::Put(_) => todo!("STOPGAP"),
-            Part::Grid(_) => "the grid".into(),
-            Part::Holding { item, .. } => format!("a line of each {} held", quote(&table.items[item.index()].name)),
+            Part::Numbers(fields, _) => Some(format!("a line {}", quote(self.names_of(fields).join(" ")))),
+            Part::Lines { count, fields, .. } => {
+                let names: Vec<&str> = fields.iter().map(|field| field.name.as_str()).collect();
+                let end = if count.is_none() { " up to a blank one" } else { "" };
+                Some(format!("lines {}{end}", quote(names.join(" "))))
+            }
+            Part::Filled { .. } | Part::Put(_) => None,
+            Part::Grid(_) => Some("the grid".into()),
+            Part::Holding { item, .. } => {
+                Some(format!("a line of each {} held", quote(&table.items[item.index()].name)))
+            }
         };
-        let parts: Vec<String> = self.layout.parts.iter().take(12).map(describe).collect();
+        let mut parts: Vec<String> = self.layout.parts.iter().filter_map(describe).take(12).collect();
+        if parts.is_empty() {
+            parts.push("nothing".into());
+        }
         let framing = match self.layout.framing {
             Framing::Single => "",
             Framing::Counted(_) => "the number of cases, and for each case ",
@@ -124,7 +150,14 @@ impl<R: Read> Reader<'_, R> {
             return more_follows("the closing line of zeros").advise("move the zeros to the end, or remove the rest");
         }
         let error = more_follows("the last case");
-        if self.layout.grid_is_open_ended() {
+        let last_part = self.layout.parts.iter().rfind(|part| part.is_read());
+        if let Some(Part::Lines { count, .. }) = last_part {
+            let help = match count {
+                Some(_) => "raise the number of lines, or remove the rest",
+                None => "a blank line or a comment ends `lines all`; remove it to go on with the lines",
+            };
+            error.advise(help).advise(self.layout_advice())
+        } else if self.layout.grid_is_open_ended() {
             error.advise(
                 "a blank line ends a grid; remove it to make these rows part of the grid, or give each grid its own file",
             )

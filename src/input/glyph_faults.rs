@@ -1,6 +1,5 @@
 //! Characters that are no tile's glyph, and why they might be there.
 
-use super::alphabet::symbols;
 use super::findings::Mistake;
 use super::{Reader, cell_label, legend};
 use crate::compile::{Rules, bundled};
@@ -48,12 +47,14 @@ impl<R: Read> Reader<'_, R> {
         let all = table.glyphs.iter().filter_map(|(_, glyph)| glyph.symbol.character());
         if symbol == char::REPLACEMENT_CHARACTER {
             SAVE_AS_UTF8.into()
+        } else if self.alphabet.has_wide_cells() && matches!(symbol, '−' | '–' | '－') {
+            "it looks like the minus sign `-`; type that instead".into()
         } else if is_invisible(symbol) {
             "delete it, or type the row again".into()
         } else if WALL_LIKE.contains(symbol)
             && let Some(wall) = table.tiles.iter().find(|tile| tile.blocks)
         {
-            format!("in this ruleset a {} is {}\n{tiles}", quote(&wall.name), symbols(table, &wall.glyphs))
+            format!("in this ruleset a {} is {}\n{tiles}", quote(&wall.name), table.listing(wall))
         } else if !symbol.is_ascii()
             && let Some(advice) = look_alike(symbol, all).and_then(suggest)
         {
@@ -68,7 +69,7 @@ impl<R: Read> Reader<'_, R> {
     /// Several foreign glyphs are one mistake if the whole first grid is right for a bundled ruleset.
     pub(super) fn recognise_other_legend(&mut self, case: &Case) {
         let foreign = self.findings.unknown_glyphs();
-        if foreign.len() < 2 || self.number > 1 {
+        if foreign.len() < 2 || self.number > 1 || self.alphabet.has_wide_cells() {
             return;
         }
         let table = &self.rules.table;

@@ -1,10 +1,10 @@
 //! Reads a grid of text rows, and decides where it really ends, which need not be where its header says.
 
 use super::shape_faults::Outline;
-use super::{Lost, Reader};
+use super::{Lost, Reader, building};
 use crate::diagnostic::{Code, Diagnostic};
-use crate::model::{Case, Cells, Framing, GridStyle, Position};
-use crate::support::limits::MAX_CELLS;
+use crate::model::{Case, Cells, Framing, GlyphId, GridStyle, Position};
+use crate::support::limits::{MAX_BYTES_PER_CELL, MAX_CELLS};
 use std::io::Read;
 
 /// Enough to spare most cases any regrowth, and too little for a false header to matter.
@@ -26,9 +26,9 @@ impl<R: Read> Reader<'_, R> {
         }
         self.expect_rows(self.width.value);
         let errors = self.findings.errors();
-        let mut outline = Outline::new(self.width.value);
+        let mut outline = Outline::new(self.width.value, self.padding());
         let read = match self.alphabet.style {
-            GridStyle::Json => self.json_rows(&mut outline, case),
+            GridStyle::Json => self.json_rows(part, &mut outline, case),
             GridStyle::Packed | GridStyle::Spaced => self.text_rows(part, &mut outline, case),
         };
         if self.findings.errors() > errors {
@@ -37,13 +37,39 @@ impl<R: Read> Reader<'_, R> {
         case.grid.topology.height = outline.rows;
         case.grid.topology.width = outline.width.unwrap_or(0);
         outline.was_abandoned = read.is_err();
+        let padding = outline.padding;
+        case.origin.row_ends = std::mem::take(&mut outline.row_ends);
         let judged = self.judge_shape(part, outline);
-        read.and(judged)
+        read.and(judged)?;
+        if self.findings.errors() > errors || self.size_is_lost {
+            return Ok(());
+        }
+        if let Some(padding) = padding
+            && !case.origin.row_ends.is_empty()
+            && let Err(limit) =
+                self.metered(|meter| building::pad(&mut case.grid, &case.origin.row_ends, padding, meter))
+        {
+            return Err(self.out_of_allowance(limit, self.end_of_file()));
+        }
+        self.accept_grid(case)
+    }
+
+    /// What fills a short row: the glyph after `padded`, or else a space that is a cell.
+    fn padding(&self) -> Option<GlyphId> {
+        let takes_spaces = self.alphabet.style != GridStyle::Spaced && !self.options.strict;
+        self.layout.padding.or(if takes_spaces { self.alphabet.glyphs.find(' ') } else { None })
+    }
+
+    /// What the spaces before a row are, if they are cells though the space is no glyph.
+    pub(super) fn indentation_glyph(&self) -> Option<GlyphId> {
+        let is_drawn = self.alphabet.style == GridStyle::Packed && !self.alphabet.glyphs.has(' ');
+        if is_drawn { self.layout.padding } else { None }
     }
 
     /// Lets lines be as long as a row may be.
     pub(super) fn expect_rows(&mut self, width: Option<usize>) {
         let (cells, bytes_per_cell) = match self.alphabet.style {
+            GridStyle::Spaced if self.alphabet.has_wide_cells() => (width, MAX_BYTES_PER_CELL),
             GridStyle::Packed if self.alphabet.glyphs.listed_count() <= 128 => (width, 1),
             GridStyle::Packed | GridStyle::Spaced => (width, 6),
             GridStyle::Json => (None, 6),
@@ -55,7 +81,7 @@ impl<R: Read> Reader<'_, R> {
         let ends_at_blank = self.layout.grid_is_open_ended();
         let mut is_double_spaced = false;
         loop {
-            if self.alphabet.style == GridStyle::Packed && !is_double_spaced {
+            if self.alphabet.style == GridStyle::Packed && !is_double_spaced && outline.row_ends.is_empty() {
                 self.bulk_rows(outline, case)?;
             }
             self.check_area(outline)?;
@@ -76,7 +102,7 @@ impl<R: Read> Reader<'_, R> {
                 outline.met_end = true;
                 return Ok(());
             }
-            if self.clean_row(outline, case)? {
+            if self.clean_row(part, outline, case)? {
                 continue;
             }
             if self.is_past_the_grid(part, outline) {
@@ -119,23 +145,57 @@ impl<R: Read> Reader<'_, R> {
     }
 
     /// Takes the next line if it is a row with nothing wrong, and says whether it was.
-    fn clean_row(&mut self, outline: &mut Outline, case: &mut Case) -> Result<bool, Lost> {
+    fn clean_row(&mut self, part: usize, outline: &mut Outline, case: &mut Case) -> Result<bool, Lost> {
         let before = case.grid.cells.len();
-        let is_all_glyphs = self.alphabet.decode(self.trimmed(0), &mut case.grid.cells);
+        let indentation = self.alphabet.indent(self.lines.get(0));
+        let mut indent = indentation.chars().count();
+        if let Some(glyph) = self.indentation_glyph() {
+            // Nothing says how many cells a tab stands for.
+            if indentation.contains('\t') {
+                return Ok(false);
+            }
+            case.grid.cells.resize(before + std::mem::take(&mut indent), glyph.0);
+        }
+        let is_regular = !self.alphabet.has_wide_cells() && self.alphabet.decode(self.trimmed(0), &mut case.grid.cells);
+        let are_words = !is_regular && self.alphabet.style == GridStyle::Spaced && {
+            case.grid.cells.truncate(before);
+            self.decode_words(outline.rows, case)?
+        };
         let length = case.grid.cells.len() - before;
-        if !is_all_glyphs || outline.width.is_some_and(|width| width != length) {
+        if !(is_regular || are_words) || !self.may_be_row(length, part, outline) {
             case.grid.cells.truncate(before);
             return Ok(false);
         }
-        let indent = self.alphabet.indent(self.lines.get(0)).chars().count();
-        self.note_origin((outline.rows, 0), indent, case)?;
-        self.check_indent(indent, outline);
+        if are_words {
+            self.check_words();
+        } else {
+            self.note_origin((outline.rows, 0), indent, case)?;
+            self.check_indent(indent, outline);
+        }
         if outline.width.is_none() {
             outline.set_width(length, self.whole_line());
         }
-        outline.add_good_rows(1);
-        self.pass_line();
+        self.add_admitted_row(length, outline)?;
+        if self.indentation_glyph().is_some() {
+            self.pass_padded_row();
+        } else {
+            self.pass_line();
+        }
         Ok(true)
+    }
+
+    /// Whether the next line, which is so many good cells, is a row. Unless the rules say `padded`, one of another length
+    /// is sooner what follows a grid that has no stated height.
+    fn may_be_row(&self, length: usize, part: usize, outline: &Outline) -> bool {
+        let is_sure = outline.width.is_none_or(|width| width == length) || self.layout.padding.is_some();
+        let may_follow =
+            || self.layout.grid_is_open_ended() && self.fits_after(part, 0) && !self.trimmed(0).trim_ascii().is_empty();
+        outline.admits(length) && (is_sure || !may_follow())
+    }
+
+    #[inline]
+    pub(super) fn add_admitted_row(&mut self, length: usize, outline: &mut Outline) -> Result<(), Lost> {
+        outline.add_admitted_row(length, &mut self.lines.meter).map_err(|_| self.out_of_memory(self.end_of_file()))
     }
 
     /// Notes that a cell stands in the next line, after `skip` characters.
@@ -146,7 +206,13 @@ impl<R: Read> Reader<'_, R> {
             GridStyle::Spaced => Some(2),
             GridStyle::Json => None,
         };
-        if case.origin.note(cell, self.lines.position(skip), pitch, &mut self.lines.meter).is_err() {
+        let position = self.lines.position(skip);
+        let noted = if self.alphabet.has_wide_cells() {
+            case.origin.note_next(position, &mut self.lines.meter)
+        } else {
+            case.origin.note(cell, position, pitch, &mut self.lines.meter)
+        };
+        if noted.is_err() {
             let here = self.excerpt(skip, 1);
             return Err(self.out_of_memory(here));
         }
@@ -203,10 +269,10 @@ impl<R: Read> Reader<'_, R> {
         // It is a bad row after all if the grid goes on below it, or if what it might be comes next.
         let Some(below) = self.content_from(1) else { return true };
         let grid_goes_on = self.is_as_long_as_last_row(below, outline) && self.is_row_like(below);
-        if self.is_last_part(part) {
+        let Some(next_part) = self.layout.read_part_after(part) else {
             return !grid_goes_on || !self.is_row_like(0);
-        }
-        let next_part_is_below = self.fits_after(part, below) && !self.fits_after(part + 1, below);
+        };
+        let next_part_is_below = self.fits_after(part, below) && !self.fits_after(next_part, below);
         !grid_goes_on && !next_part_is_below
     }
 
@@ -221,7 +287,7 @@ impl<R: Read> Reader<'_, R> {
             if outline.first_extra.is_none() {
                 outline.first_extra = Some(self.whole_line());
             }
-            if !self.clean_row(outline, case)? {
+            if !self.clean_row(part, outline, case)? {
                 self.faulty_row(outline, case)?;
             }
             if outline.rows > 2 * self.height.value.max(self.width.value).unwrap_or(0) + MOST_EXTRA_ROWS {
@@ -233,7 +299,8 @@ impl<R: Read> Reader<'_, R> {
 
     fn extra_row_follows(&mut self, part: usize, outline: &Outline) -> bool {
         let is_like_the_rows = |this: &Self, line: usize| {
-            this.is_row_like(line) && (outline.is_uneven() || this.is_as_long_as_last_row(line, outline))
+            this.is_row_like(line)
+                && (outline.is_uneven() || !outline.row_ends.is_empty() || this.is_as_long_as_last_row(line, outline))
         };
         let case_is_done = self.is_last_part(part) && !outline.is_uneven();
         let next = if case_is_done { self.arrived_content_from(0) } else { self.content_from(0) };

@@ -5,11 +5,12 @@
 
 use super::alphabet::is_space;
 use super::framing::SECOND_JSON_GRID;
+use super::numbers::{Token, is_number, parse_number};
 use super::shape_faults::Outline;
 use super::{Lost, Reader};
-use crate::diagnostic::words::describe;
+use crate::diagnostic::words::{describe, quote as quoted};
 use crate::diagnostic::{Code, Diagnostic, characters};
-use crate::model::{Case, Framing};
+use crate::model::{Case, Framing, Position};
 use serde::de::{self, DeserializeSeed, Deserializer, IgnoredAny, SeqAccess, Visitor};
 use std::cell::RefCell;
 use std::io::{self, Read};
@@ -26,8 +27,9 @@ enum Element {
 }
 
 impl Element {
-    fn description(self) -> &'static str {
+    fn description(self, has_numbers: bool) -> &'static str {
         match self {
+            Self::Cell if has_numbers => "a cell, as a whole number or in double quotes",
             Self::Grid => "`[` to open the grid",
             Self::Row => "a row, in double quotes or square brackets",
             Self::Cell => "a cell, as a digit or in double quotes",
@@ -62,16 +64,32 @@ struct Feed<'s, 'a, 'r, R>(&'s RefCell<Scan<'a, 'r, R>>);
 struct Expected<'s, 'a, 'r, R>(Element, &'s RefCell<Scan<'a, 'r, R>>);
 
 impl<R: Read> Reader<'_, R> {
-    pub(super) fn json_rows(&mut self, outline: &mut Outline, case: &mut Case) -> Result<(), Lost> {
+    pub(super) fn json_rows(&mut self, part: usize, outline: &mut Outline, case: &mut Case) -> Result<(), Lost> {
         let (last, next) = Default::default();
         let mut scan = Scan { reader: self, outline, case, last, next, is_in_string: false, column: 0, is_lost: false };
         scan.begin_line()?;
+        while !scan.reader.pass_grid_labels() {
+            scan.begin_line()?;
+        }
         scan.last = scan.find_content().unwrap_or_default();
         let scan = RefCell::new(scan);
         let mut parser = serde_json::Deserializer::from_reader(Feed(&scan));
         Expected(Element::Grid, &scan).deserialize(&mut parser).map_err(|_| Lost)?;
-        scan.into_inner().end_grid()
+        scan.into_inner().end_grid(part)
     }
+}
+
+/// The bytes of the sign and digits that a text starts with.
+#[inline]
+fn number_length(text: &[u8]) -> usize {
+    let sign = usize::from(text.first() == Some(&b'-'));
+    sign + text[sign..].iter().take_while(|byte| byte.is_ascii_digit()).count()
+}
+
+/// Whether a sign and digits are a number as JSON has them.
+#[inline]
+fn is_json_integer(text: &[u8]) -> bool {
+    !matches!(text, [] | [b'-'] | [b'0', _, ..] | [b'-', b'0', _, ..])
 }
 
 impl<R: Read> Read for Feed<'_, '_, '_, R> {
@@ -100,7 +118,16 @@ impl<'de, R: Read> DeserializeSeed<'de> for Expected<'_, '_, '_, R> {
     fn deserialize<D: Deserializer<'de>>(self, parser: D) -> Result<(), D::Error> {
         let Self(element, scan) = self;
         let first = scan.borrow().last_byte();
+        let has_numbers = scan.borrow().has_numbers();
         match (element, first) {
+            (Element::Row, Some(b'[')) if has_numbers => {
+                step(scan, Scan::plain_row)?;
+                parser.deserialize_seq(self)
+            }
+            (Element::Cell, Some(b'0'..=b'9' | b'-')) if has_numbers => {
+                step(scan, Scan::wide_number)?;
+                parser.deserialize_ignored_any(IgnoredAny).map(drop)
+            }
             (Element::Grid | Element::Row, Some(b'[')) => parser.deserialize_seq(self),
             (Element::Row | Element::Cell, Some(b'"')) => {
                 scan.borrow_mut().is_in_string = true;
@@ -112,7 +139,7 @@ impl<'de, R: Read> DeserializeSeed<'de> for Expected<'_, '_, '_, R> {
                 // It can fail only on a leading zero, which was just reported as a long cell.
                 parser.deserialize_ignored_any(IgnoredAny).map(drop).or_else(|_| step(scan, |_| Err(Lost)))
             }
-            _ => step(scan, |scan| Err(scan.unexpected(element.description()))),
+            _ => step(scan, |scan| Err(scan.unexpected(element.description(has_numbers)))),
         }
     }
 }
@@ -121,7 +148,7 @@ impl<'de, R: Read> Visitor<'de> for Expected<'_, '_, '_, R> {
     type Value = ();
 
     fn expecting(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
-        formatter.write_str(self.0.description())
+        formatter.write_str(self.0.description(self.1.borrow().has_numbers()))
     }
 
     fn visit_bytes<E: de::Error>(self, text: &[u8]) -> Result<(), E> {
@@ -140,7 +167,7 @@ impl<'de, R: Read> Visitor<'de> for Expected<'_, '_, '_, R> {
                 }
                 Ok(None) if !is_empty && array == Element::Row => return step(scan, Scan::end_row),
                 Ok(None) if !is_empty => return Ok(()),
-                _ if scan.borrow().last_byte() == Some(b']') => element.description(),
+                _ if scan.borrow().last_byte() == Some(b']') => element.description(scan.borrow().has_numbers()),
                 _ => COMMA,
             };
             return step(scan, |scan| Err(scan.unexpected(wanted)));
@@ -151,6 +178,10 @@ impl<'de, R: Read> Visitor<'de> for Expected<'_, '_, '_, R> {
 impl<R: Read> Scan<'_, '_, R> {
     fn line(&self) -> &[u8] {
         self.reader.lines.get(0)
+    }
+
+    fn has_numbers(&self) -> bool {
+        self.reader.alphabet.glyphs.has_numbers()
     }
 
     fn last_byte(&self) -> Option<u8> {
@@ -217,6 +248,7 @@ impl<R: Read> Scan<'_, '_, R> {
     fn string(&mut self, element: Element, text: &[u8]) -> Result<(), Lost> {
         let quote = self.last;
         let mut mark = Mark { offset: quote.offset + 1, skip: quote.skip + 1 };
+        let is_number = element == Element::Cell && self.has_numbers() && is_number(text);
         for (index, character) in characters(text).enumerate() {
             let escape_length = match (&self.line()[mark.offset..], character) {
                 // Half of a surrogate pair.
@@ -225,13 +257,25 @@ impl<R: Read> Scan<'_, '_, R> {
                 ([b'\\', ..], _) => Some(2),
                 _ => None,
             };
-            if element == Element::Row || index == 0 {
+            if is_number {
+                // It is taken whole, below.
+            } else if element == Element::Row
+                || index == 0 && !self.has_numbers()
+                || text.len() == character.map_or(1, char::len_utf8)
+            {
                 self.cell(character, mark.skip)?;
+            } else if self.has_numbers() {
+                let message =
+                    format!("{} is neither a whole number nor a glyph", quoted(String::from_utf8_lossy(text)));
+                return Err(self.bad_json(quote.skip, &message));
             } else {
                 self.reader.long_cell(mark.skip, (self.outline.rows, self.column - 1));
             }
             mark.offset += escape_length.unwrap_or(character.map_or(1, char::len_utf8));
             mark.skip += escape_length.unwrap_or(1);
+        }
+        if is_number {
+            self.number_cell(text, Token { skip: quote.skip + 1, length: mark.skip - quote.skip - 1 })?;
         }
         self.is_in_string = false;
         self.last = mark;
@@ -260,6 +304,62 @@ impl<R: Read> Scan<'_, '_, R> {
         Ok(())
     }
 
+    /// Takes the number that is about to be read, in a ruleset with a number tile.
+    fn wide_number(&mut self) -> Result<(), Lost> {
+        let Mark { offset, skip } = self.last;
+        let rest = &self.line()[offset..];
+        let text = rest[..number_length(rest)].to_vec();
+        let is_fraction = matches!(rest.get(text.len()), Some(b'.' | b'e' | b'E'));
+        if is_fraction || !is_json_integer(&text) {
+            let message = "a cell is a whole number, with no fraction, exponent or leading zero";
+            return Err(self.bad_json(skip, message));
+        }
+        self.number_cell(&text, Token { skip, length: text.len() })
+    }
+
+    fn number_cell(&mut self, text: &[u8], token: Token) -> Result<(), Lost> {
+        let cell = (self.outline.rows, self.column);
+        self.column += 1;
+        let Some(glyph) = parse_number(text).and_then(|number| self.reader.alphabet.glyphs.find_number(number)) else {
+            self.reader.bad_number_cell(text, token, cell);
+            return Ok(());
+        };
+        self.case.grid.cells.push(glyph.0);
+        self.reader.note_origin(cell, token.skip, self.case)
+    }
+
+    /// Takes in bulk the good numbers that open the row about to be read, each with its comma, and moves the feed past
+    /// them. The row's last cell, and anything unusual, are left to serde_json.
+    fn plain_row(&mut self) -> Result<(), Lost> {
+        let (start, glyphs) = (self.reader.lines.position(0), self.reader.alphabet.glyphs);
+        let (line, meter) = self.reader.lines.next_with_meter();
+        let spaces_at = |offset: usize| line[offset..].iter().take_while(|&&byte| byte == b' ').count();
+        let mut offset = self.next.offset + spaces_at(self.next.offset);
+        loop {
+            let end = offset + number_length(&line[offset..]);
+            if line.get(end) != Some(&b',') || !is_json_integer(&line[offset..end]) {
+                return Ok(());
+            }
+            let Some(glyph) = parse_number(&line[offset..end]).and_then(|number| glyphs.find_number(number)) else {
+                return Ok(());
+            };
+            let following = end + 1 + spaces_at(end + 1);
+            // Were the row to close after this comma, serde_json would take it for an empty one.
+            if !matches!(line.get(following), Some(b'0'..=b'9' | b'-')) {
+                return Ok(());
+            }
+            let skip = self.next.skip + offset - self.next.offset;
+            if self.case.origin.note_next(Position { skip: start.skip + skip, ..start }, meter).is_err() {
+                let here = self.reader.excerpt(skip, 1);
+                return Err(self.reader.out_of_memory(here));
+            }
+            self.case.grid.cells.push(glyph.0);
+            self.column += 1;
+            self.next = Mark { offset: following, skip: skip + following - offset };
+            offset = following;
+        }
+    }
+
     #[inline]
     fn cell(&mut self, character: Result<char, u8>, skip: usize) -> Result<(), Lost> {
         let cell = (self.outline.rows, self.column);
@@ -284,11 +384,15 @@ impl<R: Read> Scan<'_, '_, R> {
         if outline.width.is_none() {
             outline.set_width(length, reader.excerpt(last.skip, 1));
         }
-        outline.add_row(length, || reader.excerpt(last.skip, 1));
+        if outline.admits(length) {
+            reader.add_admitted_row(length, outline)?;
+        } else {
+            outline.add_row(length, || reader.excerpt(last.skip, 1));
+        }
         reader.check_area(outline)
     }
 
-    fn end_grid(mut self) -> Result<(), Lost> {
+    fn end_grid(mut self, part: usize) -> Result<(), Lost> {
         if self.reader.height.value.is_some_and(|height| self.outline.rows < height) {
             self.outline.next_line = Some(self.reader.excerpt(self.last.skip, 1));
         }
@@ -296,6 +400,9 @@ impl<R: Read> Scan<'_, '_, R> {
             self.reader.pass_line_of_json();
             return Ok(());
         };
+        if self.reader.pass_grid_before_more(part, self.next.offset) {
+            return Ok(());
+        }
         self.last = extra;
         Err(self.unexpected(END_OF_LINE))
     }

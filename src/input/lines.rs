@@ -1,6 +1,7 @@
 //! Splits a stream into lines, whichever way they end. It holds only the lines near the current one, and reads only
 //! when a line is asked for that has not arrived.
 
+use super::labels::is_comment;
 use crate::diagnostic::{Excerpt, Source, Span, characters};
 use crate::model::Position;
 use crate::support::encoding::{Decoder, SAMPLE_BYTES, looks_binary};
@@ -19,6 +20,9 @@ const KEPT: usize = 2;
 
 /// A row that is longer than [`MAX_LINE_BYTES`] is refused once it has this many bytes that no row could.
 const FOREIGN_BYTES: usize = 1000;
+
+/// More bytes on either side of a mark than an excerpt shows.
+const BYTES_SHOWN: usize = 1024;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Ending {
@@ -60,8 +64,12 @@ struct Line {
     number: u64,
     start: usize,
     end: usize,
-    /// Bytes before `start` that are shown with the line but are not part of the input.
+    /// Bytes before `start` that are shown with the line but are not to be read: they are not part of the input, or have
+    /// been read already. A comment is all margin.
     margin: usize,
+    /// The characters in the margin.
+    skip: usize,
+    is_comment: bool,
     ending: Ending,
 }
 
@@ -84,6 +92,8 @@ pub struct Lines<R> {
     /// Rows to try at once in `take_rows`. It starts small after a fault, so that faults cannot make it quadratic.
     burst: usize,
     pub takes_crlf_in_bulk: bool,
+    /// A line that starts with one of these is given as empty.
+    pub comments: Vec<String>,
     /// While rows are expected, the bytes that one may have.
     pub longest_row: Option<usize>,
     pub row_bytes: RowBytes,
@@ -122,7 +132,8 @@ impl Lines<io::Empty> {
         let start = self.buffer.len() + margin.len();
         self.buffer.extend_from_slice(margin);
         self.buffer.extend_from_slice(text);
-        self.ahead.push_back(Line { number, start, end: self.buffer.len(), margin: margin.len(), ..Line::default() });
+        let (end, skip) = (self.buffer.len(), characters(margin).count());
+        self.ahead.push_back(Line { number, start, end, margin: margin.len(), skip, ..Line::default() });
         self.has_ended = true;
     }
 }
@@ -143,6 +154,7 @@ impl<R: Read> Lines<R> {
             has_ended: false,
             burst: 1,
             takes_crlf_in_bulk: true,
+            comments: Vec::new(),
             longest_row: None,
             row_bytes: RowBytes::default(),
             meter: Allowance::default().meter(Spent::default()),
@@ -186,7 +198,11 @@ impl<R: Read> Lines<R> {
                 }
             };
             self.distance.lines += 1;
-            self.ahead.push_back(Line { number: self.distance.lines, start: self.split, end, margin: 0, ending });
+            let mut line = Line { number: self.distance.lines, start: self.split, end, ending, ..Line::default() };
+            if is_comment(&self.buffer[line.start..end], &self.comments) {
+                line = Line { start: end, margin: end - line.start, is_comment: true, ..line };
+            }
+            self.ahead.push_back(line);
             self.split_at(self.filled.min(end + 1));
             self.is_after_return = ending == Ending::Return;
         }
@@ -204,6 +220,27 @@ impl<R: Read> Lines<R> {
         &self.buffer[self.ahead[index].start..self.ahead[index].end]
     }
 
+    pub fn next_with_meter(&mut self) -> (&[u8], &mut Meter) {
+        (&self.buffer[self.ahead[0].start..self.ahead[0].end], &mut self.meter)
+    }
+
+    pub fn is_comment(&self, index: usize) -> bool {
+        self.ahead[index].is_comment
+    }
+
+    /// Makes the next line start so many bytes later.
+    pub fn pass_bytes(&mut self, bytes: usize) {
+        let line = &mut self.ahead[0];
+        line.skip += characters(&self.buffer[line.start..line.start + bytes]).count();
+        line.start += bytes;
+        line.margin += bytes;
+    }
+
+    /// Where the next line starts, which need not be loaded.
+    pub fn next_position(&self) -> Position {
+        Position { line: self.next_number(), skip: self.ahead.front().map_or(0, |line| line.skip) }
+    }
+
     /// The number of the next line, which need not be loaded.
     pub fn next_number(&self) -> u64 {
         self.ahead.front().map_or(self.distance.lines + 1, |line| line.number)
@@ -212,7 +249,7 @@ impl<R: Read> Lines<R> {
     /// Where in the file the character of the next line stands that has `skip` before it.
     #[inline]
     pub fn position(&self, skip: usize) -> Position {
-        Position { line: self.ahead[0].number, skip: self.margin(&self.ahead[0]) + skip }
+        Position { line: self.ahead[0].number, skip: self.ahead[0].skip + skip }
     }
 
     pub fn ending(&self) -> Ending {
@@ -244,7 +281,7 @@ impl<R: Read> Lines<R> {
         let pitch = width + ending.len();
         let before = cells.len();
         for row in text.chunks_exact(pitch).take(most.min(self.burst)) {
-            if row[width] != ending[0] || row[pitch - 1] != b'\n' {
+            if row[width] != ending[0] || row[pitch - 1] != b'\n' || is_comment(&row[..width], &self.comments) {
                 break;
             }
             cells.extend_from_slice(&row[..width]);
@@ -270,7 +307,8 @@ impl<R: Read> Lines<R> {
             let text = &self.buffer[start..self.filled];
             let Some(length) = memchr::memchr2(b'\n', b'\r', text) else { break };
             let line_feed = length + usize::from(text[length] == b'\r' && self.takes_crlf_in_bulk);
-            if text.get(line_feed) != Some(&b'\n') || !take(text, length) {
+            if text.get(line_feed) != Some(&b'\n') || is_comment(&text[..length], &self.comments) || !take(text, length)
+            {
                 break;
             }
             self.keep(Line { number: first + taken as u64, start, end: start + length, ..Line::default() });
@@ -346,7 +384,7 @@ impl<R: Read> Lines<R> {
     }
 
     fn drop_passed_lines(&mut self) {
-        let dropped = self.behind.front().or(self.ahead.front()).map_or(self.split, |line| line.start);
+        let dropped = self.behind.front().or(self.ahead.front()).map_or(self.split, |line| line.start - line.margin);
         if dropped == 0 {
             return;
         }
@@ -376,10 +414,18 @@ impl<R: Read> Lines<R> {
         Ok(())
     }
 
-    /// The characters in a line's margin.
-    #[inline]
-    fn margin(&self, line: &Line) -> usize {
-        if line.margin == 0 { 0 } else { characters(&self.buffer[line.start - line.margin..line.start]).count() }
+    /// The text of the next line around the character that has `skip` before it, and the characters of that text before
+    /// that one.
+    pub fn text_around(&self, skip: usize) -> (&[u8], usize) {
+        self.text_of(&self.ahead[0], skip)
+    }
+
+    /// Leaving out what is far from the mark keeps it cheap to read many cases from one line.
+    fn text_of(&self, line: &Line, skip: usize) -> (&[u8], usize) {
+        let start = line.start - line.margin.min(BYTES_SHOWN);
+        let end = line.end.min(line.start + skip * size_of::<char>() + BYTES_SHOWN);
+        let before = if line.is_comment { 0 } else { characters(&self.buffer[start..line.start]).count() };
+        (&self.buffer[start..end], before + skip)
     }
 
     /// The next line among its loaded neighbours, with `length` characters marked after the first `skip`.
@@ -401,10 +447,18 @@ impl<R: Read> Lines<R> {
     fn excerpt_at(&self, file: &str, index: usize, skip: usize, length: usize) -> Excerpt {
         let near: Vec<&Line> = self.behind.iter().chain(self.ahead.iter().take(2)).collect();
         let marked = near[index];
+        if marked.margin > BYTES_SHOWN {
+            let (text, drawn_after) = self.text_of(marked, skip);
+            return Excerpt::new(file, &[text], 0, marked.number, drawn_after, length)
+                .reported_after(marked.skip + skip);
+        }
         let adjoins = |(other, line): &(usize, &&Line)| line.number + index as u64 == marked.number + *other as u64;
         let shown: Vec<&Line> = near.iter().enumerate().filter(adjoins).map(|(_, line)| *line).collect();
-        let texts: Vec<&[u8]> = shown.iter().map(|line| &self.buffer[line.start - line.margin..line.end]).collect();
+        let longest = (marked.skip + skip) * size_of::<char>() + BYTES_SHOWN;
+        let text_of =
+            |line: &Line| &self.buffer[line.start - line.margin..line.end.min(line.start - line.margin + longest)];
+        let texts: Vec<&[u8]> = shown.iter().map(|line| text_of(line)).collect();
         let lines_above = (marked.number - shown[0].number) as usize;
-        Excerpt::new(file, &texts, lines_above, marked.number, self.margin(marked) + skip, length)
+        Excerpt::new(file, &texts, lines_above, marked.number, marked.skip + skip, length)
     }
 }

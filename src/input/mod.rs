@@ -6,6 +6,8 @@
 //! Lines are named by how far ahead they are: line 0 is the next one to be read.
 
 mod alphabet;
+mod arguments;
+pub mod building;
 mod cursor;
 mod findings;
 mod finishing;
@@ -14,13 +16,16 @@ mod glyph_faults;
 mod grid;
 mod holding;
 mod json;
+mod labels;
 mod lines;
+mod listed;
 mod numbers;
 mod parts;
 mod preamble;
 mod rows;
 mod rule_faults;
 mod shape_faults;
+mod spaced;
 mod strict;
 #[cfg(test)]
 mod tests;
@@ -36,10 +41,11 @@ pub use values::{check_values, input_named, plain_item, unknown};
 
 use crate::compile::Rules;
 use crate::diagnostic::{Diagnostic, Error};
-use crate::model::{Case, Framing, InputId, Layout, Part};
+use crate::model::{Case, Framing, Heading, InputId, Layout, Part};
 use crate::support::limits::FREE_READING_BYTES;
 use crate::support::{Allowance, Instant, Spent};
 use alphabet::Alphabet;
+use arguments::Brackets;
 use findings::{Findings, Mistake};
 use numbers::Stated;
 use std::io::Read;
@@ -91,6 +97,13 @@ pub struct Reader<'r, R> {
     width: Stated,
     /// Set when a header was too broken to trust its sizes.
     size_is_lost: bool,
+    /// A number of this case could not be read, so nothing is worked out from them.
+    value_is_lost: bool,
+    /// This case's grid is whole, so cells can be put on it.
+    has_grid: bool,
+    brackets: Brackets,
+    /// When this case was begun, under a timeout.
+    began: Option<Instant>,
 }
 
 impl<'r, R: Read> Reader<'r, R> {
@@ -106,6 +119,7 @@ impl<'r, R: Read> Reader<'r, R> {
         lines.meter = Allowance::new(memory, None).meter(Spent::default());
         lines.row_bytes = alphabet.row_bytes();
         lines.takes_crlf_in_bulk = !options.strict;
+        lines.comments = layout.comments.clone();
         Self {
             rules,
             layout: Arc::new(layout),
@@ -122,6 +136,10 @@ impl<'r, R: Read> Reader<'r, R> {
             height: Stated::default(),
             width: Stated::default(),
             size_is_lost: false,
+            value_is_lost: false,
+            has_grid: false,
+            brackets: Brackets::default(),
+            began: None,
         }
     }
 
@@ -130,8 +148,8 @@ impl<'r, R: Read> Reader<'r, R> {
         if self.is_finished {
             return Next::End;
         }
-        let began = self.options.allowance.timeout.map(|_| Instant::now());
-        if began.is_some() && self.options.live {
+        self.began = self.options.allowance.timeout.map(|_| Instant::now());
+        if self.began.is_some() && self.options.live {
             self.lines.time_blocked = Some(Duration::ZERO);
         }
         let next = self.next_case(case).unwrap_or(Next::End);
@@ -140,11 +158,14 @@ impl<'r, R: Read> Reader<'r, R> {
             // What the case keeps moves from the reader's account to its own.
             let kept = case.origin.bytes() + case.holding.capacity() * holding::BYTES_PER_GLYPH;
             self.lines.meter.refund(kept);
-            let elapsed = began.map_or(Duration::ZERO, |began| began.elapsed());
-            let time = elapsed.saturating_sub(self.lines.time_blocked.unwrap_or_default());
-            case.spent = Spent { time, bytes: kept.saturating_sub(FREE_READING_BYTES) };
+            case.spent = Spent { time: self.time_spent(), bytes: kept.saturating_sub(FREE_READING_BYTES) };
         }
         next
+    }
+
+    fn time_spent(&self) -> Duration {
+        let elapsed = self.began.map_or(Duration::ZERO, |began| began.elapsed());
+        elapsed.saturating_sub(self.lines.time_blocked.unwrap_or_default())
     }
 
     pub fn has_errors(&self) -> bool {
@@ -171,14 +192,20 @@ impl<'r, R: Read> Reader<'r, R> {
             return Ok(Next::End);
         }
         self.reset(case);
-        let layout = self.layout.clone();
+        let (layout, start) = (self.layout.clone(), self.lines.next_position());
         for (index, part) in layout.parts.iter().enumerate() {
             match part {
                 Part::Numbers(fields, rule) => self.numbers(index, fields, *rule, case)?,
-                Part::Filled { .. } | Part::Lines { .. } | Part::Put(_) => todo!("STOPGAP"),
+                Part::Filled { filling, size, rule } => self.filled(filling, size.as_ref(), *rule, case)?,
+                Part::Lines { count, fields, put } => self.listed(index, count.as_ref(), fields, put, case)?,
+                Part::Put(put) => self.put(put, case)?,
                 Part::Grid(_) => self.grid(index, case)?,
                 Part::Holding { item, none, rule } => self.holding(index, *item, none, *rule, case)?,
             }
+        }
+        if layout.framing != Framing::Single && self.findings.errors() == errors && self.lines.next_position() == start
+        {
+            return Err(self.case_reads_nothing());
         }
         // Text after a lone grid may be more of it, so the rows so far get no answer. It is reported next.
         if layout.case_is_open_ended() && layout.framing == Framing::Single && self.content_from(0).is_some() {
@@ -205,10 +232,26 @@ impl<'r, R: Read> Reader<'r, R> {
             case.origin.file = Some(self.file.clone());
         }
         case.grid.cells.reset();
+        case.grid.topology = Default::default();
+        if self.layout.parts.iter().any(|part| matches!(part, Part::Filled { .. })) {
+            case.origin.heading = Some(self.heading());
+        }
         case.given.clear();
+        for &(input, value) in &self.options.values {
+            case.values[input.index()] = value;
+            case.given.push(input);
+        }
         self.height.value = None;
         self.width.value = None;
         self.size_is_lost = false;
+        self.value_is_lost = false;
+        self.has_grid = false;
+        self.brackets = Brackets::default();
+    }
+
+    fn heading(&mut self) -> Heading {
+        let text = if self.lines.load(0) { self.lines.text_around(0).0.to_vec() } else { Vec::new() };
+        Heading { line: self.lines.next_number(), text }
     }
 
     fn report(&mut self, diagnostic: Diagnostic) {

@@ -1,14 +1,16 @@
 //! Lines of whole numbers.
 
-use super::alphabet::is_space;
 use super::findings::Mistake;
-use super::{Lines, Lost, Reader};
+use super::labels::{Entry, Scanner, entries, is_separator};
+use super::{Lines, Lost, Reader, building};
 use crate::diagnostic::words::{count, describe, list, quote};
 use crate::diagnostic::{Code, Diagnostic, Excerpt};
-use crate::model::{Case, Field, Part, RuleId};
+use crate::model::{Case, Field, InputId, Part, Position, RuleId};
 use crate::support::limits::MAX_CELLS;
+use std::fmt::Arguments;
 use std::io::Read;
-use std::num::{IntErrorKind, ParseIntError};
+
+pub const NUMBER_OF_CASES: &str = "the number of cases";
 
 /// Where a number stands in its line, in characters.
 #[derive(Clone, Copy, Debug, Default)]
@@ -21,7 +23,8 @@ pub struct Token {
 #[derive(Default)]
 pub struct Stated {
     pub value: Option<usize>,
-    line: u64,
+    position: Position,
+    /// The text around it, and where it stands in that.
     text: Vec<u8>,
     token: Token,
 }
@@ -29,46 +32,61 @@ pub struct Stated {
 impl Stated {
     pub fn set<R: Read>(&mut self, value: usize, lines: &Lines<R>, token: Token) {
         self.value = Some(value);
-        self.line = lines.next_number();
-        self.token = token;
+        self.position = lines.position(token.skip);
+        let (text, skip) = lines.text_around(token.skip);
+        self.token = Token { skip, ..token };
         self.text.clear();
-        self.text.extend_from_slice(lines.get(0));
+        self.text.extend_from_slice(text);
     }
 
     pub fn excerpt(&self, file: &str) -> Excerpt {
-        Excerpt::new(file, &[&self.text], 0, self.line, self.token.skip, self.token.length)
+        Excerpt::new(file, &[&self.text], 0, self.position.line, self.token.skip, self.token.length)
+            .reported_after(self.position.skip)
     }
 
     /// Whether both are the one number, as for `size`.
     pub fn is_same_as(&self, other: &Self) -> bool {
-        (self.line, self.token.skip) == (other.line, other.token.skip)
+        self.position == other.position
     }
 }
 
-fn is_separator(symbol: char) -> bool {
-    is_space(symbol) || matches!(symbol, ',' | '[' | ']')
+/// Whether a word is a whole number, of any size.
+pub fn is_number(word: &[u8]) -> bool {
+    let digits = if let [b'-' | b'+', digits @ ..] = word { digits } else { word };
+    !digits.is_empty() && digits.iter().all(u8::is_ascii_digit)
 }
 
-fn words(line: &str) -> impl Iterator<Item = &str> {
-    line.split(is_separator).filter(|word| !word.is_empty())
+#[inline]
+pub fn parse_number(word: &[u8]) -> Option<i64> {
+    str::from_utf8(word).ok()?.parse().ok()
 }
 
 /// How many numbers a line holds, if it holds nothing else.
 pub fn count_in(line: &[u8]) -> Option<usize> {
-    let is_number = |word: &str| {
-        let digits = word.strip_prefix(['-', '+']).unwrap_or(word);
-        !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit())
-    };
-    words(str::from_utf8(line).ok()?).try_fold(0, |count, word| is_number(word).then_some(count + 1))
+    let mut scanner = Scanner::new(line);
+    for count in 0.. {
+        scanner.take_while(is_separator);
+        match scanner.word().text {
+            [] => return Some(count),
+            word if is_number(word) => {}
+            _ => break,
+        }
+    }
+    None
 }
 
-pub fn are_zeros(line: &[u8]) -> bool {
-    let Ok(line) = str::from_utf8(line) else { return false };
-    words(line).next().is_some() && words(line).all(|word| word.parse() == Ok(0))
+/// As `count_in`, but the numbers may have labels.
+pub fn count_labelled(line: &[u8], names: &[&str]) -> Option<usize> {
+    entries(line, names).try_fold(0, |count, entry| is_number(entry.number.text).then_some(count + 1))
 }
 
-fn bad_number(subject: &str, word: &str, error: &ParseIntError, place: Excerpt) -> Diagnostic {
-    if matches!(error.kind(), IntErrorKind::PosOverflow | IntErrorKind::NegOverflow) {
+pub fn are_zeros(line: &[u8], names: &[&str]) -> bool {
+    let mut entries = entries(line, names).peekable();
+    entries.peek().is_some() && entries.all(|entry| parse_number(entry.number.text) == Some(0))
+}
+
+fn bad_number(subject: &Arguments, word: &str, place: Excerpt) -> Diagnostic {
+    if is_number(word.as_bytes()) {
         let message = format!("{subject} is past the limit of a 64-bit number");
         return Diagnostic::new(Code::TooLarge, message).label(place, "too many digits");
     }
@@ -85,6 +103,16 @@ impl<'r, R: Read> Reader<'r, R> {
         fields.iter().map(|field| self.rules.table.inputs[field.input.index()].as_str()).collect()
     }
 
+    /// Whether a line could give these names their numbers, or begin to.
+    pub(super) fn may_give(&self, names: &[&str], line: usize) -> bool {
+        if self.parts_may_share_lines() && self.opens_with_number(names[0], line) {
+            return true;
+        }
+        let mut entries = entries(self.lines.get(line), names);
+        names.iter().all(|_| entries.next().is_some_and(|entry| is_number(entry.number.text)))
+            && entries.next().is_none()
+    }
+
     pub(super) fn numbers(&mut self, part: usize, fields: &[Field], rule: RuleId, case: &mut Case) -> Result<(), Lost> {
         let names = self.names_of(fields);
         let what = || format!("the line {}", quote(names.join(" ")));
@@ -93,31 +121,45 @@ impl<'r, R: Read> Reader<'r, R> {
             return Err(self.missing_at_end(&what(), rule, None));
         }
         let text = self.trimmed(0);
-        let may_be_numbers = matches!(text, [b'0'..=b'9' | b'-', ..]) || text.contains(&b' ') || self.fits(part, 0);
+        let may_be_numbers = matches!(text, [b'0'..=b'9' | b'-', ..]) || self.fits(part, 0) || text.contains(&b' ');
         if !may_be_numbers && self.fits_after(part, 0) {
             self.missing_line(&what(), rule, None);
             self.size_is_lost |= fields.iter().any(Field::sizes_grid);
+            self.value_is_lost = true;
             return Ok(());
         }
-        self.number_line(&names, Some(rule), |this, index, value, token| {
+        let accept = |this: &mut Self, index: usize, value, token| {
             let field = &fields[index];
-            case.values[field.input.index()] = value;
+            if !case.given.contains(&field.input) {
+                case.values[field.input.index()] = value;
+            }
+            // Once there is a grid, the sizes are its own.
+            if !this.has_grid && field.sets_height && field.sets_width {
+                case.values[InputId::HEIGHT.index()] = value;
+                case.values[InputId::WIDTH.index()] = value;
+            } else if this.has_grid {
+                building::set_size_names(case);
+            }
             if !field.sizes_grid() || this.take_size(field, names[index], value, token) {
                 this.check_strict_range(names[index], value, field.bounds, token);
             }
-        });
+        };
+        if self.is_line_of_its_own(names.len()) {
+            self.number_line(&names, Some(rule), accept);
+            self.pass_line();
+        } else {
+            self.spread_numbers(part, &names, rule, accept)?;
+        }
         let was_refused = |field: &Field| {
             field.sets_height && self.height.value.is_none() || field.sets_width && self.width.value.is_none()
         };
         self.size_is_lost |= fields.iter().any(was_refused);
-        self.pass_line();
         Ok(())
     }
 
-    /// The blank lines that `--strict` wants before a part: one after a grid that nothing else ends.
+    /// The blank lines that `--strict` wants before a part: one after a grid or lines that nothing else ends.
     pub(super) fn blanks_before(&self, part: usize) -> usize {
-        let follows_grid = matches!(self.layout.parts[..part], [.., Part::Grid(_)]);
-        usize::from(follows_grid && self.layout.grid_is_open_ended())
+        self.layout.is_open_ended_before(part).into()
     }
 
     /// Takes a stated height or width, and says whether a grid can have it.
@@ -146,7 +188,7 @@ impl<'r, R: Read> Reader<'r, R> {
                 format!("a grid this large is past the limit of {MAX_CELLS} cells in a case"),
             )
         };
-        if are_zeros(self.lines.get(0)) {
+        if are_zeros(self.lines.get(0), &[]) {
             error = error.advise(format!("a line of zeros does not end this input: {}", self.layout_advice()));
         }
         let here = self.token_excerpt(token);
@@ -154,39 +196,83 @@ impl<'r, R: Read> Reader<'r, R> {
         false
     }
 
-    /// Gives `accept` each number of the next line, with its index, and reports what is wrong with the rest.
+    /// Gives `accept` each number of the next line, with its index, and reports what is wrong with the rest. With no
+    /// rule, it is the number of cases.
     pub(super) fn number_line(
         &mut self,
         names: &[&str],
         rule: Option<RuleId>,
         mut accept: impl FnMut(&mut Self, usize, i64, Token),
     ) {
-        let line = String::from_utf8_lossy(self.lines.get(0)).into_owned();
-        if words(&line).count() != names.len() {
-            return self.wrong_number_count(&line, names, rule);
+        let line = self.lines.get(0).to_vec();
+        if entries(&line, names).take(names.len() + 1).count() != names.len() {
+            let found = match count_labelled(&line, names) {
+                Some(found) => (Code::NumberCount, format!("this line has {found}")),
+                None => (Code::NotANumber, format!("found {}", quote(String::from_utf8_lossy(&line).trim()))),
+            };
+            return self.wrong_numbers(found, names, rule);
         }
         self.check_strict_numbers();
-        for (index, word) in words(&line).enumerate() {
-            let before = &line[..word.as_ptr().addr() - line.as_ptr().addr()];
-            let token = Token { skip: before.chars().count(), length: word.chars().count() };
-            match word.parse::<i64>() {
-                Ok(value) => accept(self, index, value, token),
-                Err(error) => {
-                    let article = if rule.is_some() { "the " } else { "" };
-                    let here = self.token_excerpt(token);
-                    self.report(bad_number(&format!("{article}{}", names[index]), word, &error, here));
-                }
+        for (index, Entry { label, number }) in entries(&line, names).enumerate() {
+            if let Some(label) = label {
+                self.check_label(label.word.token, names[index]);
+            }
+            let (article, name) = if rule.is_some() { ("the ", names[index]) } else { ("", NUMBER_OF_CASES) };
+            if let Some(value) = self.number_named(&format_args!("{article}{name}"), number.text, number.token) {
+                accept(self, index, value, number.token);
             }
         }
     }
 
-    fn wrong_number_count(&mut self, line: &str, names: &[&str], rule: Option<RuleId>) {
-        let listed = list(names.iter().map(|&name| name.into()), "and");
-        let expected = format!("expected {} ({listed})", count(names.len(), "number"));
-        let error = match count_in(line.as_bytes()) {
-            Some(found) => Diagnostic::new(Code::NumberCount, format!("{expected}, but this line has {found}")),
-            None => Diagnostic::new(Code::NotANumber, format!("{expected}, but found {}", quote(line.trim()))),
-        };
+    /// The number that a word of the next line spells, or else `None` and an error about `subject`.
+    pub(super) fn number_named(&mut self, subject: &Arguments, word: &[u8], token: Token) -> Option<i64> {
+        let number = parse_number(word);
+        if number.is_none() {
+            let here = self.token_excerpt(token);
+            self.report(bad_number(subject, &String::from_utf8_lossy(word), here));
+            self.value_is_lost = true;
+        }
+        number
+    }
+
+    /// Numbers go by their order and not by their labels, so a label that names another of them earns a warning.
+    pub(super) fn check_label(&mut self, label: Token, name: &str) {
+        self.strict_label(label);
+        let mut scanner = Scanner::new(self.lines.get(0));
+        while scanner.skip < label.skip && scanner.take(|_| true) {}
+        let word = scanner.take_while(|symbol| symbol.is_alphanumeric() || symbol == '_').text;
+        let other = self.names_of_all_fields().find(|other| other.as_bytes() == word && *other != name);
+        if let Some(other) = other
+            && !self.findings.has(Code::OtherLabel)
+        {
+            let message = format!("this number is labelled {}, but is read as {}", quote(other), quote(name));
+            let warning = Diagnostic::new(Code::OtherLabel, message)
+                .label(self.token_excerpt(label), format!("{} comes here", quote(name)))
+                .advise(format!("numbers go by their order: {}", self.layout_advice()));
+            self.report(warning);
+        }
+    }
+
+    fn names_of_all_fields(&self) -> impl Iterator<Item = &'r str> + use<'r, R> {
+        let table = &self.rules.table;
+        let listed = table
+            .layout
+            .parts
+            .iter()
+            .flat_map(|part| if let Part::Lines { fields, .. } = part { &fields[..] } else { &[] });
+        let read = table.layout.fields().map(|field| table.inputs[field.input.index()].as_str());
+        read.chain(listed.map(|field| field.name.as_str()))
+    }
+
+    pub(super) fn too_many_numbers(&mut self, names: &[&str], rule: RuleId) {
+        self.wrong_numbers((Code::NumberCount, "more follow".into()), names, Some(rule));
+    }
+
+    fn wrong_numbers(&mut self, (code, found): (Code, String), names: &[&str], rule: Option<RuleId>) {
+        self.value_is_lost = true;
+        let listed =
+            if rule.is_some() { list(names.iter().map(|&name| name.into()), "and") } else { NUMBER_OF_CASES.into() };
+        let error = Diagnostic::new(code, format!("expected {} ({listed}), but {found}", count(names.len(), "number")));
         let label = if self.number > 0 { format!("in case {}", self.number) } else { "the first line".into() };
         let mut error = error.label(self.whole_line(), label);
         if let Some(rule) = rule {

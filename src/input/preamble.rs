@@ -1,6 +1,7 @@
 //! What stands before the first case: a title, a code fence, and the number of cases.
 
-use super::numbers::count_in;
+use super::labels::Scanner;
+use super::numbers::{NUMBER_OF_CASES, count_in, count_labelled};
 use super::{Lost, Reader};
 use crate::diagnostic::words::quote;
 use crate::diagnostic::{Code, Diagnostic, characters};
@@ -10,30 +11,33 @@ use std::io::Read;
 /// Lines of text that may stand above a numeric first line.
 const TITLE_LINES: usize = 3;
 
+/// The label that the number of cases may have with no `=` or `:`.
+const CASES: &str = "cases";
+
 impl<R: Read> Reader<'_, R> {
     pub(super) fn preamble(&mut self) -> Result<(), Lost> {
         let mut has_content = self.skip_blank(0)?;
         self.check_strict_encoding();
         let first_numbers = match (self.layout.framing, &self.layout.parts[0]) {
-            (Framing::Counted(_), _) => Some(1),
-            (_, Part::Numbers(fields, _)) => Some(fields.len()),
+            (Framing::Counted(_), _) => Some(vec![CASES]),
+            (_, Part::Numbers(fields, _)) => Some(self.names_of(fields)),
             _ => None,
         };
-        if has_content && let Some(wanted) = first_numbers {
-            self.skip_title(wanted)?;
+        if has_content && let Some(names) = &first_numbers {
+            self.skip_title(names)?;
         }
         if has_content && self.is_fence(0) {
             self.skip_text("a code fence");
             self.is_fenced = true;
             has_content = self.skip_blank(0)?;
         }
-        if !has_content {
+        if !has_content && !self.may_be_empty() {
             let error = Diagnostic::new(Code::Empty, "the input is empty").label(self.end_of_file(), "nothing to read");
             return Err(self.give_up(error.advise(self.layout_advice())));
         }
-        let Some(wanted) = first_numbers else { return Ok(()) };
-        self.skip_title(wanted)?;
-        if self.looks_like_bare_grid(wanted) {
+        let Some(names) = first_numbers else { return Ok(()) };
+        self.skip_title(&names)?;
+        if !self.may_give(&names, 0) && self.looks_like_bare_grid() {
             let help = format!("to run a plain grid, add `--bare`\n{}", self.layout_advice());
             let error = Diagnostic::new(Code::BareGrid, "this looks like a grid with no header")
                 .label(self.whole_line(), "expected numbers here");
@@ -42,7 +46,7 @@ impl<R: Read> Reader<'_, R> {
         if let Framing::Counted(bounds) = self.layout.framing {
             return self.count_of_cases(bounds);
         }
-        self.skip_unexpected_count(wanted);
+        self.skip_unexpected_count(names.len());
         Ok(())
     }
 
@@ -73,15 +77,19 @@ impl<R: Read> Reader<'_, R> {
         self.report(warning);
     }
 
-    /// Skips words that stand above the first line, if that line has the `wanted` count of numbers.
-    fn skip_title(&mut self, wanted: usize) -> Result<(), Lost> {
+    /// Skips words that stand above the first line, if that line has the numbers of these names.
+    fn skip_title(&mut self, names: &[&str]) -> Result<(), Lost> {
         let mut line = 0;
         for titles in 1..=TITLE_LINES {
-            if !self.is_title(line) {
+            // `Level: 1` is a title only above a plain line of the numbers.
+            let is_labelled = self.may_give(names, line);
+            let label = Scanner::new(self.trimmed(line)).labels(names[0]);
+            if !self.is_title(line) || is_labelled && !label.is_some_and(|label| label.may_be_title) {
                 break;
             }
             let Some(next) = self.content_from(line + 1) else { break };
-            if count_in(self.lines.get(next)) == Some(wanted) || self.is_fence(next) {
+            let is_plain = count_in(self.lines.get(next)) == Some(names.len());
+            if is_plain || self.is_fence(next) || !is_labelled && self.may_give(names, next) {
                 for _ in 0..titles {
                     self.skip_text("a title");
                     self.skip_blank(usize::MAX)?;
@@ -106,11 +114,8 @@ impl<R: Read> Reader<'_, R> {
         !is_row && !opens_with_number && !self.is_fence(line) && letters >= 2
     }
 
-    fn looks_like_bare_grid(&mut self, wanted: usize) -> bool {
+    fn looks_like_bare_grid(&mut self) -> bool {
         let numbers = count_in(self.lines.get(0));
-        if numbers == Some(wanted) {
-            return false;
-        }
         let below = self.content_from(1);
         let text = self.trimmed(0);
         let opens_with_digit = text.first().is_some_and(u8::is_ascii_digit);
@@ -124,9 +129,8 @@ impl<R: Read> Reader<'_, R> {
     }
 
     fn count_of_cases(&mut self, bounds: Option<Bounds>) -> Result<(), Lost> {
-        const NAME: &str = "the number of cases";
         let opens_with_numbers = matches!(self.layout.parts[0], Part::Numbers(..));
-        if count_in(self.lines.get(0)) != Some(1) && opens_with_numbers && self.fits(0, 0) {
+        if count_labelled(self.lines.get(0), &[CASES]) != Some(1) && opens_with_numbers && self.fits(0, 0) {
             let message = "the number of cases must come first, but this looks like a case's header";
             let error =
                 Diagnostic::new(Code::MissingCount, message).label(self.whole_line(), "expected one number above this");
@@ -134,13 +138,14 @@ impl<R: Read> Reader<'_, R> {
             self.count_is_lost = true;
             return Ok(());
         }
-        self.number_line(&[NAME], None, |this, _, value, token| {
+        self.number_line(&[CASES], None, |this, _, value, token| {
             if value < 0 {
-                let error = Diagnostic::new(Code::BadSize, format!("{NAME} is {value}, but cannot be below 0"))
-                    .label(this.token_excerpt(token), "below 0");
+                let error =
+                    Diagnostic::new(Code::BadSize, format!("{NUMBER_OF_CASES} is {value}, but cannot be below 0"))
+                        .label(this.token_excerpt(token), "below 0");
                 return this.report(error);
             }
-            this.check_strict_range(NAME, value, bounds, token);
+            this.check_strict_range(NUMBER_OF_CASES, value, bounds, token);
             this.promised.set(value as usize, &this.lines, token);
         });
         self.pass_line();
@@ -151,7 +156,12 @@ impl<R: Read> Reader<'_, R> {
 
     fn skip_unexpected_count(&mut self, wanted: usize) {
         let is_lone_number = wanted > 1 && count_in(self.lines.get(0)) == Some(1);
-        if is_lone_number && self.content_from(1).is_some_and(|next| self.fits(0, next)) {
+        // Where a header may spread over lines, only a whole one below shows that this is no part of it.
+        let is_header = |this: &Self, line: usize| match this.parts_may_share_lines() {
+            true => count_in(this.lines.get(line)) == Some(wanted) && this.opens_with_number("", line),
+            false => this.fits(0, line),
+        };
+        if is_lone_number && self.content_from(1).is_some_and(|next| is_header(self, next)) {
             let message =
                 format!("this looks like a number of cases, which {} does not read", quote(self.rules.name()));
             let error = Diagnostic::new(Code::UnexpectedHeader, message).label(self.whole_line(), "remove this line");

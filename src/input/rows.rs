@@ -43,7 +43,7 @@ enum Spacing {
 impl<R: Read> Reader<'_, R> {
     pub(super) fn measure(&self, line: usize) -> Measure {
         let is_spaced = self.alphabet.style == GridStyle::Spaced;
-        let [mut known, mut unknown, mut gaps, mut commas, mut invisible, mut groups] = [0; 6];
+        let [mut known, mut unknown, mut gaps, mut invisible, mut groups] = [0; 5];
         let mut is_after_gap = true;
         let mut foreign = Vec::new();
         for character in characters(self.trimmed(line)) {
@@ -51,11 +51,10 @@ impl<R: Read> Reader<'_, R> {
             let is_gap =
                 if is_spaced { self.alphabet.parts_cells(symbol) } else { self.alphabet.may_part_cells(symbol) };
             groups += usize::from(is_after_gap && !is_gap);
-            commas += usize::from(self.alphabet.is_comma(symbol));
             is_after_gap = is_gap;
             if is_gap {
                 gaps += 1;
-            } else if self.alphabet.glyphs.has(symbol) {
+            } else if self.alphabet.is_known(symbol) {
                 known += 1;
             } else {
                 unknown += 1;
@@ -72,17 +71,17 @@ impl<R: Read> Reader<'_, R> {
             let cells = solid + gaps - invisible;
             return Measure { cells, cells_in_other_style, known, unknown: unknown + gaps, may_be_words };
         }
-        let cells_in_other_style = if groups == 1 && solid > 1 {
-            Some(solid - commas)
-        } else {
-            (commas > 0 && known == commas + 1).then_some(known)
-        };
-        let unknown = unknown.min(groups);
-        Measure { cells: groups, cells_in_other_style, known: groups - unknown, unknown, may_be_words }
+        let cells = self.alphabet.words(self.lines.get(line)).count();
+        // Digits may be one number, unless each is a cell by itself.
+        let is_glyph = |character: Result<char, u8>| character.is_ok_and(|symbol| self.alphabet.glyphs.has(symbol));
+        let may_be_packed = !self.alphabet.has_wide_cells() || characters(self.trimmed(line)).all(is_glyph);
+        let cells_in_other_style = (cells == 1 && solid > 1 && may_be_packed).then_some(solid);
+        let unknown = (unknown + cells - groups).min(cells);
+        Measure { cells, cells_in_other_style, known: cells - unknown, unknown, may_be_words }
     }
 
     pub(super) fn faulty_row(&mut self, outline: &mut Outline, case: &mut Case) -> Result<(), Lost> {
-        let measure = self.measure(0);
+        let (measure, errors) = (self.measure(0), self.findings.errors());
         if let Some(error) = self.stray_line(&measure, outline) {
             let label = format!("expected row {} of case {}", outline.rows + 1, self.number);
             let error = error.label(self.whole_line(), label);
@@ -111,10 +110,28 @@ impl<R: Read> Reader<'_, R> {
             content = 0..width;
             cells = width;
         }
-        self.cells_of_faulty_row(content.clone(), spacing, outline.rows, case)?;
+        if self.indentation_glyph().is_some() {
+            cells = indent + measure.cells;
+            content = indent..indent + length;
+            if let Some(tab) = self.alphabet.indent(self.lines.get(0)).chars().position(|symbol| symbol == '\t') {
+                self.tab_before_padded_row(tab, outline.rows);
+            }
+        }
+        if self.alphabet.style == GridStyle::Spaced {
+            self.check_empty_cells(outline.rows);
+        }
+        if self.alphabet.has_wide_cells() && spacing == Spacing::AsDeclared {
+            self.words_of_faulty_row(outline.rows);
+        } else {
+            self.cells_of_faulty_row(content.clone(), spacing, outline.rows, case)?;
+        }
 
         if outline.width.is_none() {
             outline.set_width(cells, self.whole_line());
+        }
+        if outline.padding.is_some() && outline.admits(cells) && self.findings.errors() > errors {
+            self.pass_line();
+            return self.add_admitted_row(cells, outline);
         }
         outline.ends_mid_row = cells < width && self.lines.ending() == Ending::EndOfFile;
         outline.add_row(cells, || {
@@ -152,15 +169,12 @@ impl<R: Read> Reader<'_, R> {
 
     /// The characters before a cell in the next line.
     fn start_of_cell(&self, column: usize) -> Option<usize> {
-        let (indent, _) = self.alphabet.extent(self.lines.get(0));
-        let mut is_after_gap = true;
-        let mut starts = characters(self.trimmed(0)).zip(indent..).filter(|(character, _)| {
-            let is_gap = character.is_ok_and(|symbol| self.alphabet.parts_cells(symbol));
-            let begins_group = is_after_gap && !is_gap;
-            is_after_gap = is_gap;
-            begins_group || self.alphabet.style != GridStyle::Spaced
-        });
-        starts.nth(column).map(|(_, skip)| skip)
+        if self.alphabet.style == GridStyle::Spaced {
+            return self.alphabet.words(self.lines.get(0)).nth(column).map(|word| word.token.skip);
+        }
+        let (indent, length) = self.alphabet.extent(self.lines.get(0));
+        let first = if self.indentation_glyph().is_some() { 0 } else { indent };
+        (first..indent + length).nth(column)
     }
 
     fn cells_of_faulty_row(
@@ -172,7 +186,7 @@ impl<R: Read> Reader<'_, R> {
     ) -> Result<(), Lost> {
         let line = self.lines.get(0).to_vec();
         let is_spaced = self.alphabet.style == GridStyle::Spaced;
-        let mut column = 0;
+        let mut column = if self.indentation_glyph().is_some() { content.start } else { 0 };
         // The character before, unless it was a gap.
         let mut previous = None;
         // Repeats of foreign ASCII are tallied here and counted once for the row, so that a row of them costs little.
@@ -228,7 +242,6 @@ impl<R: Read> Reader<'_, R> {
         }
         let has_commas = self.trimmed(0).iter().any(|byte| b",;".contains(byte));
         let (gaps, style) = match self.alphabet.style {
-            GridStyle::Spaced if has_commas => ("commas", "`grid spaced`: put only a space between cells"),
             GridStyle::Spaced => ("no spaces", "`grid spaced`: put a space between cells"),
             _ if has_commas => ("commas", "rows with nothing between cells: remove the commas from every row"),
             _ => ("spaces", "rows with nothing between cells: remove the spaces from every row"),
@@ -239,12 +252,21 @@ impl<R: Read> Reader<'_, R> {
         self.findings.add_first(mistake, error.in_case(self.number));
     }
 
+    fn tab_before_padded_row(&mut self, skip: usize, row: usize) {
+        self.report_once(Mistake::UnknownGlyph('\t'), |this| {
+            Diagnostic::new(Code::UnknownGlyph, "a tab before a row of a `padded` grid could be any number of cells")
+                .label(this.excerpt(skip, 1), cell_label(this.number, (row, skip)))
+                .advise("write a space for each cell")
+                .in_cell((row, skip))
+        });
+    }
+
     /// Reports a further glyph in a cell, after `skip` characters.
     pub(super) fn long_cell(&mut self, skip: usize, cell: (usize, usize)) {
         self.report_once(Mistake::LongCell, |this| {
             Diagnostic::new(Code::CellSpacing, "a cell is one glyph, but this one has more")
                 .label(this.excerpt(skip - 1, 2), cell_label(this.number, cell))
-                .advise("a number above 9 needs a glyph of its own, as in `tile high 'A' value 10`")
+                .advise("for numbers above 9, give the tiles numbers in place of glyphs, as in `tile ground 0..99`")
                 .in_cell(cell)
         });
     }

@@ -1,43 +1,85 @@
 //! Diagnostics that point at a cell of a case after its text is gone, and at a rule that fails there.
 
+use super::legend;
 use crate::compile::Rules;
-use crate::diagnostic::{Code, Diagnostic, Excerpt};
-use crate::model::{Case, Cell, Fault, Position, Problem, Table};
+use crate::diagnostic::words::quote;
+use crate::diagnostic::{Code, Diagnostic, Excerpt, characters};
+use crate::model::{Case, Cell, Fault, GridStyle, Heading, Position, Problem, Table};
 
-/// More cells to the right of a marked one than an excerpt shows.
-const CELLS_SHOWN_AFTER: usize = 200;
+/// More cells on either side of a marked one than an excerpt shows.
+const CELLS_SHOWN: usize = 200;
 
 pub fn cell_label(case: u64, (row, column): (usize, usize)) -> String {
     format!("case {case}, row {}, column {}", row + 1, column + 1)
 }
 
-/// The rows around a cell, rebuilt from the grid, at the cell's own line and column.
+/// The rows around a cell, rebuilt from the grid, at the cell's own line and column. A copy in a repeated grid is placed
+/// at its original, and a cell of a `grid of` at the first line of its case.
 pub fn cell_excerpt(table: &Table, case: &Case, cell: Cell) -> Excerpt {
-    let (row, column) = case.grid.topology.coordinates(cell);
-    let Position { line, skip } = case.origin.locate(row, column);
+    let (origin, file) = (&case.origin, case.origin.file.as_deref().unwrap_or_default());
+    if let Some(Heading { line, text }) = &origin.heading {
+        return Excerpt::new(file, &[text], 0, *line, 0, characters(text).count());
+    }
+    let in_whole = case.grid.topology.coordinates(cell);
+    let (row, column) = origin.original(in_whole);
+    let (top, left) = (in_whole.0 - row, in_whole.1 - column);
+    let size = if origin.size.area() == 0 { case.grid.topology } else { origin.size };
+    let Position { line, skip } = origin.locate(row, column);
     // Only rows on the very next lines are shown, so that the line numbers are true.
-    let adjoins = |other: &usize| case.origin.locate(*other, column).line + row as u64 == line + *other as u64;
-    let rows: Vec<usize> = (row.saturating_sub(1)..case.height().min(row + 2)).filter(adjoins).collect();
-    let text_of = |&row: &usize| {
-        let cells = (row * case.width()..).take(case.width().min(column + CELLS_SHOWN_AFTER));
-        cells.map(|index| table.glyph_at(case, Cell::new(index)).symbol.to_string()).collect() // STOPGAP: numbers
+    let adjoins = |other: &usize| origin.locate(*other, column).line + row as u64 == line + *other as u64;
+    let rows: Vec<usize> = (row.saturating_sub(1)..size.height.min(row + 2)).filter(adjoins).collect();
+    let columns = column.saturating_sub(CELLS_SHOWN)..size.width.min(column + CELLS_SHOWN);
+    let written = |row: usize, column: usize| {
+        table.glyph_at(case, Cell::new((top + row) * case.width() + left + column)).symbol.to_string()
     };
-    let texts: Vec<String> = rows.iter().map(text_of).collect();
+    // Numbers are set right in columns, with a space between.
+    let is_spaced = table.layout.bare(table.glyphs.has_numbers()).grid_style() == GridStyle::Spaced
+        || rows.iter().any(|&row| columns.clone().any(|column| written(row, column).chars().count() > 1));
+    let mut texts = vec![String::new(); rows.len()];
+    let mut mark = 0..0;
+    for shown in columns.clone() {
+        let width = rows.iter().map(|&row| written(row, shown).chars().count()).max().unwrap_or(1);
+        let width = width + usize::from(is_spaced && shown > columns.start);
+        for (text, &row) in texts.iter_mut().zip(&rows) {
+            *text += &format!("{:>width$}", written(row, shown));
+        }
+        if shown <= column {
+            mark = mark.end + width - written(row, shown).chars().count()..mark.end + width;
+        }
+    }
     let lines: Vec<&[u8]> = texts.iter().map(String::as_bytes).collect();
-    let file = case.origin.file.as_deref().unwrap_or_default();
-    Excerpt::new(file, &lines, row - rows[0], line, column, 1).reported_after(skip)
+    Excerpt::new(file, &lines, row - rows[0], line, mark.start, mark.len()).reported_after(skip)
 }
 
 /// A diagnostic about one cell of a case.
 pub fn at_cell(diagnostic: Diagnostic, rules: &Rules, case: &Case, cell: Cell) -> Diagnostic {
     let coordinates = case.grid.topology.coordinates(cell);
-    diagnostic
-        .label(cell_excerpt(&rules.table, case, cell), cell_label(case.number, coordinates))
-        .in_case(case.number)
-        .in_cell(coordinates)
+    let mut label = cell_label(case.number, coordinates);
+    if case.origin.heading.is_some() {
+        label += &format!(", a {} in the grid built from here", quote(rules.table.glyph_at(case, cell).symbol));
+    } else if case.origin.original(coordinates) != coordinates {
+        label += ", in a copy of this grid";
+    }
+    diagnostic.label(cell_excerpt(&rules.table, case, cell), label).in_case(case.number).in_cell(coordinates)
+}
+
+pub fn no_tile(table: &Table, number: i64) -> Diagnostic {
+    Diagnostic::new(Code::UnknownNumber, format!("{number} is the number of no tile of {}", quote(&table.name)))
+        .advise(format!("the tiles are {}", legend(table)))
 }
 
 pub fn fault(rules: &Rules, case: &Case, fault: &Fault) -> Diagnostic {
+    let error = rule_fault(rules, case.number, fault);
+    match fault.cell {
+        Cell::OUTSIDE => error
+            .label(cell_excerpt(&rules.table, case, Cell(0)), format!("with the numbers of case {}", case.number))
+            .in_case(case.number),
+        cell => at_cell(error, rules, case, cell),
+    }
+}
+
+/// A fault at its rule, with no place in the input yet.
+pub fn rule_fault(rules: &Rules, case: u64, fault: &Fault) -> Diagnostic {
     let guard = "guard it with `if` or `needs`, or change the expression";
     let (code, what, help) = match fault.problem {
         Problem::Overflow => (
@@ -68,13 +110,5 @@ pub fn fault(rules: &Rules, case: &Case, fault: &Fault) -> Diagnostic {
             "change the expression so that it is 0 or more on every cell",
         ),
     };
-    let error = Diagnostic::new(code, format!("in case {}, {what}", case.number))
-        .label(rules.excerpt(fault.rule), "this rule")
-        .advise(help);
-    match fault.cell {
-        Cell::OUTSIDE => error
-            .label(cell_excerpt(&rules.table, case, Cell(0)), format!("with the numbers of case {}", case.number))
-            .in_case(case.number),
-        cell => at_cell(error, rules, case, cell),
-    }
+    Diagnostic::new(code, format!("in case {case}, {what}")).label(rules.excerpt(fault.rule), "this rule").advise(help)
 }

@@ -4,8 +4,9 @@
 use super::{Lost, Reader};
 use crate::diagnostic::words::count;
 use crate::diagnostic::{Code, Diagnostic, Excerpt};
-use crate::model::Part;
+use crate::model::{GlyphId, Part};
 use crate::support::limits::{MAX_LINES_AFTER_ERROR, MAX_REPORTED};
+use crate::support::{Limit, Meter};
 use std::io::Read;
 
 /// A row whose length is not the grid's width.
@@ -20,6 +21,10 @@ struct OddRow {
 pub struct Outline {
     /// As stated, or else the first row's.
     pub width: Option<usize>,
+    /// What fills a short row, if that is no fault.
+    pub padding: Option<GlyphId>,
+    /// Once a row has been short or has widened the grid, the number of cells up to the end of each.
+    pub row_ends: Vec<u32>,
     pub rows: usize,
     pub cells: u64,
     pub last_length: Option<usize>,
@@ -42,8 +47,8 @@ pub struct Outline {
 }
 
 impl Outline {
-    pub fn new(width: Option<usize>) -> Self {
-        Self { width, last_length: width, ..Self::default() }
+    pub fn new(width: Option<usize>, padding: Option<GlyphId>) -> Self {
+        Self { width, padding, last_length: width, ..Self::default() }
     }
 
     pub fn set_width(&mut self, width: usize, first_row: Excerpt) {
@@ -55,6 +60,29 @@ impl Outline {
         self.rows += rows;
         self.cells += (rows * self.width.unwrap_or(0)) as u64;
         self.last_length = self.width;
+    }
+
+    /// Whether a row may have this length.
+    pub fn admits(&self, length: usize) -> bool {
+        let is_width_stated = self.first_row.is_none();
+        self.width.is_none_or(|width| length == width || self.padding.is_some() && (length < width || !is_width_stated))
+    }
+
+    /// Adds a row of a length that is admitted. The width is known.
+    #[inline]
+    pub fn add_admitted_row(&mut self, length: usize, meter: &mut Meter) -> Result<(), Limit> {
+        let width = self.width.unwrap_or(length);
+        if length != width || !self.row_ends.is_empty() {
+            let earlier = self.row_ends.len()..self.rows;
+            meter.reserve(&mut self.row_ends, earlier.len() + 1)?;
+            self.row_ends.extend(earlier.map(|row| ((row + 1) * width) as u32));
+            let start = self.row_ends.last().copied().unwrap_or(0);
+            self.row_ends.push(start.saturating_add(length as u32));
+            self.width = Some(width.max(length));
+            self.cells = (self.rows as u64).saturating_mul(width.max(length) as u64);
+        }
+        self.add_good_rows(1);
+        Ok(())
     }
 
     /// Adds a row of any length. Its excerpt is asked for only if it may be reported.
@@ -100,7 +128,11 @@ impl<R: Read> Reader<'_, R> {
             self.report(error);
             return Ok(());
         }
-        let may_be_absent = |part: &Part| matches!(part, Part::Holding { none, .. } if none.is_empty());
+        let may_be_absent = |part: &Part| match part {
+            Part::Holding { none, .. } => none.is_empty(),
+            Part::Lines { .. } | Part::Put(_) => true,
+            _ => false,
+        };
         let more_was_due = is_short || !self.layout.parts[part + 1..].iter().all(may_be_absent);
         outline.ends_mid_row &= more_was_due;
         if outline.ends_mid_row {
@@ -132,7 +164,7 @@ impl<R: Read> Reader<'_, R> {
     fn too_many_rows(&self, part: usize, found: usize, first_extra: Excerpt) -> Diagnostic {
         let height = self.height.value.unwrap_or(0);
         let message = format!("the grid of case {} has {}, but its height is {height}", self.number, rows(found));
-        let label = match self.layout.parts.get(part + 1) {
+        let label = match self.layout.read_part_after(part).map(|next| &self.layout.parts[next]) {
             Some(Part::Holding { .. }) => "a row where the held items belong",
             Some(_) => "a row where a line of numbers belongs",
             None => "a row after the end of the grid",

@@ -26,6 +26,17 @@ impl<R: Read> Reader<'_, R> {
         self.pass_line_of_json();
     }
 
+    /// Moves past a row whose indentation is cells.
+    pub(super) fn pass_padded_row(&mut self) {
+        if self.options.strict {
+            let (indent, length) = self.alphabet.extent(self.lines.get(0));
+            if indent + length < characters(self.lines.get(0)).count() {
+                self.strict_spacing(indent + length, "a row does not end with white space");
+            }
+        }
+        self.pass_line_of_json();
+    }
+
     /// Moves past a line that may be indented at will.
     pub(super) fn pass_line_of_json(&mut self) {
         let at_end = |this: &mut Self| this.excerpt(characters(this.lines.get(0)).count(), 1);
@@ -49,6 +60,22 @@ impl<R: Read> Reader<'_, R> {
 
     pub(super) fn strict_spacing(&mut self, skip: usize, rule: &str) {
         self.slip(Code::StrictSpacing, "this spacing is not as the format has it", rule, |this| this.excerpt(skip, 1));
+    }
+
+    /// For where the next line goes on with another part, or ends before its own part does.
+    pub(super) fn strict_own_line(&mut self) {
+        self.strict_spacing(0, "each part of a case has a line of its own, with no comma after it");
+    }
+
+    pub(super) fn strict_label(&mut self, label: Token) {
+        self.slip(Code::StrictLabel, "this label is not part of the format", "remove it", |this| {
+            this.token_excerpt(label)
+        });
+    }
+
+    pub(super) fn strict_number(&mut self, skip: usize) {
+        let help = "write it with no `+`, leading zero or `-0`";
+        self.slip(Code::StrictNumber, "this number is not in its plain form", help, |this| this.excerpt(skip, 1));
     }
 
     pub(super) fn strict_blank_line(&mut self) {
@@ -89,10 +116,7 @@ impl<R: Read> Reader<'_, R> {
             let is_needless_zero = symbol == '0' && (before == '-' || !before.is_ascii_digit() && digit_follows);
             let is_needless_space = symbol.is_whitespace() && (symbol != ' ' || before == ' ');
             if is_needless_zero || symbol == '+' {
-                let help = "write it with no `+`, leading zero or `-0`";
-                self.slip(Code::StrictNumber, "this number is not in its plain form", help, |this| {
-                    this.excerpt(skip, 1)
-                });
+                self.strict_number(skip);
             } else if is_needless_space || !is_array && ",[]".contains(symbol) {
                 self.strict_spacing(skip, "numbers are parted by one space");
             }

@@ -2,6 +2,11 @@
 
 use super::{Cell, CellsInOrder};
 use crate::support::hardware::simd::{self, ByteSet};
+use std::collections::TryReserveError;
+use std::ops::Range;
+
+/// Cells are widened so many at a time.
+const WIDENED_AT_ONCE: usize = 1 << 20;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Cells {
@@ -19,6 +24,17 @@ macro_rules! with_codes {
             Cells::Huge($codes) => $body,
         }
     };
+}
+
+/// Works from the end and frees as it goes, so that the two are never in memory whole together.
+fn widened<Narrow, Wide: From<Narrow> + Clone + Default>(mut narrow: Vec<Narrow>) -> Vec<Wide> {
+    let mut wide = vec![Wide::default(); narrow.len()];
+    while !narrow.is_empty() {
+        let start = narrow.len().saturating_sub(WIDENED_AT_ONCE);
+        wide[start..].iter_mut().zip(narrow.drain(start..)).for_each(|(wide, code)| *wide = code.into());
+        narrow.shrink_to_fit();
+    }
+    wide
 }
 
 impl Default for Cells {
@@ -71,6 +87,46 @@ impl Cells {
         with_codes!(self, codes => codes[cell.index()] = code as _)
     }
 
+    pub fn resize(&mut self, length: usize, code: u64) {
+        self.widen_for(code);
+        with_codes!(self, codes => codes.resize(length, code as _))
+    }
+
+    pub fn fill(&mut self, range: Range<usize>, code: u64) {
+        self.widen_for(code);
+        with_codes!(self, codes => codes[range].fill(code as _))
+    }
+
+    pub fn copy_within(&mut self, from: Range<usize>, to: usize) {
+        with_codes!(self, codes => codes.copy_within(from, to))
+    }
+
+    /// The bytes of a cell, once `code` is among them.
+    #[inline]
+    fn bytes_each_with(&self, code: u64) -> usize {
+        match self {
+            Self::Narrow(_) if code <= u8::MAX.into() => 1,
+            Self::Narrow(_) | Self::Wide(_) if code <= u32::MAX.into() => 4,
+            _ => 8,
+        }
+    }
+
+    /// What `try_reserve` would add to the memory held.
+    #[inline]
+    pub fn bytes_lacking(&self, length: usize, code: u64) -> usize {
+        let (each, each_with_code) = (self.bytes_each_with(0), self.bytes_each_with(code));
+        let usable = if each_with_code > each { self.len() } else { with_codes!(self, codes => codes.capacity()) };
+        length.saturating_mul(each_with_code).saturating_sub(usable * each)
+    }
+
+    /// Makes room for `length` cells in all, with `code` among them.
+    pub fn try_reserve(&mut self, length: usize, code: u64) -> Result<(), TryReserveError> {
+        // Widening aborts if it fails, so ask first.
+        Vec::<u8>::new().try_reserve_exact(self.len() * (self.bytes_each_with(code) - self.bytes_each_with(0)))?;
+        self.widen_for(code);
+        with_codes!(self, codes => codes.try_reserve_exact(length.saturating_sub(codes.len())))
+    }
+
     #[inline]
     fn widen_for(&mut self, code: u64) {
         let largest = match self {
@@ -85,10 +141,11 @@ impl Cells {
 
     #[cold]
     fn widen(&mut self, code: u64) {
-        let codes = (0..self.len()).map(|index| self.code(Cell::new(index)));
-        *self = match u32::try_from(code) {
-            Ok(_) => Self::Wide(codes.map(|code| code as u32).collect()),
-            Err(_) => Self::Huge(codes.collect()),
+        *self = match std::mem::take(self) {
+            Self::Narrow(codes) if code <= u32::MAX.into() => Self::Wide(widened(codes)),
+            Self::Narrow(codes) => Self::Huge(widened(codes)),
+            Self::Wide(codes) => Self::Huge(widened(codes)),
+            huge @ Self::Huge(_) => huge,
         };
     }
 

@@ -111,6 +111,11 @@ impl Part {
     pub fn is_grid(&self) -> bool {
         matches!(self, Self::Grid(_) | Self::Filled { .. })
     }
+
+    /// Whether it takes anything from the file.
+    pub fn is_read(&self) -> bool {
+        !matches!(self, Self::Filled { .. } | Self::Put(_))
+    }
 }
 
 impl Field {
@@ -166,15 +171,33 @@ impl Layout {
         self.parts.iter().find_map(style).unwrap_or(GridStyle::Packed)
     }
 
+    pub fn first_read_part(&self) -> Option<usize> {
+        self.parts.iter().position(Part::is_read)
+    }
+
+    /// The next part of the same case that takes anything from the file.
+    pub fn read_part_after(&self, part: usize) -> Option<usize> {
+        (part + 1..self.parts.len()).find(|&later| self.parts[later].is_read())
+    }
+
+    /// Whether only a blank line shows where the parts before this one end.
+    pub fn is_open_ended_before(&self, part: usize) -> bool {
+        match self.parts[..part].iter().rfind(|part| part.is_read()) {
+            Some(Part::Grid(_)) => self.grid_is_open_ended(),
+            Some(Part::Lines { count, .. }) => count.is_none(),
+            _ => false,
+        }
+    }
+
     /// Whether only a blank line shows where a case ends.
     pub fn case_is_open_ended(&self) -> bool {
-        self.grid_is_open_ended() && matches!(self.parts.last(), Some(Part::Grid(_)))
+        self.is_open_ended_before(self.parts.len())
     }
 
     /// Whether only a blank line shows where the grid ends: it is rows of text, and no line before it gives a height.
     pub fn grid_is_open_ended(&self) -> bool {
         let mut before = self.parts.iter().take_while(|part| !matches!(part, Part::Grid(_)));
-        self.grid_style() != GridStyle::Json
+        self.parts.iter().any(|part| matches!(part, Part::Grid(GridStyle::Packed | GridStyle::Spaced)))
             && !before
                 .any(|part| matches!(part, Part::Numbers(fields, _) if fields.iter().any(|field| field.sets_height)))
     }

@@ -19,6 +19,7 @@ mod roles;
 mod table;
 mod term;
 mod topology;
+mod trail;
 
 pub use case::{Case, Cell, CellsInOrder, Grid};
 pub use cells::Cells;
@@ -29,7 +30,7 @@ pub use glyphs::{Glyph, GlyphId, Glyphs, Numbers, Symbol};
 pub use ids::{FieldId, InputId, ItemId, KindId, MoveId, PlaceId, RuleId, TileId, WayId};
 pub use layout::{Bounds, Field, Filling, Framing, GridStyle, Layout, LineField, Part, Put};
 pub use names::{number_list, symbol_list};
-pub use origin::{Origin, Position};
+pub use origin::{Heading, Origin, Position};
 pub use outcome::{Exhausted, Factor, Fault, Problem, Stop};
 pub use play::{Route, Starts, Step, Travel};
 pub use program::{Code, Scope};

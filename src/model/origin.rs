@@ -1,16 +1,33 @@
 //! Where in its file each cell of a case stood.
 
+use super::Topology;
+use super::trail::Trail;
 use crate::support::{Limit, Meter};
 
 /// A regular grid takes one run, however large it is.
 #[derive(Clone, Debug, Default)]
 pub struct Origin {
     pub file: Option<std::sync::Arc<str>>,
+    /// The size of the grid before it was repeated.
+    pub size: Topology,
+    /// If rows were padded, the number of cells written up to the end of each.
+    pub row_ends: Vec<u32>,
+    /// The line that stands for the cells of a `grid of`.
+    pub heading: Option<Heading>,
     runs: Vec<Run>,
+    /// In place of the runs, where cells are of any width.
+    trail: Trail,
+}
+
+/// The first line of a case, or the start of it.
+#[derive(Clone, Debug, Default)]
+pub struct Heading {
+    pub line: u64,
+    pub text: Vec<u8>,
 }
 
 /// Where a character stands in a file.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Position {
     /// From 1.
     pub line: u64,
@@ -38,11 +55,11 @@ impl Run {
 impl Origin {
     /// Forgets the cells, and frees what they took.
     pub fn clear(&mut self) {
-        self.runs = Vec::new();
+        *self = Self { file: self.file.take(), ..Self::default() };
     }
 
     pub fn bytes(&self) -> usize {
-        self.runs.capacity() * size_of::<Run>()
+        self.runs.capacity() * size_of::<Run>() + self.trail.bytes() + self.row_ends.capacity() * size_of::<u32>()
     }
 
     /// Notes, in reading order, where a cell stood. Cells that keep to `pitch` and follow on from the last one need no
@@ -67,8 +84,29 @@ impl Origin {
         meter.push(&mut self.runs, Run { first: cell, position, pitch: pitch.unwrap_or(1) })
     }
 
+    /// Notes where the next cell stood, in a grid whose cells keep to no pitch. All its cells are noted so.
+    #[inline]
+    pub fn note_next(&mut self, position: Position, meter: &mut Meter) -> Result<(), Limit> {
+        self.trail.push(position, meter)
+    }
+
+    /// The cell as read of which this one is a copy, or else itself.
+    pub fn original(&self, (row, column): (usize, usize)) -> (usize, usize) {
+        (row.checked_rem(self.size.height).unwrap_or(row), column.checked_rem(self.size.width).unwrap_or(column))
+    }
+
+    /// The index of a cell among those written. A cell of padding goes by the last of its row.
+    fn index(&self, row: usize, column: usize) -> usize {
+        let Some(&end) = self.row_ends.get(row) else { return row * self.size.width + column };
+        let start = self.row_ends[..row].last().map_or(0, |&end| end as usize);
+        (start + column).min(end as usize - 1)
+    }
+
     /// A case that was not read from a file is placed as if it were a bare grid.
     pub fn locate(&self, row: usize, column: usize) -> Position {
+        if let Some(position) = self.trail.get(self.index(row, column)) {
+            return position;
+        }
         let earlier = &self.runs[..self.runs.partition_point(|run| run.first <= (row, column))];
         let noted = earlier.last().and_then(|run| run.locate((row, column)));
         noted.unwrap_or(Position { line: row as u64 + 1, skip: column })

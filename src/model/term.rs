@@ -65,6 +65,10 @@ impl Term {
         self.reads() == Reads::Inventory
     }
 
+    pub fn is_size(&self) -> bool {
+        matches!(*self, Self::Input(InputId::HEIGHT | InputId::WIDTH))
+    }
+
     /// What it reads of a cell, whichever that is.
     pub fn aspect(&self) -> Option<Aspect> {
         if let Self::Here(aspect) | Self::Next(aspect) | Self::Elsewhere(aspect) = *self { Some(aspect) } else { None }
