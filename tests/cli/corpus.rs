@@ -76,3 +76,9 @@ fn a_space_that_is_a_glyph_is_never_trimmed() {
     );
     assert_eq!(desk.ok("printf ' # \\r\\n   \\r\\n## ' | gatewalk -r my.rules"), "4\n");
 }
+
+#[test]
+fn a_bundled_ruleset_reads_a_case_as_its_page_shows_it() {
+    assert_eq!(Desk::new().ok("echo 'grid = [[4,17],[120,3]]' | gatewalk -r path-sum"), "24\n");
+    assert_eq!(Desk::new().ok("printf '4,17\\n120,3\\n' | gatewalk -r four-ways"), "24\n");
+}

@@ -77,15 +77,18 @@ fn a_large_grid_is_cropped_and_its_account_is_short() {
 }
 
 const PAINTED: &str = "ruleset my\ntile night 10..99 colour \"#000000\"\ntile day 100.. colour white\n\
-    tile wall -1 blocks\nstart at (1, 1)\ngoal at (2, 2)\nanswer least cost";
+    tile wall -1 blocks\nstart at (1, 1)\ngoal at (2, 2)\nanswer least cost\ninput {\ngrid spaced\n}";
 
 #[test]
 fn a_colour_lies_behind_legible_text_and_moves_nothing() {
     let desk = Desk::new();
     desk.write("my.rules", PAINTED).write("my.in", "10 2000\n-1 300\n");
-    let painted = desk.ok("gatewalk show -r my.rules --bare my.in --color always");
-    assert!(painted.contains("\x1b[38;5;231m\x1b[48;5;16m  10→ \x1b[0m\x1b[38;5;16m\x1b[48;5;231m2000↓ "), "{painted:?}");
-    let plain = desk.ok("gatewalk show -r my.rules --bare my.in");
+    let painted = desk.ok("gatewalk show -r my.rules my.in --color always");
+    assert!(
+        painted.contains("\x1b[38;5;231m\x1b[48;5;16m  10→ \x1b[0m\x1b[38;5;16m\x1b[48;5;231m2000↓ "),
+        "{painted:?}"
+    );
+    let plain = desk.ok("gatewalk show -r my.rules my.in");
     assert_eq!(plain.lines().skip(3).take(2).collect::<Vec<_>>(), ["1 │   10→ 2000↓", "2 │   -1   300•"]);
 }
 
@@ -93,7 +96,7 @@ fn a_colour_lies_behind_legible_text_and_moves_nothing() {
 fn an_svg_has_wide_cells_in_their_own_colours() {
     let desk = Desk::new();
     desk.write("my.rules", PAINTED).write("my.in", "10 2000 -1 20\n-1 300 -1 -1\n");
-    let picture = desk.ok("gatewalk show -r my.rules --bare my.in --svg -");
+    let picture = desk.ok("gatewalk show -r my.rules my.in --svg -");
     let parts = [
         r##"<path fill="#000000" shape-rendering="crispEdges" d="M36 36h44v20h-44z"/>"##,
         r##"<text x="58" y="51" fill="#ffffff">10</text>"##,
@@ -110,11 +113,14 @@ fn an_svg_has_wide_cells_in_their_own_colours() {
 #[test]
 fn an_account_of_many_numbers_is_short() {
     let desk = Desk::new();
-    desk.write("my.rules", "ruleset my\ntile wall -1 blocks\ntile gem 1.. gives value gold\nstart at (1, 1)\nanswer most gold");
+    desk.write(
+        "my.rules",
+        "ruleset my\ntile wall -1 blocks\ntile gem 1.. gives value gold\nstart at (1, 1)\nanswer most gold\ninput {\ngrid spaced\n}",
+    );
     let number = |row: i64, column: i64| if column == 50 { -1 } else { 1 + row * 100 + column };
     let line = |row| (0..100).map(|column| format!("{} ", number(row, column))).collect::<String>() + "\n";
     desk.write("my.in", (0..100).map(line).collect::<String>());
-    let account = desk.ok("gatewalk explain -r my.rules --bare my.in");
+    let account = desk.ok("gatewalk explain -r my.rules my.in");
     assert!(account.contains("with 5000 gems from `1` to `9950`"), "{account}");
     assert!(account.lines().count() < 45 && account.lines().all(|line| line.chars().count() <= 100), "{account}");
 }

@@ -71,20 +71,38 @@ fn ctrl_c_is_heard_during_the_search_for_a_hint() {
          goal at (1, 2) and step % 2 == 0\nanswer least cost",
     );
     desk.write("my.in", format!("{}\n", ".".repeat(40)).repeat(40));
+    play(&desk, b"?\x03");
+}
+
+/// All that `play` draws of `my.in` as these keys are pressed. The last of them must end it.
+fn play(desk: &Desk, keys: &'static [u8]) -> String {
     let controller = pty::openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY).unwrap();
     pty::grantpt(&controller).unwrap();
     pty::unlockpt(&controller).unwrap();
     let terminal = pty::ptsname(&controller, Vec::new()).unwrap().into_string().unwrap();
-    let script = format!("ulimit -t 90; exec gatewalk play -r my.rules my.in --timeout 100 <> {terminal} >&0");
+    let play = "gatewalk play -r my.rules my.in --timeout 100 --color never";
+    let script = format!("ulimit -t 90; exec <> {terminal} >&0; stty rows 24 cols 60; exec {play}");
     let mut play = desk.shell(&script).spawn().unwrap();
     let mut screen = File::from(controller);
-    let status = within_patience(move || {
+    let (status, drawn) = within_patience(move || {
         // Nothing is drawn until the terminal is in raw mode.
         screen.read_exact(&mut [0]).unwrap();
-        screen.write_all(b"?\x03").unwrap();
+        screen.write_all(keys).unwrap();
         // Reading ends, on some systems with an error, when `play` closes the terminal.
-        let _ = screen.read_to_end(&mut Vec::new());
-        play.wait().unwrap()
+        let mut drawn = Vec::new();
+        let _ = screen.read_to_end(&mut drawn);
+        (play.wait().unwrap(), drawn)
     });
     assert!(status.success());
+    String::from_utf8_lossy(&drawn).into()
+}
+
+#[test]
+fn wide_cells_are_cropped_to_the_terminal() {
+    let desk = Desk::new();
+    desk.write("my.rules", "ruleset my extends four-ways\nstart at (1, 1)");
+    desk.write("my.in", format!("7{}\n", " 1234567".repeat(19)).repeat(20));
+    let drawn = play(&desk, b"q");
+    assert!(drawn.contains("cropped to rows 1-11 and columns 1-5 of 20x20"), "{drawn}");
+    assert!(drawn.contains(" 1 │       7◀ 1234567  1234567  1234567  1234567"), "{drawn}");
 }
