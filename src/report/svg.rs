@@ -27,6 +27,7 @@ const PAIRS: [&str; 12] = [
     "#d1342f", "#1173c9", "#d96b00", "#7a4fd1", "#00897b", "#d02f86", "#558b1b", "#3f51b5", "#9a5b2e", "#00838f",
     "#a23bb5", "#7f7a12",
 ];
+const PAGE: Rgb = Rgb([0xff; 3]);
 const GROUND: &str = "#f7f4ea";
 const UNREACHED: Rgb = Rgb([0xc3, 0xc7, 0xd1]);
 /// A route takes the first of these that stands out from the tiles' own colours.
@@ -332,13 +333,18 @@ impl Canvas<'_> {
         if self.scene.route.is_some() {
             entries.push(("━".into(), "route".into(), self.route_colour().to_string()));
         }
+        // A swatch that is as pale as the page needs an edge.
+        let own = self.scene.table.tiles.iter().filter_map(|tile| tile.colour.map(Rgb));
+        let pale: Vec<String> = own.filter(|colour| colour.is_like(PAGE)).map(|colour| colour.to_string()).collect();
         let mut at = Point { x: MARGIN, y: MARGIN + self.window.rows.len() * SIDE + 24 };
         for (symbols, meaning, colour) in entries {
             let length = (symbols.width() + 1 + meaning.width()) * LETTER;
             if at.x > MARGIN && at.x + length > right {
                 at = Point { x: MARGIN, y: at.y + LINE };
             }
-            let sample = format!(r#"<tspan fill="{colour}" font-weight="bold">{}</tspan>"#, escape(&symbols));
+            let is_pale = pale.contains(&colour);
+            let edge = if is_pale { r##" stroke="#767c8a" stroke-width=".6""## } else { "" };
+            let sample = format!(r#"<tspan fill="{colour}" font-weight="bold"{edge}>{}</tspan>"#, escape(&symbols));
             self.text(at.x, at.y, r##"fill="#222""##, &format!("{sample} {}", escape(&meaning)));
             at.x += length + 2 * LETTER;
         }
