@@ -56,7 +56,7 @@ impl<'a> Lowering<'a> {
 
     pub fn layout(&mut self, written: &[Line<InputPart>], block: Span) {
         let pickups = self.pickups_by_item();
-        let mut layout = Layout { parts: Vec::new(), ..Layout::of_grid(GridStyle::Packed) };
+        let mut layout = Layout { parts: Vec::new(), is_stated: true, ..Layout::of_grid(GridStyle::Packed) };
         let mut grid: Option<Span> = None;
         let mut has_begun = false;
         for Line { node, span, .. } in written {

@@ -1,12 +1,14 @@
 //! What stands before the first case: a title, a code fence, and the number of cases.
 
+use super::alphabet::Alphabet;
 use super::labels::Scanner;
 use super::numbers::{NUMBER_OF_CASES, count_in, count_labelled};
 use super::{Lost, Reader};
 use crate::diagnostic::words::quote;
 use crate::diagnostic::{Code, Diagnostic, characters};
-use crate::model::{Bounds, Framing, Part};
+use crate::model::{Bounds, Framing, GridStyle, Layout, Part};
 use std::io::Read;
+use std::sync::Arc;
 
 /// Lines of text that may stand above a numeric first line.
 const TITLE_LINES: usize = 3;
@@ -35,6 +37,9 @@ impl<R: Read> Reader<'_, R> {
             let error = Diagnostic::new(Code::Empty, "the input is empty").label(self.end_of_file(), "nothing to read");
             return Err(self.give_up(error.advise(self.layout_advice())));
         }
+        if has_content {
+            self.settle_bare_style();
+        }
         let Some(names) = first_numbers else { return Ok(()) };
         self.skip_title(&names)?;
         if !self.may_give(&names, 0) && self.looks_like_bare_grid() {
@@ -48,6 +53,21 @@ impl<R: Read> Reader<'_, R> {
         }
         self.skip_unexpected_count(names.len());
         Ok(())
+    }
+
+    /// With a number tile and no `input` block, nothing says how a bare grid is written. Its first row shows it.
+    fn settle_bare_style(&mut self) {
+        let table = &self.rules.table;
+        if !self.options.bare || table.layout.is_stated || !table.glyphs.has_numbers() {
+            return;
+        }
+        let is_spaced =
+            |symbol: char| !table.glyphs.has(symbol) && (symbol == '-' || self.alphabet.parts_cells(symbol));
+        if characters(self.trimmed(0)).any(|character| character.is_ok_and(is_spaced)) {
+            self.layout = Arc::new(Layout::of_grid(GridStyle::Spaced));
+            self.alphabet = Alphabet::new(table, GridStyle::Spaced);
+            self.lines.row_bytes = self.alphabet.row_bytes();
+        }
     }
 
     /// Whether a line is a code fence, and could not be a row that is due.

@@ -14,6 +14,9 @@ use std::ops::Range;
 /// A line with this many different foreign characters may be words.
 const VARIETY_OF_WORDS: usize = 3;
 
+const SPACED_NUMBERS: &str =
+    "to read numbers with gaps between them, write `grid spaced` in the `input` block of the rules";
+
 pub struct Measure {
     /// The likeliest number of cells.
     pub cells: usize,
@@ -67,7 +70,9 @@ impl<R: Read> Reader<'_, R> {
         let may_be_words = foreign.len() == VARIETY_OF_WORDS;
         let solid = known + unknown;
         if !is_spaced {
-            let cells_in_other_style = (groups == solid && groups > 1).then_some(groups);
+            let may_be_spaced =
+                groups == solid || self.alphabet.glyphs.has_numbers() && count_in(self.lines.get(line)).is_some();
+            let cells_in_other_style = (may_be_spaced && groups > 1).then_some(groups);
             let cells = solid + gaps - invisible;
             return Measure { cells, cells_in_other_style, known, unknown: unknown + gaps, may_be_words };
         }
@@ -122,7 +127,7 @@ impl<R: Read> Reader<'_, R> {
         }
         if self.alphabet.has_wide_cells() && spacing == Spacing::AsDeclared {
             self.words_of_faulty_row(outline.rows);
-        } else {
+        } else if spacing == Spacing::AsDeclared || !self.alphabet.glyphs.has_numbers() {
             self.cells_of_faulty_row(content.clone(), spacing, outline.rows, case)?;
         }
 
@@ -153,7 +158,9 @@ impl<R: Read> Reader<'_, R> {
             return None;
         }
         let is_above_grid = outline.rows == 0 && self.width.value.is_none();
-        if is_above_grid && measure.unknown > 0 && count_in(self.lines.get(0)).is_some() {
+        let is_spaced_below = below.is_some_and(|below| self.trimmed(below).contains(&b' '));
+        let may_be_spaced_row = self.alphabet.glyphs.has_numbers() && is_spaced_below;
+        if is_above_grid && measure.unknown > 0 && !may_be_spaced_row && count_in(self.lines.get(0)).is_some() {
             let error = Diagnostic::new(Code::UnexpectedHeader, "this looks like a header, but the grid comes here");
             if self.options.bare {
                 return Some(error.advise("leave out `--bare`, or remove the line"));
@@ -164,7 +171,10 @@ impl<R: Read> Reader<'_, R> {
             return None;
         }
         let message = format!("{} is not a row of the grid", quote(String::from_utf8_lossy(self.trimmed(0))));
-        Some(Diagnostic::new(Code::StrayLine, message).advise("a grid holds only rows, with no titles or comments"))
+        Some(
+            Diagnostic::new(Code::StrayLine, message)
+                .advise("remove it, or name how such lines start with `comments` in the rules"),
+        )
     }
 
     /// The characters before a cell in the next line.
@@ -246,9 +256,12 @@ impl<R: Read> Reader<'_, R> {
             _ if has_commas => ("commas", "rows with nothing between cells: remove the commas from every row"),
             _ => ("spaces", "rows with nothing between cells: remove the spaces from every row"),
         };
-        let error = Diagnostic::new(Code::CellSpacing, format!("the cells have {gaps} between them"))
+        let mut error = Diagnostic::new(Code::CellSpacing, format!("the cells have {gaps} between them"))
             .label(self.excerpt(skip, 1), format!("from row {} of case {}", row + 1, self.number))
             .advise(format!("{} reads {style}", quote(self.rules.name())));
+        if self.alphabet.style == GridStyle::Packed && self.alphabet.glyphs.has_numbers() {
+            error = error.advise(SPACED_NUMBERS);
+        }
         self.findings.add_first(mistake, error.in_case(self.number));
     }
 

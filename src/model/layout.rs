@@ -13,6 +13,8 @@ pub struct Layout {
     pub repeats: Option<[Formula; 2]>,
     /// A line that starts with one of these counts as blank.
     pub comments: Vec<String>,
+    /// An `input` block states it.
+    pub is_stated: bool,
 }
 
 /// How a file says where its cases end.
@@ -133,6 +135,7 @@ impl Layout {
             padding: None,
             repeats: None,
             comments: Vec::new(),
+            is_stated: false,
         }
     }
 

@@ -5,7 +5,7 @@ use crate::model::{Bounds, Field, Filling, Formula, Framing, GridStyle, Layout, 
 
 /// The lines of the block, if it does more than read a grid and numbers as they stand.
 pub fn input_block(table: &Table) -> Vec<String> {
-    let Layout { framing, parts, padding, repeats, comments } = &table.layout;
+    let Layout { framing, parts, padding, repeats, comments, .. } = &table.layout;
     let builds = |part: &Part| matches!(part, Part::Filled { .. } | Part::Lines { .. } | Part::Put(_));
     if padding.is_none() && repeats.is_none() && comments.is_empty() && !parts.iter().any(builds) {
         return Vec::new();

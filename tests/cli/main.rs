@@ -6,6 +6,7 @@ mod corners;
 mod corpus;
 mod edits;
 mod expressions;
+mod layouts;
 mod limits;
 mod outputs;
 mod pictures;

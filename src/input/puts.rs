@@ -6,7 +6,7 @@ use super::rule_faults::{cell_label, no_tile, rule_fault};
 use super::{Lost, Reader, cell_excerpt};
 use crate::diagnostic::words::{count, quote};
 use crate::diagnostic::{Code, Diagnostic, Excerpt};
-use crate::model::{Case, Cell, Filling, Formula, Framing, LineField, Put, RuleId};
+use crate::model::{Case, Cell, Filling, Formula, Framing, LineField, Problem, Put, RuleId};
 use crate::support::limits::MAX_CELLS;
 use crate::support::{Limit, Meter};
 use std::io::Read;
@@ -132,8 +132,15 @@ impl<R: Read> Reader<'_, R> {
             return Err(Lost);
         }
         building::line_count(case, count).map_err(|fault| {
-            let error = rule_fault(self.rules, self.number, &fault);
-            self.give_up(error.label(self.end_of_file(), "the lines come after this"))
+            let (place, label) = (self.end_of_file(), "the lines come after this");
+            self.give_up(match fault.problem {
+                Problem::NegativeAmount(lines) => {
+                    Diagnostic::new(Code::BadSize, format!("the number of lines is {lines}, but cannot be below 0"))
+                        .label(place, label)
+                        .label(self.rules.excerpt(fault.rule), "their number")
+                }
+                _ => rule_fault(self.rules, self.number, &fault).label(place, label),
+            })
         })
     }
 

@@ -3,14 +3,16 @@
 //! serde_json is fed a byte at a time, and looks just one byte ahead. So the last byte fed is the first of the value that
 //! it is about to read, or the one that it has just refused, and nothing after the grid is waited for.
 
+mod numbers;
+
 use super::alphabet::is_space;
 use super::framing::SECOND_JSON_GRID;
-use super::numbers::{Token, is_number, parse_number};
+use super::numbers::{Token, is_number};
 use super::shape_faults::Outline;
 use super::{Lost, Reader};
 use crate::diagnostic::words::{describe, quote as quoted};
 use crate::diagnostic::{Code, Diagnostic, characters};
-use crate::model::{Case, Framing, Position};
+use crate::model::{Case, Framing};
 use serde::de::{self, DeserializeSeed, Deserializer, IgnoredAny, SeqAccess, Visitor};
 use std::cell::RefCell;
 use std::io::{self, Read};
@@ -77,19 +79,6 @@ impl<R: Read> Reader<'_, R> {
         Expected(Element::Grid, &scan).deserialize(&mut parser).map_err(|_| Lost)?;
         scan.into_inner().end_grid(part)
     }
-}
-
-/// The bytes of the sign and digits that a text starts with.
-#[inline]
-fn number_length(text: &[u8]) -> usize {
-    let sign = usize::from(text.first() == Some(&b'-'));
-    sign + text[sign..].iter().take_while(|byte| byte.is_ascii_digit()).count()
-}
-
-/// Whether a sign and digits are a number as JSON has them.
-#[inline]
-fn is_json_integer(text: &[u8]) -> bool {
-    !matches!(text, [] | [b'-'] | [b'0', _, ..] | [b'-', b'0', _, ..])
 }
 
 impl<R: Read> Read for Feed<'_, '_, '_, R> {
@@ -304,62 +293,6 @@ impl<R: Read> Scan<'_, '_, R> {
         Ok(())
     }
 
-    /// Takes the number that is about to be read, in a ruleset with a number tile.
-    fn wide_number(&mut self) -> Result<(), Lost> {
-        let Mark { offset, skip } = self.last;
-        let rest = &self.line()[offset..];
-        let text = rest[..number_length(rest)].to_vec();
-        let is_fraction = matches!(rest.get(text.len()), Some(b'.' | b'e' | b'E'));
-        if is_fraction || !is_json_integer(&text) {
-            let message = "a cell is a whole number, with no fraction, exponent or leading zero";
-            return Err(self.bad_json(skip, message));
-        }
-        self.number_cell(&text, Token { skip, length: text.len() })
-    }
-
-    fn number_cell(&mut self, text: &[u8], token: Token) -> Result<(), Lost> {
-        let cell = (self.outline.rows, self.column);
-        self.column += 1;
-        let Some(glyph) = parse_number(text).and_then(|number| self.reader.alphabet.glyphs.find_number(number)) else {
-            self.reader.bad_number_cell(text, token, cell);
-            return Ok(());
-        };
-        self.case.grid.cells.push(glyph.0);
-        self.reader.note_origin(cell, token.skip, self.case)
-    }
-
-    /// Takes in bulk the good numbers that open the row about to be read, each with its comma, and moves the feed past
-    /// them. The row's last cell, and anything unusual, are left to serde_json.
-    fn plain_row(&mut self) -> Result<(), Lost> {
-        let (start, glyphs) = (self.reader.lines.position(0), self.reader.alphabet.glyphs);
-        let (line, meter) = self.reader.lines.next_with_meter();
-        let spaces_at = |offset: usize| line[offset..].iter().take_while(|&&byte| byte == b' ').count();
-        let mut offset = self.next.offset + spaces_at(self.next.offset);
-        loop {
-            let end = offset + number_length(&line[offset..]);
-            if line.get(end) != Some(&b',') || !is_json_integer(&line[offset..end]) {
-                return Ok(());
-            }
-            let Some(glyph) = parse_number(&line[offset..end]).and_then(|number| glyphs.find_number(number)) else {
-                return Ok(());
-            };
-            let following = end + 1 + spaces_at(end + 1);
-            // Were the row to close after this comma, serde_json would take it for an empty one.
-            if !matches!(line.get(following), Some(b'0'..=b'9' | b'-')) {
-                return Ok(());
-            }
-            let skip = self.next.skip + offset - self.next.offset;
-            if self.case.origin.note_next(Position { skip: start.skip + skip, ..start }, meter).is_err() {
-                let here = self.reader.excerpt(skip, 1);
-                return Err(self.reader.out_of_memory(here));
-            }
-            self.case.grid.cells.push(glyph.0);
-            self.column += 1;
-            self.next = Mark { offset: following, skip: skip + following - offset };
-            offset = following;
-        }
-    }
-
     #[inline]
     fn cell(&mut self, character: Result<char, u8>, skip: usize) -> Result<(), Lost> {
         let cell = (self.outline.rows, self.column);
@@ -425,7 +358,7 @@ impl<R: Read> Scan<'_, '_, R> {
     fn bad_json(&mut self, skip: usize, message: &str) -> Lost {
         let has_label = !self.reader.alphabet.glyphs.has('[') && self.line().iter().skip(1).any(|&byte| byte == b'[');
         let help = match skip {
-            0 if has_label => "remove what stands before the `[`",
+            0 if has_label => "remove what stands before the `[`, or make it a label, as in `grid = [`",
             0 if self.reader.is_row_like(0) => "to run a plain grid, add `--bare`",
             _ => r#"a JSON grid is written `["ab", "cd"]` or `[[0, 1], [1, 0]]`"#,
         };
