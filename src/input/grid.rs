@@ -3,7 +3,7 @@
 use super::shape_faults::Outline;
 use super::{Lost, Reader, building};
 use crate::diagnostic::{Code, Diagnostic};
-use crate::model::{Case, Cells, Framing, GlyphId, GridStyle, Position};
+use crate::model::{Case, Cells, Framing, GlyphId, GridStyle, Part, Position};
 use crate::support::limits::{MAX_BYTES_PER_CELL, MAX_CELLS};
 use std::io::Read;
 
@@ -258,6 +258,15 @@ impl<R: Read> Reader<'_, R> {
         let may_be_misspaced = outline.rows == 0 || self.findings.has(Code::CellSpacing);
         if may_be_misspaced && outline.width.is_some() && self.measure(0).cells_in_other_style == outline.width {
             return false;
+        }
+        // Any row of numbers could pass for a later line, and `lines all` would take it with no complaint.
+        if self.alphabet.has_wide_cells() {
+            let next_part = self.layout.read_part_after(part).map(|next| &self.layout.parts[next]);
+            let only_blank_ends =
+                self.height.value.is_none() && matches!(next_part, Some(Part::Lines { count: None, .. }));
+            if only_blank_ends || self.is_row_like(0) && Some(self.measure(0).cells) == outline.width {
+                return false;
+            }
         }
         let opens_case = !self.is_row_like(0) && self.may_open_case(0);
         if !self.fits_after(part, 0) && !opens_case {

@@ -122,6 +122,13 @@ fn faults_among_numbers_are_placed_exactly() {
         ],
     );
     assert_places(NUMBERS, "line height, width\ngrid spaced", &[("2 3\n010\n111\n", "cell-spacing 2:2")]);
+    let listed = "grid spaced\nlines all of r, c put 1 at (r, c)";
+    assert_places(NUMBERS, listed, &[("1 2\n-2 1\n", "unknown-number 2:1"), ("1 2 3\n1 2\n", "row-length 2:4")]);
+    assert_places(
+        NUMBERS,
+        "cases until end\nline height, width\ngrid spaced",
+        &[("2 2\n1 2\n-2 1\n", "unknown-number 3:1")],
+    );
     assert_places(NUMBERS, "grid", &[("1 20\n300 4\n", "cell-spacing 1:2")]);
     assert_places(
         NUMBERS,
@@ -297,7 +304,8 @@ fn a_grid_that_cannot_be_built_is_refused() {
             ("2 2\n1 1 1\n3 1 1", "off-grid 3:1"),
             ("2 1\n0 1 1", "off-grid 2:1"),
             ("2 1\n1 1 -3", "unknown-number 2:1"),
-            ("2 1\n1 1 0", "division-by-zero 2:1"),
+            // A fault is first of all the rule's.
+            ("2 1\n1 1 0", "division-by-zero 12:1"),
             ("2 2\n1 1\n1 1 1", "number-count 2:1"),
             ("2 2\n1 1 1", "missing-line 2:6"),
             ("2 1\n1 1 1\n1 1 1", "trailing-text 3:1"),
@@ -305,7 +313,7 @@ fn a_grid_that_cannot_be_built_is_refused() {
             ("2 x\n1 1 1", "not-a-number 1:3"),
         ],
     );
-    assert_places(NUMBERS, "grid spaced\nput 1 at (6 / value > 1)", &[("10 20\n300 0", "division-by-zero 2:5")]);
+    assert_places(NUMBERS, "grid spaced\nput 1 at (6 / value > 1)", &[("10 20\n300 0", "division-by-zero 11:1")]);
     assert_places(
         NUMBERS,
         "cases until end\ngrid of 0 1 by 1\nlines 0 of a put 1 at (a, a)",
