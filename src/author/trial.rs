@@ -5,7 +5,7 @@ use crate::diagnostic::words::quote;
 use crate::diagnostic::{Code, Diagnostic, Error, Span};
 use crate::explain::{self, Depth, Findings, Verdict};
 use crate::input::{Lines, ReadOptions, Reader, check_values, hold_glyphs, input_named, plain_item};
-use crate::model::{Case, Stop, Table};
+use crate::model::{Case, GridStyle, Stop, Table};
 use crate::query::{Engine, Solver};
 use crate::support::Meter;
 use crate::syntax::ast::{Expectation, Test, TestPart};
@@ -59,15 +59,8 @@ pub fn case_of(rules: &Rules, test: &Test) -> Result<Case, Error> {
     }
     check_values(table, &values, |name| format!("add a line such as `set {name} = 3`"))
         .map_err(|error| at(test.title.span, error))?;
-    let comment_in = |&row: &Span| Some(Span { start: row.start + rules.sources.text(row).find(" # ")? + 1, ..row });
-    if !table.glyphs.has(' ')
-        && let Some(comment) = rows.iter().find_map(comment_in)
-    {
-        let error = Diagnostic::new(
-            Code::Syntax,
-            "a row holds only cells, so `#` starts no comment here and spaces part nothing",
-        );
-        return Err(at(comment, error.advise("write the cells side by side, and any comment on a line of its own")));
+    if let Some((comment, error)) = rows.iter().find_map(|&row| comment_in(rules, row)) {
+        return Err(at(comment, error));
     }
 
     let source = &rules.sources.0[test.title.span.source];
@@ -88,6 +81,24 @@ pub fn case_of(rules: &Rules, test: &Test) -> Result<Case, Error> {
         }
     }
     Ok(case)
+}
+
+/// Finds a `#` in a row that can only be meant to start a comment.
+fn comment_in(rules: &Rules, row: Span) -> Option<(Span, Diagnostic)> {
+    let glyphs = &rules.table.glyphs;
+    let is_packed = rules.table.layout.bare(glyphs.has_numbers()).grid_style() == GridStyle::Packed;
+    if glyphs.has(if is_packed { ' ' } else { '#' }) {
+        return None;
+    }
+    let comment = Span { start: row.start + rules.sources.text(row).find(" # ")? + 1, ..row };
+    let error = if is_packed {
+        Diagnostic::new(Code::Syntax, "a row holds only cells, so `#` starts no comment here and spaces part nothing")
+            .advise("write the cells side by side, and any comment on a line of its own")
+    } else {
+        Diagnostic::new(Code::Syntax, "a row holds only cells, so `#` starts no comment here")
+            .advise("write the comment on a line of its own")
+    };
+    Some((comment, error))
 }
 
 /// Stops at the first expectation that fails.

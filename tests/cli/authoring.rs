@@ -109,3 +109,22 @@ fn tests_are_not_inherited_and_do_not_disturb_run() {
         (Some("my.rules"), Some(3), Some(8))
     );
 }
+
+#[test]
+fn tests_take_numbers_never_and_a_value_for_a_let() {
+    let desk = Desk::new();
+    let rules = "ruleset my\nlet climb = 5\nlet toll = climb / 5\ntile hill -20..\ntile wall '#' blocks
+move orthogonal costs (if next value - value > climb then never else toll)
+start at (1, 1)\ngoal at (height, width)\nanswer least cost\n";
+    let tests = [
+        "| -20 # 4000000000\n| -15 -10 -5\nexpect 3",
+        "| 100 106\nexpect unsolvable",
+        "| 100 106\nset climb = 10\nexpect 2",
+        "| 100 106\nset climb = 10\nset toll = 7\nexpect 7",
+    ];
+    let tests = tests.map(|test| format!("test \"one\" {{\n{test}\n}}\n")).concat();
+    assert!(desk.write("my.rules", rules.to_owned() + &tests).ok("gatewalk test -r my.rules").contains("4 of 4"));
+
+    let commented = rules.replace("'#'", "'x'") + "test \"one\" {\n| 1 2 # easy\nexpect 1\n}\n";
+    assert!(desk.write("my.rules", commented).sh("gatewalk test -r my.rules").err.contains("starts no comment"));
+}

@@ -7,6 +7,7 @@ mod corpus;
 mod edits;
 mod expressions;
 mod layouts;
+mod generated;
 mod limits;
 mod outputs;
 mod pictures;

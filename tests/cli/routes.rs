@@ -84,3 +84,14 @@ fn stress_names_the_step_that_fails() {
     );
     assert!(run.code == 1 && run.out.contains("step 1 of the route"), "{run:?}");
 }
+
+#[test]
+fn a_route_over_numbers_may_not_take_a_step_that_costs_never() {
+    let rules = "ruleset my\nlet climb = next value - value\ntile hill -9..
+move orthogonal costs (if climb > 100 then never else abs(climb))
+start at (1, 1)\ngoal at (height, width)\nanswer least cost\nprint \"{answer} {route}\"\ninput {\ngrid spaced\n}";
+    assert_eq!(judged(rules, "-5 60/50 120", "125 RD"), None);
+    assert_eq!(judged(rules, "-5 60/50 120", "125 DR"), None);
+    let refused = judged(rules, "-5 110/50 120", "125 RD").unwrap().to_string();
+    assert!(refused.contains("never") && refused.contains("hill `110`"), "{refused}");
+}

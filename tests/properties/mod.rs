@@ -6,6 +6,7 @@ mod explanations;
 mod floods;
 mod generating;
 mod graph;
+mod layouts;
 mod playing;
 mod puzzles;
 

@@ -45,6 +45,23 @@ fn small_puzzles(usual: u64) -> impl Iterator<Item = Puzzle> {
 }
 
 #[test]
+fn a_step_that_costs_never_is_refused_until_a_let_is_set() {
+    let source = "ruleset hills\nlet climb = 10\ntile hill -5..
+move orthogonal costs (if next value - value > climb then never else abs(next value))
+start at (1, 1)\ngoal at (height, width)\nanswer least cost";
+    let rules = &Rules::compile("hills.rules", source).unwrap();
+    for (values, cost, progress) in
+        [(vec![], 5, Progress::UnderWay), (vec![("climb".into(), 999)], 705, Progress::AtGoal)]
+    {
+        let case = CaseParts { values, ..CaseParts::of_rows(["0 -5 700"]) }.build(rules).unwrap();
+        let mut session = session(rules, &case).unwrap();
+        ">>".chars().for_each(|symbol| session.press(key(symbol)).unwrap());
+        assert_eq!(session.now().map(|now| (now.cost, now.progress)), Some((cost, progress)));
+        assert_eq!(matches!(session.message(), Some(Message::Refused { .. })), progress == Progress::UnderWay);
+    }
+}
+
+#[test]
 fn keys_do_what_they_say() {
     let plays = [
         ("small-keys", "k@DE", ">", "`once spends key` refuses the step onto door `D` at (1, 3)"),

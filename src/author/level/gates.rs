@@ -83,17 +83,26 @@ fn no_goal_cell(rules: &Rules, world: &World) -> Option<Diagnostic> {
     let (table, case) = (&rules.table, world.case);
     let goal = table.goal.as_ref().filter(|_| !world.bound.has_goal_cell())?;
     let mut glyphs = Vec::new();
-    goal.expr.for_each_term(&mut |term| {
-        let Term::Here(Aspect::At(place)) = term else { return };
-        match table.places[place.index()].0 {
+    let mut listings = Vec::new();
+    for place in table.places_named(&goal.expr) {
+        match *place {
+            Place::Tile(tile) if !table.tiles[tile.index()].numbers.is_empty() => {
+                listings.push(table.listing(&table.tiles[tile.index()]));
+            }
             Place::Tile(tile) => glyphs.extend_from_slice(&table.tiles[tile.index()].glyphs),
             Place::Glyph(glyph) => glyphs.push(glyph),
             _ => {}
         }
-    });
-    let help = match symbol_list(glyphs.iter().map(|&glyph| table.glyphs.get(glyph).symbol)) {
-        written if written.is_empty() => "the goal's cell is off the grid, or blocks".into(),
-        written => format!("put {written} where a play should end"),
+    }
+    if !glyphs.is_empty() {
+        listings.push(symbol_list(glyphs.iter().map(|&glyph| table.glyphs.get(glyph).symbol)));
+    }
+    let help = if goal.expr.reads(|term| matches!(term, Term::Here(Aspect::Value | Aspect::Row | Aspect::Column))) {
+        "its condition holds on no cell that can be stood on".into()
+    } else if listings.is_empty() {
+        "the goal's cell is off the grid, or blocks".into()
+    } else {
+        format!("put {} where a play should end", listings.join(" "))
     };
     let warning =
         Diagnostic::new(Code::NoGoalCell, format!("case {} has no cell at which the goal can be met", case.number));
