@@ -115,7 +115,7 @@ fn tests_take_numbers_never_and_a_value_for_a_let() {
     let desk = Desk::new();
     let rules = "ruleset my\nlet climb = 5\nlet toll = climb / 5\ntile hill -20..\ntile wall '#' blocks
 move orthogonal costs (if next value - value > climb then never else toll)
-start at (1, 1)\ngoal at (height, width)\nanswer least cost\n";
+start at (1, 1)\ngoal at (height, width)\nanswer least cost\ninput {\ngrid spaced\n}\n";
     let tests = [
         "| -20 # 4000000000\n| -15 -10 -5\nexpect 3",
         "| 100 106\nexpect unsolvable",

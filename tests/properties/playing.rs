@@ -48,7 +48,7 @@ fn small_puzzles(usual: u64) -> impl Iterator<Item = Puzzle> {
 fn a_step_that_costs_never_is_refused_until_a_let_is_set() {
     let source = "ruleset hills\nlet climb = 10\ntile hill -5..
 move orthogonal costs (if next value - value > climb then never else abs(next value))
-start at (1, 1)\ngoal at (height, width)\nanswer least cost";
+start at (1, 1)\ngoal at (height, width)\nanswer least cost\ninput {\ngrid spaced\n}";
     let rules = &Rules::compile("hills.rules", source).unwrap();
     for (values, cost, progress) in
         [(vec![], 5, Progress::UnderWay), (vec![("climb".into(), 999)], 705, Progress::AtGoal)]
