@@ -33,7 +33,7 @@ impl Generator<'_> {
         let grid = &old.sheet.grid;
         let mut script = old.clone();
         let is_plain =
-            |cell: Cell| matches!(self.casting.roles[grid.glyph(cell)], Role::Floor | Role::Terrain | Role::Wall);
+            |cell: Cell| matches!(self.markers.roles[grid.glyph(cell)], Role::Floor | Role::Terrain | Role::Wall);
         for cell in grid.topology.all().filter(|&cell| self.style().is_some() && !is_plain(cell)) {
             let (row, column) = grid.topology.coordinates(cell);
             let across = Offset::new(cut.rows.contains(&row).into(), cut.columns.contains(&column).into());

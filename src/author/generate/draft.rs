@@ -1,15 +1,15 @@
 //! Lays out one case: walls, ground, a start and a goal, then the other tiles, and last the weights that were asked for.
 
 use super::Generator;
-use super::casting::Casting;
 use super::coordinates::{named_cells, whole_topology, written_cell};
 use super::furnish::Quota;
+use super::markers::Markers;
 use super::palette;
 use super::script::Script;
-use super::terrain::{Landscape, depths};
+use super::terrain::Landscape;
 use crate::engine::always_floods;
 use crate::model::{
-    Aspect, Case, Cell, Cells, Direction, GlyphId, Grid, GridStyle, Part, Place, Put, Role, Start, Stock, Table, Term,
+    Case, Cell, Cells, Direction, GlyphId, Grid, GridStyle, Part, Place, Put, Role, Start, Stock, Table,
 };
 use crate::support::random::Random;
 
@@ -21,7 +21,7 @@ const MOST_MEMBERS: usize = 26;
 
 pub struct Draft<'a> {
     pub table: &'a Table,
-    casting: &'a Casting,
+    markers: &'a Markers,
     /// `None` for a grid that is not written.
     pub style: Option<GridStyle>,
     pub random: &'a mut Random,
@@ -33,14 +33,14 @@ pub struct Draft<'a> {
     /// The cells that the rules name, or that are to meet their conditions. The start's comes first.
     pub named: Vec<Cell>,
     /// The ground that is still free, in a random order; and of it, cells between two walls.
-    free: Vec<Cell>,
+    pub free: Vec<Cell>,
     narrows: Vec<Cell>,
-    is_taken: Vec<bool>,
+    pub is_taken: Vec<bool>,
 }
 
-/// What the earlier drafts of a case have shown.
+/// What is changed after earlier drafts of a case have failed.
 #[derive(Clone, Copy)]
-pub struct Lessons {
+pub struct Adjustments {
     /// Of the number of pickups.
     pub halvings: usize,
     /// No draft was valid, so the starts and goals that `put` lines should make are written as well.
@@ -49,7 +49,12 @@ pub struct Lessons {
 
 impl Generator<'_> {
     /// It fails, with the reason, if the layout's amounts do not come out well.
-    pub(super) fn draft(&self, number: u64, random: &mut Random, lessons: Lessons) -> Result<Script, &'static str> {
+    pub(super) fn draft(
+        &self,
+        number: u64,
+        random: &mut Random,
+        adjustments: Adjustments,
+    ) -> Result<Script, &'static str> {
         let table = &self.rules.table;
         let mut case = Case { number, ruleset: table.identity, ..Case::default() };
         self.choose_first_values(&mut case, random);
@@ -61,9 +66,9 @@ impl Generator<'_> {
         let any_glyph = *glyphs.iter().flatten().next().expect("a generator is made only if some glyph is writable");
         case.grid = Grid { topology, cells: Cells::default() };
         topology.all().for_each(|_| case.grid.cells.push(any_glyph.0));
-        if !lessons.writes_ends {
+        if !adjustments.writes_ends {
             for palette in &mut glyphs {
-                palette.retain(|glyph| !self.casting.withheld.contains(glyph));
+                palette.retain(|glyph| !self.markers.withheld.contains(glyph));
             }
         }
         self.choose_values(&mut case, &palette::numbers_in(table, &glyphs), random);
@@ -74,12 +79,12 @@ impl Generator<'_> {
         let pickups = if always_floods(table, &case) {
             features
         } else {
-            (features.min(MOST_PICKUPS) >> lessons.halvings).max(1)
+            (features.min(MOST_PICKUPS) >> adjustments.halvings).max(1)
         };
         let members = 1 + random.below((pickups / 2).clamp(1, MOST_MEMBERS));
         let mut draft = Draft {
             table,
-            casting: &self.casting,
+            markers: &self.markers,
             style: self.style(),
             named: Vec::new(),
             members: (0..members).map(|_| random.below(1 << 20)).collect(),
@@ -107,11 +112,11 @@ impl Generator<'_> {
 
 impl Draft<'_> {
     pub fn role(&self, glyph: GlyphId) -> Role {
-        self.casting.roles[glyph]
+        self.markers.roles[glyph]
     }
 
     pub fn has_role(&self, wanted: impl Fn(Role) -> bool) -> bool {
-        self.casting.roles.iter().copied().any(wanted)
+        self.markers.roles.iter().copied().any(wanted)
     }
 
     /// Notes the cells that the rules, and the `put` lines, name by row and column.
@@ -238,7 +243,7 @@ impl Draft<'_> {
         let starts = self.glyphs_where(|role| role == Role::Start);
         let walkers = match table.start {
             _ if starts.is_empty() => 0,
-            _ if starts.iter().any(|glyph| self.casting.markers.contains(glyph)) => 1,
+            _ if starts.iter().any(|glyph| self.markers.glyphs.contains(glyph)) => 1,
             Start::AtEvery(_) => 1 + self.random.below(3),
             _ => 1,
         };
@@ -264,7 +269,7 @@ impl Draft<'_> {
 
     /// A marker goes off the border if it can, and has room around it for what is put there.
     fn place_end(&mut self, glyph: GlyphId, ground: &[GlyphId]) -> Option<Cell> {
-        if !self.casting.markers.contains(&glyph) {
+        if !self.markers.glyphs.contains(&glyph) {
             return self.scatter(glyph);
         }
         let topology = self.case.grid.topology;
@@ -277,51 +282,5 @@ impl Draft<'_> {
         }
         self.put(cell, glyph);
         Some(cell)
-    }
-
-    fn reads_slope(&self) -> bool {
-        let mut reads_slope = false;
-        self.table.for_each_term(&mut |term| reads_slope |= *term == Term::Next(Aspect::Value));
-        reads_slope
-    }
-
-    /// Makes the ground's numbers go by degrees from the start: one way across the grid, or up and down at each step.
-    fn lay_hills(&mut self, walls: &[bool], mut ground: Vec<GlyphId>) {
-        let Some(&start) = self.named.first().or(self.free.first()) else { return };
-        let depths = depths(self.case.grid.topology, walls, start, self.random);
-        ground.sort_by_key(|&glyph| self.table.glyphs.get(glyph).value);
-        ground.dedup();
-        if self.random.percent(50) {
-            ground.reverse();
-        }
-        let deepest = depths.iter().copied().max().unwrap_or(0);
-        let (top, is_one_way) = (ground.len() as u64 - 1, self.random.percent(50));
-        for &cell in &self.free {
-            let depth = depths[cell.index()];
-            let height = match top {
-                1.. if !is_one_way || deepest <= top => top - (depth % (2 * top)).abs_diff(top),
-                _ => depth * (top + 1) / (deepest + 1),
-            };
-            self.case.grid.cells.set(cell, ground[height as usize].0);
-        }
-    }
-
-    /// Makes the ground's value go by degrees from the start's to the goal's, which is then placed at the far end.
-    fn lay_slope(&mut self, walls: &[bool], start: Cell, goal: GlyphId, mut ground: Vec<GlyphId>) {
-        let glyphs = &self.table.glyphs;
-        let depths = depths(self.case.grid.topology, walls, start, self.random);
-        ground.sort_by_key(|&glyph| glyphs.get(glyph).value);
-        if glyphs.get(goal).value < self.table.glyph_at(&self.case, start).value {
-            ground.reverse();
-        }
-        self.free.sort_by_key(|cell| depths[cell.index()]);
-        let deepest = self.free.last().map_or(0, |cell| depths[cell.index()]);
-        for &cell in self.free.iter().filter(|cell| !self.is_taken[cell.index()]) {
-            let height = depths[cell.index()] * ground.len() as u64 / (deepest + 1);
-            self.case.grid.cells.set(cell, ground[height as usize].0);
-        }
-        let far_end = self.free.pop();
-        self.random.shuffle(&mut self.free);
-        self.free.extend(far_end);
     }
 }

@@ -69,7 +69,8 @@ impl Generator<'_> {
             let mut wanted = match put.place {
                 Place::Cell(_) if !targets.is_empty() => targets.len(),
                 Place::Cell(_) => draft.random.below(4),
-                _ => draft.random.below(MOST_AREAS.min(whole.height() + whole.width())),
+                _ if draft.random.percent(5) => 0,
+                _ => 1 + draft.random.below(MOST_AREAS.min(whole.height() + whole.width())),
             };
             if let Some(indices) = values_on_grid(&coordinates, Term::Local(0), &whole, &vec![1; fields.len() + 1]) {
                 wanted = wanted.min(usize::try_from(*indices.end()).unwrap_or(0));

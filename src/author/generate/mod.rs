@@ -4,7 +4,6 @@
 //! So a poor guess costs a retry, and never a bad file, and the case that is solved is the one that the reader built.
 //! Nothing here depends on the clock or the machine.
 
-mod casting;
 mod conditions;
 mod coordinates;
 mod cutting;
@@ -12,11 +11,13 @@ mod draft;
 mod furnish;
 mod inversion;
 mod lines;
+mod markers;
 mod palette;
 mod sampling;
 mod script;
 mod shrink;
 mod sizes;
+mod slopes;
 mod terrain;
 mod values;
 mod writer;
@@ -30,8 +31,8 @@ use crate::diagnostic::words::quote;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::input::unknown;
 use crate::model::{Expr, Framing, GridStyle, InputId, Layout, Part, Term, TileId};
-use casting::Casting;
 use coordinates::Coordinate;
+use markers::Markers;
 use sizes::Sizes;
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
@@ -62,7 +63,7 @@ pub struct Generator<'a> {
     rules: &'a Rules,
     recipe: Recipe,
     layout: Layout,
-    casting: Casting,
+    markers: Markers,
     coordinates: Vec<Coordinate>,
     derived: Derived,
     sizes: Sizes,
@@ -94,8 +95,8 @@ impl<'a> Generator<'a> {
         }
         let coordinates = coordinates::of_rules(table, &layout, &recipe);
         let sizes = Sizes::new(table, &layout, &recipe, &coordinates)?;
-        let (casting, derived) = (Casting::new(table, &layout), Derived::new(&layout, &recipe));
-        let generator = Self { rules, recipe, layout, casting, coordinates, derived, sizes, weights };
+        let (markers, derived) = (Markers::new(table, &layout), Derived::new(&layout, &recipe));
+        let generator = Self { rules, recipe, layout, markers, coordinates, derived, sizes, weights };
         if !table.glyphs.iter().any(|(glyph, _)| palette::is_writable(table, glyph, generator.style())) {
             let message = format!("no tile of {} can be written in its grid", quote(&table.name));
             let help = "a packed grid holds only numbers of one digit, and a spaced grid holds no space";

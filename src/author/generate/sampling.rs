@@ -1,7 +1,7 @@
 //! Rejection sampling: drafts cases until one is what the recipe asks for, and if it can, until one is also interesting.
 
 use super::coordinates::whole_topology;
-use super::draft::Lessons;
+use super::draft::Adjustments;
 use super::{Generator, Recipe, Sample};
 use crate::author::level;
 use crate::diagnostic::words::count;
@@ -126,12 +126,12 @@ impl Generator<'_> {
     /// One more draft, if the reader takes it.
     fn valid_draft(&self, number: u64, random: &mut Random, effort: &mut Effort) -> Result<Sample, String> {
         // Each draft that was too hard to solve halves the pickups of the next.
-        let lessons = Lessons { halvings: effort.too_hard, writes_ends: effort.invalid >= MOST_INVALID };
+        let adjustments = Adjustments { halvings: effort.too_hard, writes_ends: effort.invalid >= MOST_INVALID };
         effort.drafts += 1;
-        let script = self.draft(number, random, lessons)?;
+        let script = self.draft(number, random, adjustments)?;
         effort.cells += whole_topology(&script.sheet).area() + script.lines.iter().map(Vec::len).sum::<usize>();
         let read = self.read_back(script);
-        if !lessons.writes_ends {
+        if !adjustments.writes_ends {
             effort.invalid = if read.is_ok() { 0 } else { effort.invalid + 1 };
         }
         read

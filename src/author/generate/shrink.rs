@@ -172,7 +172,7 @@ impl Shrinker<'_> {
 
     /// Turns tiles into floor, and failing that into wall, which may free a whole line for the next pass.
     fn clear_cells(&mut self, index: usize) -> Option<()> {
-        let (table, roles) = (&self.generator.rules.table, &self.generator.casting.roles);
+        let (table, roles) = (&self.generator.rules.table, &self.generator.markers.roles);
         let plainest = |glyph: GlyphId| {
             let tile = table.tile_of(glyph);
             if tile.numbers.is_empty() { Some(glyph) } else { simplest(table, tile) }

@@ -5,32 +5,32 @@
 use crate::model::{Aspect, Filling, GlyphId, Layout, Part, Place, Role, Roles, Table, Term, TileId};
 
 #[derive(Clone)]
-pub struct Casting {
+pub struct Markers {
     /// A marker has the role of what is put by it.
     pub roles: Roles,
-    pub markers: Vec<GlyphId>,
+    pub glyphs: Vec<GlyphId>,
     /// The starts and goals that `put` lines place.
     pub withheld: Vec<GlyphId>,
 }
 
-impl Casting {
+impl Markers {
     pub fn new(table: &Table, layout: &Layout) -> Self {
         let own = table.roles();
-        let mut casting = Self { roles: own.clone(), markers: Vec::new(), withheld: Vec::new() };
+        let mut markers = Self { roles: own.clone(), glyphs: Vec::new(), withheld: Vec::new() };
         for part in &layout.parts {
             let Part::Put(put) = part else { continue };
             let Filling::Glyph(placed) = put.filling else { continue };
             if !matches!(own[placed], Role::Start | Role::Goal) {
                 continue;
             }
-            casting.withheld.extend(&table.tile_of(placed).glyphs);
+            markers.withheld.extend(&table.tile_of(placed).glyphs);
             let named = glyphs_named(table, &put.place);
             for &glyph in named.iter().filter(|&&glyph| is_spare(table, &own, glyph, &named)) {
-                casting.roles[glyph] = own[placed];
-                casting.markers.push(glyph);
+                markers.roles[glyph] = own[placed];
+                markers.glyphs.push(glyph);
             }
         }
-        casting
+        markers
     }
 }
 
