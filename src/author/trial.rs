@@ -87,7 +87,7 @@ pub fn case_of(rules: &Rules, test: &Test) -> Result<Case, Error> {
 fn comment_in(rules: &Rules, row: Span) -> Option<(Span, Diagnostic)> {
     let glyphs = &rules.table.glyphs;
     let is_packed = rules.table.layout.bare(glyphs.has_numbers()).grid_style() == GridStyle::Packed;
-    if glyphs.has(if is_packed { ' ' } else { '#' }) {
+    if glyphs.has(' ') || glyphs.has_numbers() && glyphs.has('#') {
         return None;
     }
     let comment = Span { start: row.start + rules.sources.text(row).find(" # ")? + 1, ..row };
