@@ -130,3 +130,11 @@ fn stress_drops_lines_and_moves_the_rest_with_their_cells() {
     let text = shrunk(&desk_with(MAZE, CORNERS, layout), " blocks", "");
     assert!(text.starts_with("3 2\n") || text.starts_with("3 3\n"), "{text}");
 }
+
+#[test]
+fn stress_keeps_an_area_on_the_grid() {
+    let layout =
+        "line height, width, n\ngrid of 1\nlines n of r, a, b put 2 at (row == r and column >= a and column <= b)";
+    let text = shrunk(&desk_with("tile entry 1..2 costs value", CORNERS, layout), "put 2", "put 1");
+    assert!(numbers(&text).is_subset(&[1, 2].into()) && text.lines().count() == 2, "{text}");
+}

@@ -4,14 +4,14 @@
 //! some number nearer to 0, so it ends.
 //! A method here gives `None` once there is no more time.
 
-use super::coordinates::whole_topology;
+use super::coordinates::{self, Coordinate, eval, whole_topology};
 use super::cutting::Cut;
 use super::palette::{simplest, simplest_of};
 use super::script::Script;
 use super::{Generator, Sample};
 use crate::author::level;
 use crate::diagnostic::Code;
-use crate::model::{Cell, GlyphId, Role, Table, Topology};
+use crate::model::{Cell, GlyphId, Part, Place, Role, Table, Topology};
 use std::collections::BTreeSet;
 use std::ops::Range;
 
@@ -48,8 +48,26 @@ fn lowest_like(table: &Table, glyph: GlyphId) -> Option<i64> {
     table.tile_of(glyph).numbers.iter().find(|range| range.contains(&number)).map(simplest_of)
 }
 
-fn repeated_lines(script: &Script) -> usize {
-    script.lines.iter().map(|lines| lines.len() - BTreeSet::from_iter(lines).len()).sum()
+/// Counts what the rules allow of `lines` but a program may not expect: a cell that is named twice, and an area that
+/// runs off the grid.
+fn odd_lines(generator: &Generator, Script { sheet, lines, .. }: &Script) -> usize {
+    let mut named = BTreeSet::new();
+    let mut oddities = 0;
+    for (part, lines) in generator.layout.parts.iter().zip(lines) {
+        let Part::Lines { put, .. } = part else { continue };
+        let coordinates = coordinates::of_place(&put.place, &generator.recipe);
+        for (line, index) in lines.iter().zip(1..) {
+            let locals = [&[index], &line[..]].concat();
+            let mut positions = Vec::new();
+            for Coordinate { axis, expr, .. } in &coordinates {
+                let position = eval(&generator.rules.table, expr, sheet, &locals).unwrap_or(0);
+                oddities += usize::from(!(1..=axis.whole_length(sheet)).contains(&position));
+                positions.push(position);
+            }
+            oddities += usize::from(matches!(put.place, Place::Cell(_)) && !named.insert(positions));
+        }
+    }
+    oddities
 }
 
 impl Shrinker<'_> {
@@ -104,7 +122,7 @@ impl Shrinker<'_> {
             && (0..lines.len())
                 .all(|part| generator.fit_count(part, lines[part].len(), sheet) == Some(lines[part].len()))
             && whole_topology(sheet).area() <= self.cases[index].case.grid.area();
-        if !is_consistent || repeated_lines(&script) > repeated_lines(self.script(index)) {
+        if !is_consistent || odd_lines(generator, &script) > odd_lines(generator, self.script(index)) {
             return Some(false);
         }
         let Ok(sample) = generator.read_back(script) else { return Some(false) };
