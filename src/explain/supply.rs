@@ -57,10 +57,13 @@ impl Supply {
             |kind: &Kind| !kind.offers.is_empty() || kind.clauses.iter().any(|clause| gain(clause).is_some());
         for cell in world.cells_where(is_source) {
             let beyond = (!reached[cell.index()]).then_some(cell);
-            for (stock, amount) in tile_clauses(world, cell).filter_map(|clause| gain(&clause)) {
+            for (stock, amount) in
+                tile_clauses(world, cell).filter_map(|clause| gain(&clause)).filter(|&(_, amount)| amount > 0)
+            {
                 supply.add(stock.slot(0), amount, beyond, meter)?;
             }
-            for &slot in &world.kind(cell).offers {
+            // A pickup that can give nothing here matters only to `all`.
+            for &slot in world.kind(cell).offers.iter().filter(|&&slot| world.bound.demand.tracks(slot)) {
                 supply.add(slot, 0, beyond, meter)?;
                 for stock in slot.stocks() {
                     supply.amounts.entry(stock).or_default().has_unreached_pickup |= beyond.is_some();

@@ -3,7 +3,7 @@
 use super::Wording;
 use crate::diagnostic::words::{list, quote};
 use crate::explain::{Cause, Change, Link, Obstacle, Remedy};
-use crate::model::{Cell, Stock};
+use crate::model::{Cell, Stock, Tile, Verb};
 
 /// Links of a chain that are spelled out before its end.
 const MOST_LINKS: usize = 3;
@@ -31,6 +31,11 @@ pub fn reason_code(cause: &Cause) -> &'static str {
     }
 }
 
+/// A tile whose cost may be `never` is a gate too.
+fn can_refuse(tile: &Tile) -> bool {
+    tile.is_gate() || tile.clauses.iter().any(|clause| clause.verb == Verb::Costs && clause.expr.may_be_never())
+}
+
 impl Wording<'_> {
     /// What keeps routes from a link's cell, to follow "is".
     pub(super) fn obstacle(self, link: &Link) -> String {
@@ -38,7 +43,7 @@ impl Wording<'_> {
         let from = self.position(link.from.unwrap_or(Cell::OUTSIDE));
         let is_own_barrier = link.barrier == Some(link.cell);
         let behind = match link.barrier {
-            Some(cell) if self.rules.table.tile_at(self.case, cell).is_gate() => {
+            Some(cell) if can_refuse(self.rules.table.tile_at(self.case, cell)) => {
                 if is_own_barrier {
                     "itself a gate".into()
                 } else {

@@ -124,3 +124,15 @@ fn an_account_of_many_numbers_is_short() {
     assert!(account.contains("with 5000 gems from `1` to `9950`"), "{account}");
     assert!(account.lines().count() < 45 && account.lines().all(|line| line.chars().count() <= 100), "{account}");
 }
+
+#[test]
+fn a_pickup_that_gives_nothing_is_not_named_as_the_key() {
+    let desk = Desk::new();
+    let rules = "ruleset my\ntile ore 0.. gives value gold\ntile gate 'G' needs gold\ntile exit 'E'\n\
+        start at (1, 1)\ngoal at exit\nanswer least cost\ninput {\ngrid spaced\n}";
+    desk.write("my.rules", rules);
+    let account = desk.ok("echo '0 G 0 700 E' | gatewalk explain -r my.rules");
+    assert!(account.contains("- ore `700` at (1, 4) is behind gate"), "{account}");
+    let account = desk.ok("echo '0 G 0 E' | gatewalk explain -r my.rules");
+    assert!(account.contains("there is no gold anywhere"), "{account}");
+}
