@@ -202,7 +202,7 @@ pub fn legend(window: &Window, style: Style, width: usize) -> String {
 #[test]
 fn a_scene_may_be_given_the_text_of_its_cells() {
     let rules = crate::compile::Rules::bundled("vault").unwrap();
-    let case = crate::input::CaseParts::of_rows(&["@.#", "..a"]).build(&rules).unwrap();
+    let case = crate::input::CaseParts::of_rows(["@.#", "..a"]).build(&rules).unwrap();
     let texts = |cell: Cell| ["0", "-15", "", "壁", "7", "\u{7}"][cell.index()].to_string();
     let mut scene = Scene::bare(&rules.table, &case);
     scene.texts = Some(&texts);
