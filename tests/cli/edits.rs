@@ -129,15 +129,21 @@ fn a_planted_glyph_is_placed_exactly() {
             let error = rules.cases("input", input.as_bytes()).find_map(Result::err).expect(&input);
             let places: Vec<_> =
                 error.diagnostics().iter().map(|found| (found.code(), found.line(), found.column())).collect();
-            if places[0].0 != "input::not-a-number" {
+            if places[0].0 == "input::not-a-number" {
+                // A spoiled number is shown from its start.
+                let start =
+                    lines[line][..column].iter().rposition(|symbol| " ,[".contains(*symbol)).map_or(0, |gap| gap + 1);
+                assert_eq!((places[0].1, places[0].2), (Some(line as u64 + 1), Some(start + 1)), "{name}\n{input}");
+            } else {
                 assert_eq!(
                     places.iter().map(|place| (place.1, place.2)).collect::<Vec<_>>(),
                     [(Some(line as u64 + 1), Some(column + 1))],
                     "{name}: {places:?}\n{input}"
                 );
-                planted += 1;
             }
+            planted += 1;
         }
-        assert!(planted > 20 || name == "ice-slide", "{name}");
+        // These two have no cell on a line that is edited.
+        assert!(planted > 20 || ["ice-slide", "rockfall"].contains(&name), "{name}");
     }
 }
