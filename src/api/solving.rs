@@ -4,7 +4,7 @@ use super::Ruleset;
 use crate::diagnostic::words::quote;
 use crate::diagnostic::{Code, Diagnostic, Error};
 use crate::model::Case;
-use crate::query::{self, Engine, Solver};
+use crate::query::{Engine, Solver};
 use crate::report;
 use crate::support::{Allowance, DEFAULT_MEMORY};
 use std::fmt;
@@ -48,7 +48,7 @@ pub struct Outcome {
 }
 
 impl Outcome {
-    /// `None` when no route reaches the goal. For `answer solvable` it is otherwise 1.
+    /// `None` when no route reaches the goal, or the answer is `never`. For `answer solvable` it is otherwise 1.
     pub fn answer(&self) -> Option<i64> {
         self.answer
     }
@@ -82,14 +82,11 @@ impl Ruleset {
         self.check_owns(case)?;
         let table = &self.rules.table;
         let allowance = limits.allowance();
-        let solution = Solver::new(table, Engine::Auto)
-            .solve(case, &mut allowance.meter(case.spent))
-            .map_err(|stop| report::stop(&self.rules, case, &stop, &allowance))?;
         let mut text = String::new();
-        let letters = || query::letters(case, solution.route.as_ref());
-        query::write_answer(&mut text, table, case, solution.answer, letters)
-            .map_err(|fault| crate::input::fault(&self.rules, case, &fault))?;
-        Ok(Outcome { answer: solution.answer, text })
+        let printed = Solver::new(table, Engine::Auto)
+            .print(case, &mut text, &mut allowance.meter(case.spent))
+            .map_err(|stop| report::stop(&self.rules, case, &stop, &allowance))?;
+        Ok(Outcome { answer: printed.answer, text })
     }
 
     pub(crate) fn check_owns(&self, case: &Case) -> Result<(), Diagnostic> {

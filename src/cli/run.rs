@@ -7,10 +7,9 @@ use super::pool::{self, Job};
 use super::{Failure, Status, progress};
 use crate::compile::Rules;
 use crate::diagnostic::Diagnostic;
-use crate::engine::Solution;
 use crate::input::{Lines, ReadOptions, Reader};
 use crate::model::{Case, Stop};
-use crate::query::{self, Solver};
+use crate::query::{Printed, Solver};
 use crate::report::{self, json};
 use std::io::{self, Read};
 use std::path::PathBuf;
@@ -182,10 +181,14 @@ impl Run<'_> {
     fn answer(&self, case: &Case, solver: &mut Solver, text: &mut String) -> Option<Output> {
         let allowance = self.options.allowance();
         let began = if self.options.verbose { Some(Instant::now()) } else { None };
-        let solved = allowance.run(case.spent, |meter| solver.solve(case, meter));
-        match solved.and_then(|solution| self.write_answer(case, solution, text)) {
-            Ok(solution) => {
-                began.map(|began| Output::Note(report::plan(self.rules, case, &solution.account, began.elapsed())))
+        if !self.rules.table.queries.is_empty() {
+            solver.threads = if self.activity.threads_solving.load(SeqCst) == 1 { self.max_threads() } else { 1 };
+        }
+        let start = text.len();
+        match allowance.run(case.spent, |meter| solver.print(case, text, meter)) {
+            Ok(printed) => {
+                self.end_line(case, &printed, text, start);
+                began.map(|began| Output::Note(report::plan(self.rules, case, &printed, began.elapsed())))
             }
             Err(stop) => {
                 match stop {
@@ -200,20 +203,15 @@ impl Run<'_> {
         }
     }
 
-    /// If the rules' `print` fails, `text` is left as it was.
-    fn write_answer(&self, case: &Case, solution: Solution, text: &mut String) -> Result<Solution, Stop> {
-        let table = &self.rules.table;
-        let start = text.len();
-        let letters = || query::letters(case, solution.route.as_ref());
-        query::write_answer(text, table, case, solution.answer, letters).inspect_err(|_| text.truncate(start))?;
+    /// Ends the text of an answer, which begins at `start`, or puts it into a record.
+    fn end_line(&self, case: &Case, answered: &Printed, text: &mut String, start: usize) {
         if self.console.is_json {
             let line = text.split_off(start);
-            let printed = if table.print.is_some() { Some(line.as_str()) } else { None };
-            json::write(text, &json::Answer { answer: solution.answer, text: printed, ..self.blank_record(case) });
+            let printed = if self.rules.table.print.is_some() { Some(line.as_str()) } else { None };
+            json::write(text, &json::Answer { answer: answered.answer, text: printed, ..self.blank_record(case) });
         } else {
             text.push('\n');
         }
-        Ok(solution)
     }
 
     fn blank_record<'c>(&self, case: &'c Case) -> json::Answer<'c> {

@@ -3,7 +3,7 @@
 use super::lower::{Lowering, Meaning};
 use crate::diagnostic::words::quote;
 use crate::diagnostic::{Code, Finding, Span};
-use crate::model::{Aspect, Expr, Reads, Stock, Term, TileId};
+use crate::model::{Aspect, Dependencies, Expr, Reads, Stock, Term, TileId};
 use crate::syntax::ast::{self, Name, Spanned};
 
 /// Where an expression stands, which decides what it may read.
@@ -21,6 +21,10 @@ pub enum Context {
     Grid(&'static str),
     /// Something that is worked out on each cell, before any play.
     Cells(&'static str),
+    /// The condition of a field's steps.
+    FieldStep,
+    /// `answer` or `require`.
+    Answer,
     /// The first text of `print`.
     Print,
     /// Its second.
@@ -55,15 +59,17 @@ impl Context {
         }
         match (term.reads(), self) {
             (Reads::Case, _) | (_, Self::Let) => None,
+            (Reads::Grid, Self::Inputs(_)) if matches!(term, Term::Query(_)) => None,
             (_, Self::Inputs(what)) => because(&format!("{what} reads only numbers and input names"), BEFORE_PLAY),
-            (Reads::Grid, _) | (Reads::Here, Self::Cells(_)) => None,
-            (Reads::Here, Self::Print | Self::Else | Self::Grid(_)) => {
-                because("there is no cell here to read", "say which cell, as in `value on (1, 1)`")
-            }
-            (_, Self::Print | Self::Else) => because(
-                "`print` reads only `answer`, `case`, input names and cells",
-                "to print a count, ask for it with `answer most ITEM`",
+            (Reads::Grid, _) | (Reads::Here, Self::Cells(_)) | (Reads::Here | Reads::Next, Self::FieldStep) => None,
+            (_, Self::FieldStep) => because("a field reads no play", BEFORE_PLAY),
+            (Reads::Here, Self::Answer | Self::Print | Self::Else | Self::Grid(_)) => because(
+                "there is no cell here to read",
+                "say which, as in `value on (1, 1)` or `max(value for each cell)`",
             ),
+            (_, Self::Answer | Self::Print | Self::Else) => {
+                because("`answer`, `print` and `require` read no play", "ask a question about it, as in `most ITEM`")
+            }
             (_, Self::Grid(what) | Self::Cells(what)) => because(&format!("{what} reads no play"), BEFORE_PLAY),
             (Reads::Next, Self::Step) | (Reads::Heading, Self::Step | Self::Tile(_)) => None,
             (Reads::Next, Self::Tile(_)) => because(IN_MOVE, "in a tile's clause, here is already the cell landed on"),
@@ -73,6 +79,19 @@ impl Context {
             }
             (Reads::Inventory | Reads::Here, Self::Tile(_) | Self::Step | Self::Reach | Self::Goal) => None,
         }
+    }
+}
+
+impl Context {
+    /// As `objection`, for all that lies within a query.
+    fn objection_within(self, reads: &Dependencies) -> Option<Objection> {
+        if (reads.has_question || reads.has_with)
+            && !matches!(self, Self::Answer | Self::Print | Self::Else | Self::Let)
+        {
+            let reason = "questions and `with` belong in `answer`, `print` and `require`".into();
+            return Some(Objection { reason, help: "for distances that a rule may read, use `spread`" });
+        }
+        reads.numbers.iter().find_map(|&term| self.objection(term))
     }
 }
 
@@ -109,6 +128,11 @@ impl Lowering<'_> {
 
     fn checked_term(&mut self, written: &Spanned<ast::Term>, context: Context) -> Option<Expr> {
         let expr = self.term(written, context)?;
+        self.checked(expr, written, context)
+    }
+
+    /// Checks what a term has been lowered to.
+    pub fn checked(&mut self, expr: Expr, written: &Spanned<ast::Term>, context: Context) -> Option<Expr> {
         let mut objection = None;
         expr.for_each_term(&mut |&term| {
             if let (Term::Held(Stock::Matching(family)) | Term::All(Stock::Matching(family)), Context::Tile(tile)) =
@@ -117,7 +141,8 @@ impl Lowering<'_> {
             {
                 self.check_list_length(family, tile);
             }
-            objection = objection.take().or_else(|| context.objection(term));
+            let within = || context.objection_within(&self.table.queries[term.query()?.index()].reads);
+            objection = objection.take().or_else(within).or_else(|| context.objection(term));
         });
         let Some(Objection { reason, help }) = objection else { return Some(expr) };
         let message = format!("{} cannot stand here: {reason}", quote(self.sources.text(written.span)));
@@ -142,6 +167,15 @@ impl Lowering<'_> {
             }
             ast::Term::On(inner, cell) => return self.on(inner, cell, written.span, context),
             ast::Term::At(place) => return Some(self.at(place, context)),
+            ast::Term::Region(name, measure) => Term::Here(self.measure(name, *measure)?),
+            ast::Term::Aggregate(aggregate) => return self.number_aggregate(aggregate, written.span, context),
+            ast::Term::Bisect(range, condition) => return self.bisect(range, condition, written.span, context),
+            ast::Term::Question(inquiry) => match &inquiry.word {
+                Some(word) if self.is_named(&word.name) => return self.named_term(word, context),
+                _ => return self.inquiry(inquiry, written.span, context),
+            },
+            ast::Term::With(inner, changes) => return self.with(inner, changes, written.span, context),
+            ast::Term::Grid(_) => return self.only_in_a_text(written.span),
             ast::Term::All(item) => Term::All(self.stock(item, context)),
             ast::Term::Value => Term::Here(Aspect::Value),
             ast::Term::Near(tile) => Term::Here(Aspect::Near(self.tile_named(&tile.node, tile.span))),
@@ -160,7 +194,7 @@ impl Lowering<'_> {
         if !self.may_expand(moved.saturating_mul(cell[0].size() + cell[1].size()), depth, span) {
             return None;
         }
-        Some(with_here(&inner, |aspect| Expr::On(Term::Elsewhere(aspect), Box::new(cell.clone()))))
+        Some(with_here(&inner, |aspect| Expr::On(Term::Elsewhere(aspect), cell.to_vec())))
     }
 
     fn named_term(&mut self, item: &ast::Item, context: Context) -> Option<Expr> {
@@ -171,7 +205,13 @@ impl Lowering<'_> {
         }
         let wanted = match context {
             Context::Tile(_) | Context::Step | Context::Reach | Context::Goal | Context::Let => "item or input",
-            Context::Inputs(_) | Context::Grid(_) | Context::Cells(_) | Context::Print | Context::Else => "input",
+            Context::Inputs(_)
+            | Context::Grid(_)
+            | Context::Cells(_)
+            | Context::FieldStep
+            | Context::Answer
+            | Context::Print
+            | Context::Else => "input",
         };
         self.word(&item.name, wanted)
     }
@@ -179,7 +219,9 @@ impl Lowering<'_> {
     /// The N of a clause, written as a bare name.
     fn number_named(&mut self, name: &Name) -> Option<Expr> {
         let what = match self.meaning(name) {
+            _ if self.variables.iter().any(|(known, _)| *known == name.node) => return self.word(name, "input"),
             Some(Meaning::Item(_)) => "an item",
+            Some(Meaning::Spread(_) | Meaning::Region(_)) => "a field",
             None if ["row", "column", "layer", "never"].contains(&name.node.as_str()) => "a term",
             _ => return self.word(name, "input"),
         };
@@ -192,14 +234,25 @@ impl Lowering<'_> {
         None
     }
 
+    /// Whether a name is one of the user's.
+    pub fn is_named(&self, name: &Name) -> bool {
+        self.meaning(name).is_some()
+            || self.locals.contains(&name.node)
+            || self.variables.iter().any(|(known, _)| *known == name.node)
+    }
+
     /// A name that is no item's. The language's own words give way to a user's.
     fn word(&mut self, name: &Name, wanted: &str) -> Option<Expr> {
+        if let Some(&(_, variable)) = self.variables.iter().rfind(|(known, _)| *known == name.node) {
+            return Some(Expr::Term(Term::Variable(variable)));
+        }
         if let Some(local) = self.locals.iter().rposition(|local| *local == name.node) {
             return Some(Expr::Term(Term::Local(local as u32)));
         }
         Some(match (self.meaning(name), name.node.as_str()) {
             (Some(Meaning::Input(input)), _) => Expr::Term(Term::Input(input)),
             (Some(Meaning::Let(id)), _) => self.spelt_out(id, name.span)?,
+            (Some(Meaning::Spread(index) | Meaning::Region(index)), _) => self.query_term(*self.fields.get(&index)?),
             (_, "row") => Expr::Term(Term::Here(Aspect::Row)),
             (_, "column") => Expr::Term(Term::Here(Aspect::Column)),
             (_, "layer") => self.on_the_grid(name.span),

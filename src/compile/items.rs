@@ -4,7 +4,7 @@ use super::expressions::Context;
 use super::lower::{Declaration, Lowering, Meaning};
 use crate::diagnostic::words::{count, did_you_mean, list, quote};
 use crate::diagnostic::{Code, Finding};
-use crate::model::{Item, ItemId, Question, Slot, Stock, Term, TileId};
+use crate::model::{Asked, Inquiry, Item, ItemId, QueryForm, Question, RuleId, Slot, Stock, Term, TileId};
 use crate::syntax::ast::{self, Action, Line, Name, Statement};
 
 /// Stands in for an item that could not be resolved.
@@ -66,10 +66,10 @@ impl<'a> Lowering<'a> {
                     .advise(format!("give the item another name; to begin with that many, write {hold}"));
                 self.report_with_declaration(error, name, "read from the input here");
             }
-            Some(Meaning::Let(_)) => {
-                let error = Finding::new(Code::NameClash, format!("{} is a `let`, not an item", quote(&name.node)))
+            Some(Meaning::Let(_) | Meaning::Spread(_) | Meaning::Region(_)) => {
+                let error = Finding::new(Code::NameClash, format!("{} is not an item", quote(&name.node)))
                     .label(name.span, "used as an item here")
-                    .advise("a `let` names an expression, so it can only be read");
+                    .advise("a `let`, a spread or a region can only be read");
                 self.report_with_declaration(error, name, "named here");
             }
             None => self.unknown_name(name, "item"),
@@ -168,10 +168,23 @@ impl<'a> Lowering<'a> {
 
     /// `answer reachable` judges each pickup on its own, so its amount cannot depend on the play.
     pub fn check_reachable(&mut self) {
-        let Question::Reachable(wanted) = self.table.question else { return };
-        if wanted == UNRESOLVED {
-            return;
+        let asked = self.table.queries.iter().filter_map(|query| match query.form {
+            QueryForm::Question(Inquiry { asked: Asked::Reachable(stock), .. }) => Some((stock, query.rule)),
+            _ => None,
+        });
+        let mut wanted: Vec<(Stock, RuleId)> = asked.collect();
+        if let Question::Reachable(stock) = self.table.question {
+            wanted.push((stock, self.table.question_rule));
         }
+        wanted.sort_by_key(|(stock, _)| stock.item());
+        wanted.dedup_by_key(|(stock, _)| stock.item());
+        wanted
+            .into_iter()
+            .filter(|(stock, _)| *stock != UNRESOLVED)
+            .for_each(|(stock, rule)| self.check_amounts(stock, rule));
+    }
+
+    fn check_amounts(&mut self, wanted: Stock, question_rule: RuleId) {
         let varies = |term: &Term| term.is_inventory() || matches!(term, Term::Heading(_));
         let pickups = self.table.tiles.iter().flat_map(|tile| tile.pickups());
         let varying = pickups.filter(|(clause, stock)| stock.item() == wanted.item() && clause.expr.reads(varies));
@@ -179,7 +192,7 @@ impl<'a> Lowering<'a> {
             self.report(
                 Finding::new(Code::Misplaced, "`answer reachable` needs amounts that read no item and no heading")
                     .label(self.span(rule), "this amount depends on the play")
-                    .label(self.span(self.table.question_rule), "judges each pickup on its own")
+                    .label(self.span(question_rule), "judges each pickup on its own")
                     .advise("use a fixed amount, or ask `answer most`"),
             );
         }

@@ -3,7 +3,9 @@
 use super::lower::Lowered;
 use crate::diagnostic::words::{list, quote};
 use crate::diagnostic::{Code, Finding, Span};
-use crate::model::{Aspect, Expr, Field, Part, Place, Question, Reads, RuleId, Start, Stock, Term, Verb};
+use crate::model::{
+    Asked, Aspect, Expr, Field, Inquiry, Part, Place, QueryForm, Question, Reads, RuleId, Start, Stock, Term, Verb,
+};
 
 pub fn check(rules: &Lowered) -> Vec<Finding> {
     let mut warnings = rules.unread_items();
@@ -30,6 +32,12 @@ impl Lowered {
         });
         for clause in table.clauses() {
             if let Verb::Spends(stock) = clause.verb {
+                is_read[stock.item().index()] = true;
+            }
+        }
+        for query in &table.queries {
+            if let QueryForm::Question(Inquiry { asked: Asked::Most(stock) | Asked::Reachable(stock), .. }) = query.form
+            {
                 is_read[stock.item().index()] = true;
             }
         }
@@ -94,11 +102,12 @@ impl Lowered {
             return Vec::new();
         }
         let mut is_read = table.inputs_read();
-        table.layout.for_each_term(&mut |term| {
+        let mut note = |term: &Term| {
             if let Term::Input(input) = term {
                 is_read[input.index()] = true;
             }
-        });
+        };
+        table.layout.for_each_term(&mut |term| table.visit_within(term, &mut note));
         let mut warnings = Vec::new();
         for part in table.layout.parts.iter().take_while(|part| !matches!(part, Part::Grid(_))) {
             let Part::Numbers(fields, rule) = part else { continue };
@@ -117,7 +126,10 @@ impl Lowered {
     }
 
     fn no_goal(&self) -> Option<Finding> {
-        if self.table.goal.is_some() || !matches!(self.table.question, Question::LeastCost | Question::Solvable) {
+        if self.table.goal.is_some()
+            || self.table.answer.is_some()
+            || !matches!(self.table.question, Question::LeastCost | Question::Solvable)
+        {
             return None;
         }
         let warning = Finding::new(Code::NoGoal, "there is no `goal`, so the walker is done before its first step")
@@ -131,7 +143,9 @@ impl Lowered {
         let goal = table.goal.as_ref()?;
         let is_at_outside = |term: &Term| matches!(term, Term::Here(Aspect::At(place)) if table.places[place.index()].0 == Place::Outside);
         let on_the_grid = |term: &Term| if is_at_outside(term) { Some(0) } else { None };
-        let outside = |term: &Term| if term.reads() == Reads::Here { Some(is_at_outside(term).into()) } else { None };
+        let outside = |term: &Term| {
+            if term.reads() == Reads::Here && term.query().is_none() { Some(is_at_outside(term).into()) } else { None }
+        };
         if known_truth(&goal.expr, &on_the_grid) != Some(false) {
             return None;
         }

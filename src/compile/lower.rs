@@ -6,10 +6,11 @@ use super::tiles::Listing;
 use crate::diagnostic::words::quote;
 use crate::diagnostic::{Code, Finding, Sources, Span};
 use crate::model::{
-    Expr, Formula, GridStyle, Hold, InputId, ItemId, Layout, Place, PlaceId, Question, RuleId, Start, Table, TileId,
+    CellList, Expr, Formula, GridStyle, Hold, InputId, ItemId, Layout, Place, PlaceId, QueryId, Question, Requirement,
+    RuleId, Start, Table, Term, TileId, VariableId,
 };
 use crate::support::limits::MAX_REPORTED;
-use crate::syntax::ast::{self, Line, Statement};
+use crate::syntax::ast::{self, Keyword, Line, Statement};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub struct Lowered {
@@ -24,6 +25,9 @@ pub enum Meaning {
     Item(ItemId),
     Input(InputId),
     Let(InputId),
+    /// By its position among the definitions.
+    Spread(usize),
+    Region(usize),
 }
 
 #[derive(Clone, Copy)]
@@ -47,6 +51,10 @@ pub struct Lowering<'a> {
     pub place_ids: FxHashMap<Place, PlaceId>,
     /// What each `let` stands for, unless it has a mistake.
     pub lets: FxHashMap<InputId, Expr>,
+    /// The query of each spread and region, by its position among the definitions.
+    pub fields: FxHashMap<usize, QueryId>,
+    /// The names of the loops around the expression in hand, the innermost last.
+    pub variables: Vec<(String, VariableId)>,
     /// The operands and operators that `let`, `next` and `on` have been spelt out into.
     pub expanded: usize,
     /// The names that only the `lines` in hand knows, by their number.
@@ -68,7 +76,7 @@ pub fn lower<'a>(
     lowering.declare_inputs(statements);
     lowering.declare_tiles(statements);
     lowering.declare_items(statements);
-    lowering.define_lets(statements);
+    lowering.define_names(statements);
     // These two look at the finished tiles, moves and question.
     let (late, early): (Vec<_>, Vec<_>) =
         statements.iter().partition(|line| matches!(line.node, Statement::Input(_) | Statement::Print { .. }));
@@ -76,10 +84,12 @@ pub fn lower<'a>(
         lowering.statement(line);
     }
     lowering.default_move();
+    lowering.default_answer(statements);
     for line in late {
         lowering.statement(line);
     }
     lowering.check_reachable();
+    lowering.check_start(statements);
     findings.append(&mut lowering.findings);
     Lowered { table: lowering.table, spans: lowering.spans }
 }
@@ -106,6 +116,12 @@ impl<'a> Lowering<'a> {
             budget: None,
             question: Question::Solvable,
             question_rule: RuleId::default(),
+            answer: None,
+            is_verdict: false,
+            has_start: false,
+            queries: Vec::new(),
+            variables: 0,
+            requirements: Vec::new(),
             print: None,
             layout: Layout::of_grid(GridStyle::Packed),
         };
@@ -120,6 +136,8 @@ impl<'a> Lowering<'a> {
             matched_by: FxHashMap::default(),
             place_ids: FxHashMap::default(),
             lets: FxHashMap::default(),
+            fields: FxHashMap::default(),
+            variables: Vec::new(),
             expanded: 0,
             locals: Vec::new(),
             spans: Vec::new(),
@@ -138,6 +156,7 @@ impl<'a> Lowering<'a> {
                 let place = self.start_place(place);
                 self.table.start = if *every { Start::AtEvery(place) } else { Start::At(place) };
                 self.table.start_rule = rule;
+                self.table.has_start = true;
             }
             Statement::Enter { place, clauses } => {
                 self.table.start = match place {
@@ -145,6 +164,7 @@ impl<'a> Lowering<'a> {
                     None => Start::FromBorder,
                 };
                 self.table.start_rule = rule;
+                self.table.has_start = true;
                 self.table.entry = self.clauses(clauses, Context::Step);
             }
             Statement::Hold(held) => {
@@ -161,10 +181,16 @@ impl<'a> Lowering<'a> {
             Statement::Answer(question) => {
                 self.table.question = self.question(question);
                 self.table.question_rule = rule;
+                self.table.is_verdict = self.table.question == Question::Solvable;
+            }
+            Statement::AnswerExpression(answer) => self.answer(answer, rule),
+            Statement::Require(condition, message) => {
+                let condition = Formula { expr: self.expr(condition, Context::Answer).into_condition(), rule };
+                self.table.requirements.push(Requirement { condition, message: message.clone() });
             }
             Statement::Print { answered, otherwise } => self.print(answered, otherwise.as_deref()),
             Statement::Input(parts) => self.layout(parts, line.span),
-            Statement::Let(..) => {}
+            Statement::Define(..) => {}
             Statement::Test(_) | Statement::Broken(_) => unreachable!("merging leaves these out"),
         }
     }
@@ -175,7 +201,47 @@ impl<'a> Lowering<'a> {
             ast::Question::Reachable(item) => Question::Reachable(self.stock(item, Context::Goal)),
             ast::Question::LeastCost => Question::LeastCost,
             ast::Question::Solvable => Question::Solvable,
+            ast::Question::Plays | ast::Question::CheapestPlays => unreachable!("these are parsed as expressions"),
         }
+    }
+
+    fn answer(&mut self, written: &ast::Expr, rule: RuleId) {
+        let mut expr = self.expr(written, Context::Answer);
+        self.table.is_verdict = self.is_solvable_question(&expr);
+        if self.table.is_verdict {
+            expr = Expr::choice(expr, Expr::TRUE, Expr::Never);
+        }
+        self.table.answer = Some(Formula { expr, rule });
+        self.table.question_rule = rule;
+    }
+
+    /// With a `print`, `answer` may be left out.
+    fn default_answer(&mut self, statements: &[&Line<Statement>]) {
+        if statements.iter().all(|line| line.node.keyword() != Some(Keyword::Answer)) {
+            let print = statements.iter().find(|line| line.node.keyword() == Some(Keyword::Print));
+            let rule = self.rule(print.map_or(Span::default(), |print| print.span));
+            self.answer(&Expr::Number(1), rule);
+        }
+    }
+
+    /// A start is needed only by a question that has no `from`.
+    fn check_start(&mut self, statements: &[&Line<Statement>]) {
+        let Some(header) = statements.iter().rfind(|line| matches!(line.node, Statement::Ruleset { .. })) else {
+            return;
+        };
+        if self.table.has_start {
+            return;
+        }
+        let table = &self.table;
+        let needs_it = |term: &Term| term.query().is_some_and(|id| table.queries[id.index()].reads.needs_start);
+        let is_needed = table.answer.is_none() || table.asking_exprs().iter().any(|expr| expr.reads(needs_it));
+        if is_needed && !self.doubts.may_state(Keyword::Start) && !self.doubts.may_state(Keyword::Enter) {
+            let message = "the rules do not say where a play begins";
+            let help = "add `start at TILE`, `start at (1, 1)` or `enter from border`, or give each question a `from`";
+            self.refuse(Code::MissingStatement, message, header.span, "has no `start` or `enter`", help);
+        }
+        self.table.start = Start::At(self.place_id(Place::Listed(CellList::From), header.span));
+        self.table.start_rule = self.rule(header.span);
     }
 
     /// A new rule, written at `span`.

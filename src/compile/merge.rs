@@ -11,7 +11,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 enum Subject<'a> {
     Tile(&'a str),
     Hold(&'a str),
-    Let(&'a str),
+    /// A `let`, spread or region.
+    Defined(&'a str),
     Other(Keyword),
 }
 
@@ -23,18 +24,12 @@ struct Required {
     help: &'static str,
 }
 
-const REQUIRED: [Required; 3] = [
+const REQUIRED: [Required; 2] = [
     Required {
-        keywords: &[Keyword::Start, Keyword::Enter],
-        message: "the rules do not say where a play begins",
-        label: "has no `start` or `enter`",
-        help: "add `start at TILE`, `start at (1, 1)` or `enter from border`",
-    },
-    Required {
-        keywords: &[Keyword::Answer],
+        keywords: &[Keyword::Answer, Keyword::Print],
         message: "the rules ask no question",
         label: "has no `answer`",
-        help: "add `answer least cost`, `answer solvable`, `answer most ITEM` or `answer reachable ITEM`",
+        help: "add `answer least cost`, `answer solvable`, `answer most ITEM` or any `answer EXPRESSION`",
     },
     Required {
         keywords: &[Keyword::Tile],
@@ -89,8 +84,12 @@ fn subject(statement: &Statement) -> Option<Subject<'_>> {
         (Statement::Broken(salvage), Keyword::Tile) => Subject::Tile(salvage.words.get(1)?),
         (Statement::Hold(held), _) => Subject::Hold(&held.item.name.node),
         (Statement::Broken(salvage), Keyword::Hold) => Subject::Hold(salvage.words.last()?),
-        (Statement::Let(name, _), _) => Subject::Let(&name.node),
-        (Statement::Broken(salvage), Keyword::Let) => Subject::Let(salvage.words.get(1)?),
+        (Statement::Define(name, _), _) => Subject::Defined(&name.node),
+        (Statement::Broken(salvage), Keyword::Let | Keyword::Spread | Keyword::Region) => {
+            Subject::Defined(salvage.words.get(1)?)
+        }
+        // A child's are added to its parent's.
+        (_, Keyword::Require) => return None,
         (_, Keyword::Enter) => Subject::Other(Keyword::Start),
         (_, keyword) => Subject::Other(keyword),
     })
@@ -123,7 +122,7 @@ fn repetitions(statements: &[&Line<Statement>]) -> Vec<Finding> {
             Subject::Hold(name) => {
                 (format!("{} has two `hold` statements", quote(name)), "keep one, with the whole amount")
             }
-            Subject::Let(name) => (format!("{} has two `let` statements", quote(name)), "rename one, or remove it"),
+            Subject::Defined(name) => (format!("{} is defined twice", quote(name)), "rename one, or remove it"),
             Subject::Other(Keyword::Goal) => {
                 ("a ruleset has only one `goal`".into(), "join the two with `and` or `or`")
             }

@@ -3,11 +3,11 @@
 pub mod bundled;
 mod chain;
 mod clauses;
+mod definitions;
 mod doubts;
 mod expressions;
 mod items;
 mod layout;
-mod lets;
 mod lints;
 mod loader;
 mod lower;
@@ -17,6 +17,7 @@ mod numbers;
 mod places;
 mod print;
 mod puts;
+mod queries;
 mod rules;
 #[cfg(test)]
 mod tests;

@@ -43,7 +43,7 @@ impl Lowering<'_> {
         self.table.moves.push(Move { clauses, rule });
     }
 
-    fn shapes(&mut self, way: &ast::Way) -> Vec<Shape> {
+    pub fn shapes(&mut self, way: &ast::Way) -> Vec<Shape> {
         let fixed = |offset: [i64; 2]| Shape::Offset(offset.map(Expr::Number));
         let straight = |direction: Direction| fixed([direction.offset().rows, direction.offset().columns]);
         match way {
@@ -56,6 +56,7 @@ impl Lowering<'_> {
             }
             ast::Way::Within(_) => vec![Shape::Within],
             ast::Way::Twin(tile) => vec![Shape::Twin(self.tile_named(&tile.node, tile.span))],
+            ast::Way::TwinBy(field) => vec![Shape::TwinBy(self.expr(field, Context::Cells("`twin`")))],
             ast::Way::Wait => vec![Shape::Wait],
         }
     }

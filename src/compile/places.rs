@@ -101,8 +101,18 @@ impl Lowering<'_> {
         }
     }
 
+    /// A place within a query, where `here` is that of the expression around it.
+    pub fn inner_place(&mut self, written: &Spanned<ast::Place>, context: Context) -> Place {
+        match &written.node {
+            ast::Place::Named(name) if name == "here" && self.is_any_cell(name) => Place::here(),
+            ast::Place::Cell(parts) => Place::Cell(parts.each_ref().map(|part| self.part(part, context))),
+            ast::Place::Where(condition) => Place::Where(self.part(condition, context).into_condition()),
+            _ => self.cells(written, "a place"),
+        }
+    }
+
     /// An engine marks the cells of each place, so one that is named again is not a new one.
-    fn place_id(&mut self, place: Place, span: Span) -> PlaceId {
+    pub fn place_id(&mut self, place: Place, span: Span) -> PlaceId {
         if let Some(&known) = self.place_ids.get(&place) {
             return known;
         }

@@ -3,8 +3,8 @@
 use super::expressions::Context;
 use super::lower::{Lowering, Meaning};
 use crate::diagnostic::{Code, Finding, Span};
-use crate::model::{Expr, Formula, Piece, Print, Question, Shape, Start, Way};
-use crate::syntax::ast::{self, Spanned};
+use crate::model::{Expr, Formula, GridText, Piece, Print, QueryForm, Question, RuleId, Shape, Start, Term, Way};
+use crate::syntax::ast::{self, Function, Spanned};
 
 impl Lowering<'_> {
     pub fn print(&mut self, answered: &[ast::Piece], otherwise: Option<&[ast::Piece]>) {
@@ -19,12 +19,15 @@ impl Lowering<'_> {
         for piece in written {
             pieces.push(match piece {
                 ast::Piece::Text(text) => Piece::Text(text.clone()),
-                ast::Piece::Hole(hole) if self.is_route(&hole.node) => {
+                ast::Piece::Hole(hole) if self.is_word(&hole.node, "route") => {
                     first_route.get_or_insert(hole.span);
                     Piece::Route
                 }
                 ast::Piece::Hole(hole) => {
-                    Piece::Number(Formula { expr: self.expr(&hole.node, context), rule: self.rule(hole.span) })
+                    let rule = self.rule(hole.span);
+                    let several =
+                        if let Expr::Term(term) = &hole.node { self.several_values(term, rule, context) } else { None };
+                    several.unwrap_or_else(|| Piece::Number(Formula { expr: self.expr(&hole.node, context), rule }))
                 }
             });
         }
@@ -37,12 +40,43 @@ impl Lowering<'_> {
         pieces
     }
 
-    /// An input named `route` keeps its meaning.
-    fn is_route(&self, expr: &ast::Expr) -> bool {
+    /// The piece for a hole that prints a list or a grid, if it is one.
+    fn several_values(&mut self, written: &Spanned<ast::Term>, rule: RuleId, context: Context) -> Option<Piece> {
+        let (piece, whole) = match &written.node {
+            ast::Term::Aggregate(list) if matches!(list.function, Function::List | Function::Lines) => {
+                let expr = self.aggregate(list, written.span, context).unwrap_or(Expr::TRUE);
+                let between = if list.function == Function::List { ' ' } else { '\n' };
+                (Piece::List(Formula { expr: expr.clone(), rule }, between), expr)
+            }
+            ast::Term::Grid(inner) => {
+                let expr = self.part(inner, context);
+                let on_a_cell = expr.replace(&|&term| {
+                    if let Term::Here(aspect) = term { Expr::Term(Term::Elsewhere(aspect)) } else { Expr::Term(term) }
+                });
+                (Piece::Grid(GridText::Numbers(expr), rule), on_a_cell)
+            }
+            ast::Term::With(inner, changes) if self.is_word(inner, "grid") => {
+                // Lowered as a `with` too, so that it is checked as one.
+                let whole = self.with(&Expr::Number(0), changes, written.span, context).unwrap_or(Expr::TRUE);
+                let changes = match (&whole, self.table.queries.last().map(|query| &query.form)) {
+                    (Expr::Term(_), Some(QueryForm::With { changes, .. })) => changes.clone(),
+                    _ => Vec::new(),
+                };
+                (Piece::Grid(GridText::Cells(changes), rule), whole)
+            }
+            _ if self.is_word(&Expr::Term(written.clone()), "grid") => {
+                return Some(Piece::Grid(GridText::Cells(Vec::new()), rule));
+            }
+            _ => return None,
+        };
+        self.checked(whole, written, context);
+        Some(piece)
+    }
+
+    /// Whether an expression is just this word of the language, and no name that a text may read is like it.
+    fn is_word(&self, expr: &ast::Expr, word: &str) -> bool {
         let Expr::Term(Spanned { node: ast::Term::Name(item), .. }) = expr else { return false };
-        item.name.node == "route"
-            && !item.matching
-            && !matches!(self.meaning(&item.name), Some(Meaning::Input(_) | Meaning::Let(_)))
+        item.name.node == word && !item.matching && matches!(self.meaning(&item.name), None | Some(Meaning::Item(_)))
     }
 
     fn check_route(&mut self, span: Span, context: Context) {
@@ -52,7 +86,7 @@ impl Lowering<'_> {
         }
         let table = &self.table;
         let (needs, cause) = if table.question != Question::LeastCost {
-            ("`answer least cost`", table.question_rule)
+            ("a plain `answer least cost`", table.question_rule)
         } else if !matches!(table.start, Start::At(_)) {
             ("one walker placed by `start at`", table.start_rule)
         } else if let Some(way) = table.ways.iter().find(|way| !is_single_step(way)) {

@@ -114,9 +114,17 @@ impl Lowering<'_> {
 
     /// `None` after a mistake.
     fn filling(&mut self, written: &Spanned<ast::Filling>, context: Context) -> Option<Filling> {
+        self.filling_by(written, |this, expr| this.expr(expr, context))
+    }
+
+    pub fn filling_by(
+        &mut self,
+        written: &Spanned<ast::Filling>,
+        lower: impl FnOnce(&mut Self, &ast::Expr) -> Expr,
+    ) -> Option<Filling> {
         let expr = match &written.node {
             ast::Filling::Glyph(symbol) => return self.glyph_named(*symbol, written.span).map(Filling::Glyph),
-            ast::Filling::Number(expr) => self.expr(expr, context),
+            ast::Filling::Number(expr) => lower(self, expr),
         };
         let Some(number) = expr.constant() else { return Some(Filling::Number(expr)) };
         let glyph = self.table.glyphs.find_number(number);
@@ -142,6 +150,18 @@ impl Lowering<'_> {
     }
 
     fn check_read_by_now(&mut self, terms: &[Term], span: Span, layout: &Layout) {
+        let queries = || terms.iter().filter_map(Term::query).map(|id| &self.table.queries[id.index()].reads);
+        if queries().any(|reads| reads.has_field || !layout.parts.iter().any(Part::is_grid)) {
+            let help = "it is worked out while the grid is still being built";
+            return self.refuse(
+                Code::Misplaced,
+                "this line cannot read a field, or a grid that is not there yet",
+                span,
+                "reads one",
+                help,
+            );
+        }
+        let terms: Vec<Term> = terms.iter().chain(queries().flat_map(|reads| &reads.numbers)).copied().collect();
         let mut inputs =
             terms.iter().filter_map(|term| if let Term::Input(input) = *term { Some(input) } else { None });
         if let Some(input) = inputs.find(|&input| !self.table.is_let(input) && !has_read(layout, input))

@@ -52,7 +52,7 @@ fn a_bad_line_hides_no_other_mistake_and_causes_none() {
     assert_reports(
         "",
         &[
-            ("ruleset my\ntile a 'a'\nstart a\nanswer moast\ngoal at b", "3 syntax, 4 syntax, 5 unknown-name"),
+            ("ruleset my\ntile a 'a'\nstart a\nanswer moast x\ngoal at b", "3 syntax, 4 syntax, 5 unknown-name"),
             ("ruleset my\ntile a 'a'\nstart a", "1 missing-statement, 3 syntax"),
             ("ruleset my extend heist\ngoal key", "1 syntax"),
             ("My puzzle\nruleset my extends heist\ngoal kye", "1 syntax, 3 unknown-name"),

@@ -248,8 +248,7 @@ impl<'a> Lowering<'a> {
                 None if self.doubts.may_state(Keyword::Tile) => format!("declare it with `tile {name}` and its glyphs"),
                 None => format!("the tiles are {}", list(known.map(quote), "and")),
             };
-            let label =
-                if self.names.contains_key(name) { "this names an item or input, not a tile" } else { "not a tile" };
+            let label = if self.names.contains_key(name) { "this is named, but is no tile" } else { "not a tile" };
             self.report(error.label(span, label).advise(help));
         }
         TileId::default()

@@ -114,6 +114,10 @@ codes! {
     Error DivisionByZero "run::division-by-zero",
     Error Negative "run::negative",
     Error Never "run::never",
+    Error BadModulus "run::bad-modulus",
+    Error NoSuchNumber "run::no-such-number",
+    Error EndlessPlays "run::endless-plays",
+    Error TooManyPlays "run::too-many-plays",
     Warning Unknown "run::unknown",
 
     Error TestFailed "test::failed",

@@ -24,6 +24,19 @@ pub enum Wanted {
     Route,
     /// And the cells that plays which count stand on.
     Reach,
+    /// And the cells on which a play of one walker may end, each with its least cost. The goal must be set aside.
+    Ends,
+    /// And for each cell, the least whole cost of a play that counts and stands on it.
+    Through,
+}
+
+impl Wanted {
+    pub fn is_by_cell(self) -> bool {
+        match self {
+            Self::Answer | Self::Route => false,
+            Self::Reach | Self::Ends | Self::Through => true,
+        }
+    }
 }
 
 impl Ask {
@@ -63,7 +76,7 @@ impl Ask {
     pub fn judges_each(&self, wanted: Wanted) -> bool {
         match self.question {
             Question::Reachable(_) => true,
-            Question::Most(_) | Question::LeastCost | Question::Solvable => wanted == Wanted::Reach,
+            Question::Most(_) | Question::LeastCost | Question::Solvable => wanted.is_by_cell(),
         }
     }
 }

@@ -6,6 +6,7 @@
 
 mod ask;
 mod bound;
+mod counting;
 mod facts;
 mod flood;
 mod planner;
@@ -21,9 +22,8 @@ mod world;
 
 pub use ask::{Ask, Wanted};
 pub use bound::{Kind, StepClause, StepKind};
-pub use planner::{Method, Objection, Shortcut};
+pub use counting::Counting;
+pub use planner::{Method, Objection, Options, Shortcut};
 pub use solution::{Account, Solution};
-pub use solve::{AutoEngine, always_floods, softlock, solve, solve_from};
+pub use solve::{AutoEngine, always_floods, softlock, solve, solve_from, solve_with, survey};
 pub use world::{Landing, World};
-#[cfg(test)]
-pub use {planner::Options, solve::solve_with};

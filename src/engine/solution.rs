@@ -12,7 +12,7 @@ pub struct Solution {
     pub route: Option<Route>,
     /// By cell, if the reach is wanted. It may be empty if no play counts.
     pub reached: Vec<bool>,
-    /// By cell, the least cost at which it is reached, if the reach is wanted and costs matter.
+    /// By cell, the least cost that `Wanted` speaks of, if costs matter.
     pub arrivals: Vec<Cost>,
     /// The cells that each round of a flood reached.
     pub rounds: Vec<Vec<Cell>>,

@@ -37,7 +37,8 @@ struct AnyGrid<'a> {
 
 impl<'a> AnyGrid<'a> {
     fn prove(table: &'a Table, case: &Case, ask: Ask, meter: &mut Meter) -> Result<Option<Self>, Stop> {
-        if ask.costs || !table.glyphs.are_narrow() {
+        let reads_query = || table.rule_exprs().iter().any(|expr| expr.reads(|term| term.query().is_some()));
+        if ask.costs || !table.glyphs.are_narrow() || !table.queries.is_empty() && reads_query() {
             return Ok(None);
         }
         let rules = Factored::new(table, case);
@@ -130,6 +131,27 @@ pub fn solve_with(
         Ok(solution)
     })?;
     meter.charge(solution.bytes())?;
+    Ok(solution)
+}
+
+/// Answers a question for all cells at once, as `Wanted::Ends` or `Wanted::Through` says. `None` if that might not be
+/// what asking of each cell would give: a rule may fail, or several walkers would have to end on it.
+pub fn survey(
+    options: Options,
+    table: &Table,
+    case: &Case,
+    ask: Ask,
+    wanted: Wanted,
+    meter: &mut Meter,
+) -> Result<Option<Solution>, Stop> {
+    let solution = meter.borrowing(|meter| {
+        let world = World::with_options(options, table, case, ask, meter)?;
+        if world.bound.ranges.table_can_fail || wanted == Wanted::Ends && world.starts.walkers > 1 {
+            return Ok(None);
+        }
+        solve_world(&world, wanted, options, meter).map(Some)
+    })?;
+    meter.charge(solution.as_ref().map_or(0, Solution::bytes))?;
     Ok(solution)
 }
 
@@ -227,8 +249,9 @@ impl Search<'_> {
         }
         let packing = Packing::new(world, &search_facts.shape, meter)?;
         let objective = &Objective::new(world, &packing);
-        let ranking = search_facts.ranking.filter(|_| shortcuts.contains(Shortcut::Dominance));
-        let ranked = ranking.map(|ranking| packing.ranked(ranking));
+        let rankings = if shortcuts.contains(Shortcut::Dominance) { &search_facts.rankings[..] } else { &[] };
+        let all_ranked: Vec<RankedField> = rankings.iter().map(|&ranking| packing.ranked(ranking)).collect();
+        let ranked = all_ranked.first().copied();
         let stepper = &mut Stepper::new(world, &packing, meter)?;
         stepper.expands_twins_once = shortcuts.contains(Shortcut::TwinsOnce);
         Ok(Some(match method {
@@ -238,7 +261,7 @@ impl Search<'_> {
             Method::FlatArrays => self.flat::<u32>(stepper, attempt, ranked, objective, meter)?,
             Method::Districts => best::solve(&mut Districts::new(stepper, meter)?, world, objective, wanted, meter)?,
             Method::Subsets => best::solve(&mut Subsets::new(stepper, meter)?, world, objective, wanted, meter)?,
-            _ => self.hashed(stepper, attempt, ranked, objective, meter)?,
+            _ => self.hashed(stepper, attempt, &all_ranked, objective, meter)?,
         }))
     }
 
@@ -286,7 +309,7 @@ impl Search<'_> {
         &self,
         stepper: &mut Stepper,
         Attempt { shortcuts, .. }: Attempt,
-        ranked: Option<RankedField>,
+        ranked: &[RankedField],
         objective: &Objective,
         meter: &mut Meter,
     ) -> Result<Solution, Stop> {
@@ -304,6 +327,12 @@ impl Search<'_> {
         if shortcuts.contains(Shortcut::SpanningTree) {
             space.add_heuristic(meter)?;
             space.is_led = true;
+        }
+        let counts = &self.search_facts.shape.counts;
+        let has_ceilings = counts.values().all(|count| count.most < i64::MAX && (!count.is_capped || count.most <= 1));
+        if !ranked.is_empty() && has_ceilings && !world.bound.ask.costs && wanted != Wanted::Route && !space.is_led {
+            space.weighs_costs = false;
+            space.is_best_ranked_first = true;
         }
         if self.facts.features.has(Feature::EachToGoal) {
             reach::both_ways(space, world, wanted, meter)
@@ -360,7 +389,7 @@ fn search_for_softlock(table: &Table, case: &Case, meter: &mut Meter) -> Result<
         } else {
             Mover::by_steps(stepper)
         };
-        let space = &mut Hashed::new(mover, None);
+        let space = &mut Hashed::new(mover, &[]);
         space.add_heuristic(meter)?;
         softlock::find(space, meter)
     };

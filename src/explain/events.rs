@@ -58,7 +58,7 @@ impl Play {
     pub fn event(table: &Table, case: &Case, from: Cell, step: Step, taken: &Taken, cost: i64) -> Option<Event> {
         let shape = if let Travel::Way(way) = step.travel { Some(&table.ways[way.index()].shape) } else { None };
         let leaps = match shape {
-            None | Some(Shape::Twin(_)) => true,
+            None | Some(Shape::Twin(_) | Shape::TwinBy(_)) => true,
             Some(_) => case.grid.topology.offset_between(from, step.to).span() > 1,
         };
         let is_gate_passed = |clause: &Clause| taken.passed.contains(&clause.rule) && clause.reads(Term::is_inventory);

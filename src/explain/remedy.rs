@@ -3,6 +3,8 @@
 use super::{Cause, Inquiry, Link, Obstacle, survey};
 use crate::engine::{Ask, Wanted};
 use crate::model::{Case, Cell, GlyphId, Place, Question, Role, Roles, Slot, Stock, Table, Verb};
+use crate::query;
+use crate::support::Meter;
 
 /// Candidates tried in search of a better answer, and then of a cell that is newly reached.
 const MOST_SOLVED: usize = 12;
@@ -26,7 +28,7 @@ pub struct Remedy {
 }
 
 impl Change {
-    pub fn apply(&self, table: &Table, case: &Case, ask: Ask) -> (Case, Ask) {
+    pub fn apply(&self, table: &Table, case: &Case, ask: Ask, meter: &mut Meter) -> (Case, Ask) {
         let mut case = case.clone();
         match *self {
             Self::Hold(slot, more) => {
@@ -36,7 +38,10 @@ impl Change {
                 case.holding = holding;
                 case.hold(slot, held.saturating_add(more));
             }
-            Self::Replace(ref cells, glyph) => cells.iter().for_each(|&cell| case.grid.cells.set(cell, glyph.0)),
+            Self::Replace(ref cells, glyph) => {
+                cells.iter().for_each(|&cell| case.grid.set(cell, glyph));
+                meter.borrowing(|meter| query::prepare(table, &mut case, meter));
+            }
             Self::Budget(budget) => return (case, Ask { budget: Some(budget), ..ask }),
         }
         (case, ask)
@@ -181,7 +186,7 @@ impl Inquiry<'_> {
         let mut no_worse = Vec::new();
         for (change, link) in self.changes_to_try(causes, answer.is_none()) {
             self.meter.check_time().ok()?;
-            let (case, ask) = change.apply(table, self.case, self.ask);
+            let (case, ask) = change.apply(table, self.case, self.ask, self.meter);
             if !has_start(table, &case) {
                 continue;
             }
@@ -203,7 +208,7 @@ impl Inquiry<'_> {
             !matches!((link.obstacle, link.barrier), (Obstacle::Uncounted | Obstacle::NoStop, None))
         });
         for (change, Link { cell, .. }) in no_worse.into_iter().take(MOST_SURVEYED) {
-            let (case, ask) = change.apply(table, self.case, self.ask);
+            let (case, ask) = change.apply(table, self.case, self.ask, self.meter);
             let Ok(survey) = self.meter.borrowing(|meter| survey(table, &case, ask, meter)) else { continue };
             if survey.reached[cell.index()] && survey.arrivals.get(cell.index()).is_none_or(|&cost| ask.allows(cost)) {
                 return Some(Remedy { change, answer, reaches: Some(cell) });

@@ -4,6 +4,7 @@
 //! here: the numbers of its two cells, and whatever it reads with `on`. Then only the inventory is left open.
 
 use crate::engine::{Landing, World};
+use crate::model::Reads;
 use crate::model::{Aspect, Cell, Clause, Expr, Outcome, Problem, RuleId, Term, Travel, Verb};
 
 /// The cells that a clause reads without naming them.
@@ -99,13 +100,10 @@ impl<'a> Site<'a> {
     /// It fails if it comes to a term that reads the play.
     fn eval(self, expr: &Expr) -> Outcome {
         let (world, table) = (self.world, self.world.bound.table);
-        expr.eval_on_grid(&|term, coordinates| {
-            let cell = match coordinates {
-                Some(coordinates) => world.topology.cell_at(coordinates),
-                None if matches!(term, Term::Next(_)) => self.next,
-                None => self.here,
-            };
+        expr.eval_on_grid(&mut |term, operands| {
+            let cell = if matches!(term, Term::Next(_)) { self.next } else { self.here };
             match term.aspect() {
+                _ if term.reads() == Reads::Grid => table.read_grid(world.case, term, operands),
                 Some(field @ Aspect::Field(_)) => world.eval_at(&Expr::Term(Term::Here(field)), cell),
                 Some(aspect) => table.aspect(world.case, aspect, cell),
                 None => world.case.read(term).ok_or(Problem::Overflow),
@@ -115,7 +113,7 @@ impl<'a> Site<'a> {
 
     fn find_cells_named(self, expr: &Expr, cells: &mut Vec<Cell>) {
         if let Expr::On(_, coordinates) = expr
-            && let [Ok(row), Ok(column)] = coordinates.each_ref().map(|part| self.eval(part))
+            && let [Ok(row), Ok(column)] = [0, 1].map(|axis| self.eval(&coordinates[axis]))
         {
             let cell = self.world.topology.cell_at([row, column]);
             if !cell.is_outside() && !cells.contains(&cell) {

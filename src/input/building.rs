@@ -7,6 +7,7 @@ use crate::model::{
     Case, Cell, Cells, Expr, Fault, Filling, Formula, GlyphId, Grid, InputId, Place, Problem, Put, RuleId, Scope,
     Table, Topology,
 };
+use crate::query;
 use crate::support::limits::MAX_CELLS;
 use crate::support::{Limit, Meter};
 use std::ops::Range;
@@ -133,6 +134,10 @@ pub fn pad(grid: &mut Grid, row_ends: &[u32], padding: GlyphId, meter: &mut Mete
 pub fn put(table: &Table, case: &mut Case, put: &Put, locals: &[i64], meter: &mut Meter) -> Result<(), Flaw> {
     let area = case.grid.area();
     meter.borrowing(|meter| {
+        if !table.queries.is_empty() {
+            query::prepare_for(table, put.exprs(), case, meter);
+            case.derived.check()?;
+        }
         let runs = runs_at(table, case, put, locals, meter)?;
         let cells = runs.iter().cloned().flatten().map(Cell);
         match &put.filling {

@@ -2,26 +2,27 @@
 
 use super::alphabet::symbols;
 use super::{Reader, building, cell_excerpt, fault};
+use crate::compile::Rules;
 use crate::diagnostic::words::{count, quote};
 use crate::diagnostic::{Code, Diagnostic};
-use crate::model::{Case, Cell, Place, PlaceId};
+use crate::model::{Case, Cell, Place};
+use crate::query;
 use std::io::Read;
 
 impl<R: Read> Reader<'_, R> {
-    pub(super) fn finish_case(&self, case: &mut Case) -> Result<(), Diagnostic> {
+    pub(super) fn finish_case(&mut self, case: &mut Case) -> Result<(), Diagnostic> {
         self.check_stated_size(case)?;
         self.set_values(case)?;
-        let table = &self.rules.table;
-        if let Some(place) = table.start.place() {
-            if let (Place::Where(condition), rule) = &table.places[place.index()] {
-                for (cell, holds) in table.try_cells(condition, case, &[]) {
-                    holds.map_err(|problem| fault(self.rules, case, &problem.at(*rule, cell)))?;
-                }
-            }
-            let mut cells = table.cells_at(place, case).map_err(|error| fault(self.rules, case, &error))?;
-            if cells.next().is_none() {
-                return Err(self.no_start(place, case));
-            }
+        let (rules, table) = (self.rules, &self.rules.table);
+        if !table.queries.is_empty() {
+            self.metered(|meter| query::prepare(table, case, meter));
+        }
+        // An answer that is an expression may ask no question that needs a start.
+        if table.answer.is_none()
+            && case.derived.check().is_ok()
+            && query::lacks_start(table, case).map_err(|found| fault(rules, case, &found))?
+        {
+            return Err(no_start(rules, case));
         }
         Ok(())
     }
@@ -57,34 +58,33 @@ impl<R: Read> Reader<'_, R> {
         }
         Ok(())
     }
+}
 
-    fn no_start(&self, place: PlaceId, case: &Case) -> Diagnostic {
-        let table = &self.rules.table;
-        let (missing, help) = match &table.places[place.index()] {
-            (Place::Tile(tile), _) => {
-                let tile = &table.tiles[tile.index()];
-                let help = format!("put {} where the play begins", table.listing(tile));
-                (format!("it has no {} tile", quote(&tile.name)), help)
-            }
-            (Place::Glyph(glyph), _) => {
-                (format!("it has no {}", symbols(table, &[*glyph])), "put one where the play begins".into())
-            }
-            (Place::Cell(coordinates), _) => {
-                let [row, column] = table.coordinates(coordinates, case, &[]).unwrap_or_default();
-                let size = format!("{} of {}", count(case.height(), "row"), count(case.width(), "cell"));
-                let help = format!("the grid has {size}, counted here from 1");
-                (format!("row {row}, column {column} is off the grid"), help)
-            }
-            (Place::Where(_), _) => {
-                ("its condition holds on no cell".into(), "change the grid, or the condition".into())
-            }
-            (Place::Border | Place::Outside, _) => {
-                unreachable!("every grid has a border, and no play starts at `outside`")
-            }
-        };
-        Diagnostic::new(Code::NoStart, format!("case {} has no start cell: {missing}", self.number))
-            .label(cell_excerpt(table, case, Cell(0)), "in this grid")
-            .label(self.rules.excerpt(table.start_rule), "where a play begins")
-            .advise(help)
-    }
+pub(super) fn no_start(rules: &Rules, case: &Case) -> Diagnostic {
+    let table = &rules.table;
+    let place = table.start.place().expect("only a place can lack cells");
+    let (missing, help) = match &table.places[place.index()] {
+        (Place::Tile(tile), _) => {
+            let tile = &table.tiles[tile.index()];
+            let help = format!("put {} where the play begins", table.listing(tile));
+            (format!("it has no {} tile", quote(&tile.name)), help)
+        }
+        (Place::Glyph(glyph), _) => {
+            (format!("it has no {}", symbols(table, &[*glyph])), "put one where the play begins".into())
+        }
+        (Place::Cell(coordinates), _) => {
+            let [row, column] = table.coordinates(coordinates, case, &[]).unwrap_or_default();
+            let size = format!("{} of {}", count(case.height(), "row"), count(case.width(), "cell"));
+            let help = format!("the grid has {size}, counted here from 1");
+            (format!("row {row}, column {column} is off the grid"), help)
+        }
+        (Place::Where(_), _) => ("its condition holds on no cell".into(), "change the grid, or the condition".into()),
+        (Place::Border | Place::Outside | Place::Listed(_), _) => {
+            unreachable!("every grid has a border, and no rules name these as their start")
+        }
+    };
+    Diagnostic::new(Code::NoStart, format!("case {} has no start cell: {missing}", case.number))
+        .label(cell_excerpt(table, case, Cell(0)), "in this grid")
+        .label(rules.excerpt(table.start_rule), "where a play begins")
+        .advise(help)
 }

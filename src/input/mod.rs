@@ -41,6 +41,7 @@ pub use values::{check_values, input_named, plain_item, unknown};
 
 use crate::compile::Rules;
 use crate::diagnostic::{Diagnostic, Error};
+use crate::model::Derived;
 use crate::model::{Case, Framing, Heading, InputId, Layout, Part};
 use crate::support::limits::FREE_READING_BYTES;
 use crate::support::{Allowance, Instant, Spent};
@@ -158,7 +159,10 @@ impl<'r, R: Read> Reader<'r, R> {
             // What the case keeps moves from the reader's account to its own.
             let kept = case.origin.bytes() + case.holding.capacity() * holding::BYTES_PER_GLYPH;
             self.lines.meter.refund(kept);
-            case.spent = Spent { time: self.time_spent(), bytes: kept.saturating_sub(FREE_READING_BYTES) };
+            case.spent = Spent {
+                time: self.time_spent(),
+                bytes: (kept + case.derived.bytes()).saturating_sub(FREE_READING_BYTES),
+            };
         }
         next
     }
@@ -223,6 +227,7 @@ impl<'r, R: Read> Reader<'r, R> {
         let table = &self.rules.table;
         case.number = self.number;
         case.ruleset = table.identity;
+        case.derived = Derived::default();
         case.values.clear();
         case.values.resize(table.inputs.len(), 0);
         case.holding = Vec::new();

@@ -69,6 +69,9 @@ pub fn no_tile(table: &Table, number: i64) -> Diagnostic {
 }
 
 pub fn fault(rules: &Rules, case: &Case, fault: &Fault) -> Diagnostic {
+    if fault.problem == Problem::NoStart {
+        return super::finishing::no_start(rules, case).label(rules.excerpt(fault.rule), "this has no `from`");
+    }
     let error = rule_fault(rules, case.number, fault);
     match fault.cell {
         Cell::OUTSIDE => error
@@ -90,10 +93,36 @@ pub fn rule_fault(rules: &Rules, case: u64, fault: &Fault) -> Diagnostic {
         Problem::DivisionByZero => {
             (Code::DivisionByZero, "a rule divides by zero".into(), "test the divisor first: `and` and `or` stop early")
         }
-        Problem::Never => (
+        Problem::Never | Problem::NeverWithin => (
             Code::Never,
             "a rule comes to `never` where a number is needed".into(),
-            "`never` may be a cost, a budget, a condition or a coordinate, but no amount or distance",
+            "`never` may be a cost, a budget, a condition or a coordinate, but no amount, distance or end of a range",
+        ),
+        Problem::BadModulus(modulus) => (
+            Code::BadModulus,
+            format!("a modulus is {modulus}, but none may be below 1"),
+            "change the expression, or the number that it reads",
+        ),
+        Problem::NoSuchNumber(number) => (
+            Code::NoSuchNumber,
+            format!("a `with` puts {number}, which is the number of no tile"),
+            "add it to a tile's list, or change the expression",
+        ),
+        Problem::EndlessPlays => (
+            Code::EndlessPlays,
+            "there are endlessly many plays, since one can go round in a circle and still count".into(),
+            "let moves go one way only, add a `budget`, or count `cheapest plays`; a circle of steps that cost nothing is endless even then",
+        ),
+        Problem::TooManyPlays => (
+            Code::TooManyPlays,
+            "there are too many plays for a signed 64-bit number".into(),
+            "count them as in `plays modulo 1000000007`",
+        ),
+        Problem::NoStart => (Code::NoStart, "there is no start cell".into(), "add one, or give the question a `from`"),
+        Problem::Exhausted(_) => (
+            Code::TooLarge,
+            "working out a rule takes more time or memory than is allowed".into(),
+            "allow more with `--timeout` or `--max-memory`",
         ),
         Problem::NegativeCost(cost) => {
             (Code::Negative, format!("a step costs {cost}, but no cost may be below 0"), guard)

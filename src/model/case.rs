@@ -1,6 +1,6 @@
 //! One case: a grid, its numbers, and where in its file each cell stood.
 
-use super::{Cells, GlyphId, InputId, ItemId, Origin, Slot, Topology};
+use super::{Cells, Derived, GlyphId, InputId, ItemId, Origin, Slot, Topology};
 use crate::support::Spent;
 
 /// A cell's index in reading order.
@@ -71,6 +71,8 @@ pub struct Case {
     pub(crate) holding: Vec<(ItemId, GlyphId)>,
     /// Held from the beginning in place of what the rules `hold`.
     pub(crate) held: Vec<(Slot, i64)>,
+    /// The fields and aggregates that the rules of a play read. Whoever changes the case must work them out again.
+    pub(crate) derived: Derived,
     pub(crate) origin: Origin,
     /// What reading it drew on its allowance.
     pub(crate) spent: Spent,
@@ -93,6 +95,14 @@ impl Case {
     pub(crate) fn hold(&mut self, slot: Slot, amount: i64) {
         self.held.retain(|&(known, _)| known != slot);
         self.held.push((slot, amount));
+    }
+
+    /// Gives an input name or a `let` a value, in place of its own.
+    pub(crate) fn give(&mut self, input: InputId, value: i64) {
+        self.values[input.index()] = value;
+        if !self.given.contains(&input) {
+            self.given.push(input);
+        }
     }
 
     /// The number of columns.

@@ -205,7 +205,7 @@ impl<T> Expr<T> {
                 }
             }
             Self::Number(_) | Self::Term(_) | Self::Not(_) | Self::Compare(..) | Self::And(_) | Self::Or(_) => {}
-            Self::Never | Self::On(..) | Self::Min(_) | Self::Max(_) | Self::If(_) => {}
+            Self::Never | Self::MayBeNever(_) | Self::On(..) | Self::Min(_) | Self::Max(_) | Self::If(_) => {}
         }
         can_fail
     }
@@ -216,7 +216,10 @@ impl<T> Expr<T> {
             Self::Term(term) => of(term),
             Self::Not(inner) => inner.estimate(of).not(),
             Self::Never => Estimate { may_be_never: true, ..Estimate::exactly(1) },
-            Self::On(term, cell) => of(term).varying_with(&cell.each_ref().map(|part| part.estimate(of))),
+            Self::MayBeNever(inner) => Estimate { may_be_never: true, ..inner.estimate(of) },
+            Self::On(term, parts) => {
+                of(term).varying_with(&parts.iter().map(|part| part.estimate(of)).collect::<Vec<_>>())
+            }
             Self::Negate(inner) => inner.estimate(of).negated(),
             Self::Abs(inner) => inner.estimate(of).absolute(),
             Self::If(parts) => parts[0].estimate(of).choose(parts[1].estimate(of), parts[2].estimate(of)),

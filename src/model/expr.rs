@@ -12,8 +12,11 @@ pub enum Expr<T = Term> {
     Number(i64),
     Never,
     Term(T),
-    /// A term of the cell at a row and column, which is outside if they are off the grid.
-    On(T, Box<[Self; 2]>),
+    /// A term of the cell at a row and column, which is outside if they are off the grid. Any more operands are the
+    /// arguments of a query.
+    On(T, Vec<Self>),
+    /// It says of a term, which is its operand, that it may be `never`.
+    MayBeNever(Box<Self>),
     Not(Box<Self>),
     Negate(Box<Self>),
     Compare(Comparison, Box<[Self; 2]>),
@@ -32,7 +35,7 @@ pub type Outcome = Result<i64, Problem>;
 
 /// As a truth, `never` is false.
 #[inline]
-pub(super) fn truth(outcome: Outcome) -> Result<bool, Problem> {
+pub fn truth(outcome: Outcome) -> Result<bool, Problem> {
     if outcome == Err(Problem::Never) { Ok(false) } else { Ok(outcome? != 0) }
 }
 
@@ -50,7 +53,7 @@ pub(super) fn least(mut outcomes: impl Iterator<Item = Outcome>) -> Outcome {
 
 /// As a coordinate, `never` is off the grid.
 #[inline]
-pub(super) fn coordinate(outcome: Outcome) -> Outcome {
+pub fn coordinate(outcome: Outcome) -> Outcome {
     if outcome == Err(Problem::Never) { Ok(0) } else { outcome }
 }
 
@@ -132,17 +135,26 @@ impl<T> Expr<T> {
 
     /// For an expression that reads no other cell. `read` gives each term's value, or `None` if that overflows.
     pub fn eval(&self, read: &impl Fn(&T) -> Option<i64>) -> Outcome {
-        self.eval_on_grid(&|term, _| read(term).ok_or(Problem::Overflow))
+        self.eval_on_grid(&mut |term, _| read(term).ok_or(Problem::Overflow))
     }
 
-    /// `read` gives each term's value; that of an `On` comes with its row and column.
-    pub fn eval_on_grid(&self, read: &impl Fn(&T, Option<[i64; 2]>) -> Outcome) -> Outcome {
-        let eval = |part: &Self| part.eval_on_grid(read);
+    /// `read` gives each term's value; that of an `On` comes with its operands.
+    pub fn eval_on_grid(&self, read: &mut impl FnMut(&T, &[i64]) -> Outcome) -> Outcome {
+        let mut eval = |part: &Self| part.eval_on_grid(read);
         match self {
             Self::Number(number) => Ok(*number),
             Self::Never => Err(Problem::Never),
-            Self::Term(term) => read(term, None),
-            Self::On(term, cell) => read(term, Some([coordinate(eval(&cell[0]))?, coordinate(eval(&cell[1]))?])),
+            Self::Term(term) => read(term, &[]),
+            Self::On(term, operands) if operands.len() == 2 => {
+                let cell = [coordinate(eval(&operands[0]))?, coordinate(eval(&operands[1]))?];
+                read(term, &cell)
+            }
+            Self::On(term, operands) => {
+                let values: Vec<i64> =
+                    operands.iter().map(|operand| coordinate(eval(operand))).collect::<Result<_, _>>()?;
+                read(term, &values)
+            }
+            Self::MayBeNever(inner) => eval(inner),
             Self::Not(inner) => Ok((!truth(eval(inner))?).into()),
             Self::Negate(inner) => eval(inner)?.checked_neg().ok_or(Problem::Overflow),
             Self::Abs(inner) => eval(inner)?.checked_abs().ok_or(Problem::Overflow),
@@ -161,7 +173,10 @@ impl<T> Expr<T> {
             }
             Self::Min(parts) => least(parts.iter().map(eval)),
             Self::Max(parts) => parts.iter().try_fold(i64::MIN, |most, part| Ok(most.max(eval(part)?))),
-            Self::If(parts) => eval(&parts[if truth(eval(&parts[0]))? { 1 } else { 2 }]),
+            Self::If(parts) => {
+                let branch = if truth(eval(&parts[0]))? { 1 } else { 2 };
+                eval(&parts[branch])
+            }
         }
     }
 
@@ -176,7 +191,7 @@ impl<T> Expr<T> {
     /// Whether it can come to `never`, judged by its form alone.
     pub fn may_be_never(&self) -> bool {
         match self {
-            Self::Never => true,
+            Self::Never | Self::MayBeNever(_) => true,
             Self::Number(_) | Self::Term(_) | Self::On(..) => false,
             Self::Not(_) | Self::Compare(..) | Self::And(_) | Self::Or(_) => false,
             Self::Negate(_) | Self::Abs(_) | Self::Chain(..) | Self::Max(_) => {
@@ -205,14 +220,16 @@ impl<T> Expr<T> {
     pub fn for_each_child<'a>(&'a self, mut visit: impl FnMut(&'a Self)) {
         match self {
             Self::Number(_) | Self::Never | Self::Term(_) => {}
-            Self::Not(inner) | Self::Negate(inner) | Self::Abs(inner) => visit(inner),
+            Self::Not(inner) | Self::Negate(inner) | Self::Abs(inner) | Self::MayBeNever(inner) => visit(inner),
             Self::If(parts) => parts.iter().for_each(visit),
-            Self::Compare(_, sides) | Self::On(_, sides) => sides.iter().for_each(visit),
+            Self::Compare(_, sides) => sides.iter().for_each(visit),
             Self::Chain(first, rest) => {
                 visit(first);
                 rest.iter().for_each(|(_, operand)| visit(operand));
             }
-            Self::And(parts) | Self::Or(parts) | Self::Min(parts) | Self::Max(parts) => parts.iter().for_each(visit),
+            Self::And(parts) | Self::Or(parts) | Self::Min(parts) | Self::Max(parts) | Self::On(_, parts) => {
+                parts.iter().for_each(visit)
+            }
         }
     }
 

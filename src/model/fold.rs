@@ -1,7 +1,7 @@
 //! Rewrites expressions: replaces their terms, and works out what has become constant.
 
 use super::expr::truth;
-use super::{Expr, Problem};
+use super::{Comparison, Expr, Problem};
 
 /// What becomes of `6 / x or 1`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,8 +20,9 @@ impl<T> Expr<T> {
             Self::Number(number) => Expr::Number(*number),
             Self::Never => Expr::Never,
             Self::Term(own) => term(own),
-            Self::On(own, cell) => match term(own) {
-                Expr::Term(own) => Expr::On(own, Box::new(cell.each_ref().map(child))),
+            Self::MayBeNever(inner) => Expr::MayBeNever(Box::new(child(inner))),
+            Self::On(own, operands) => match term(own) {
+                Expr::Term(own) => Expr::On(own, operands.iter().map(child).collect()),
                 settled => settled,
             },
             Self::Not(inner) => Expr::Not(Box::new(child(inner))),
@@ -115,11 +116,12 @@ impl<T> Expr<T> {
 }
 
 impl<T: Clone> Expr<T> {
-    /// A condition that holds just where this comes to `never`. It works out only the conditions of `if`.
+    /// A condition that holds just where this comes to `never`. It works out only the conditions of `if`, and terms.
     pub fn is_never(&self) -> Self {
         match self {
             _ if !self.may_be_never() => Self::FALSE,
             Self::Never => Self::TRUE,
+            Self::MayBeNever(_) => Self::compare(self.clone(), Comparison::Equal, Self::Never),
             Self::Min(parts) => Self::And(parts.iter().map(Self::is_never).collect()),
             Self::If(parts) => Self::choice(parts[0].clone(), parts[1].is_never(), parts[2].is_never()),
             _ => {

@@ -27,6 +27,10 @@ ids! {
     KindId,
     MoveId,
     PlaceId,
+    /// A field, an aggregate, a question or a `with`.
+    QueryId,
+    /// A name that a loop makes.
+    VariableId,
     /// A clause or statement. The compiler keeps where each was written.
     RuleId,
     TileId,

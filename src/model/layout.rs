@@ -103,9 +103,13 @@ impl Filling {
 }
 
 impl Put {
+    pub fn exprs(&self) -> impl Iterator<Item = &Expr> {
+        let number = if let Filling::Number(expr) = &self.filling { Some(expr) } else { None };
+        number.into_iter().chain(self.place.exprs())
+    }
+
     pub fn for_each_term(&self, visit: &mut dyn FnMut(&Term)) {
-        self.filling.for_each_term(visit);
-        self.place.exprs().iter().for_each(|expr| expr.for_each_term(visit));
+        self.exprs().for_each(|expr| expr.for_each_term(visit));
     }
 }
 

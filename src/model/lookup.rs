@@ -2,8 +2,8 @@
 
 use super::expr::coordinate;
 use super::{
-    Aspect, Case, Cell, Code, Expr, Fault, Hold, Outcome, Place, Problem, RuleId, Slot, Start, Starts, Stop, Table,
-    Term,
+    Aspect, Case, Cell, Code, Expr, Fault, Hold, Outcome, Place, Problem, Resolved, RuleId, Slot, Start, Starts, Stop,
+    Table, Term,
 };
 use crate::support::Meter;
 use std::collections::BTreeMap;
@@ -15,20 +15,41 @@ impl Case {
             Term::Input(input) => Some(self.values[input.index()]),
             Term::IsGiven(input) => Some(self.given.contains(&input).into()),
             Term::Case => self.number.try_into().ok(),
+            Term::Query(id) => {
+                if let Resolved::Number(outcome) = self.derived.get(id)? {
+                    outcome.ok()
+                } else {
+                    None
+                }
+            }
             _ => None,
         }
     }
 
-    /// Works out an expression over input names.
+    /// As `read`, for an expression to hold. That may be `never`.
+    pub(crate) fn constant(&self, term: &Term) -> Option<Expr> {
+        match *term {
+            Term::Query(id) if matches!(self.derived.get(id), Some(Resolved::Number(Err(Problem::Never)))) => {
+                Some(Expr::Never)
+            }
+            _ => self.read(term).map(Expr::Number),
+        }
+    }
+
+    /// Works out an expression over input names and aggregates.
     pub(crate) fn eval(&self, expr: &Expr, rule: RuleId) -> Result<i64, Fault> {
-        expr.eval(&|term| self.read(term)).map_err(|problem| problem.at(rule, Cell::OUTSIDE))
+        let mut read = |term: &Term, _: &[i64]| match term.query().and_then(|id| self.derived.get(id)) {
+            Some(Resolved::Number(outcome)) => *outcome,
+            _ => self.read(term).ok_or(Problem::Overflow),
+        };
+        expr.eval_on_grid(&mut read).map_err(|problem| problem.at(rule, Cell::OUTSIDE))
     }
 
     /// An expression with the case's numbers put in, and with these locals.
     pub(crate) fn bind(&self, expr: &Expr, locals: &[i64]) -> Expr {
         expr.fold(super::Folding::KeepingFaults, &mut |term| match *term {
             Term::Local(index) => Expr::Number(locals[index as usize]),
-            _ => self.read(term).map_or(Expr::Term(*term), Expr::Number),
+            _ => self.constant(term).unwrap_or(Expr::Term(*term)),
         })
     }
 }
@@ -40,6 +61,8 @@ impl Table {
         let topology = case.grid.topology;
         Ok(match aspect {
             Aspect::At(place) => self.is_at(&self.places[place.index()].0, case, cell)?.into(),
+            Aspect::Query(id) => self.read_query(case, id, None, cell, &[])?,
+            Aspect::Region(id, measure) => self.read_query(case, id, Some(measure), cell, &[])?,
             _ if cell.is_outside() => 0,
             Aspect::Value => self.glyph_at(case, cell).value,
             Aspect::Row => topology.coordinates(cell).0 as i64 + 1,
@@ -57,6 +80,7 @@ impl Table {
             _ if cell.is_outside() => false,
             Place::Tile(tile) => self.glyph_at(case, cell).tile == *tile,
             Place::Glyph(glyph) => case.grid.glyph(cell) == *glyph,
+            Place::Listed(list) => case.derived.lists[*list as usize].binary_search(&cell).is_ok(),
             Place::Border => case.grid.topology.is_on_border(cell),
             Place::Where(condition) => self.eval_at(condition, case, cell, &[])? != 0,
         })
@@ -64,13 +88,28 @@ impl Table {
 
     /// Works out an expression that reads no play, with here on a cell.
     pub fn eval_at(&self, expr: &Expr, case: &Case, here: Cell, locals: &[i64]) -> Outcome {
-        expr.eval_on_grid(&|term, coordinates| match (*term, term.aspect()) {
-            (Term::Local(index), _) => Ok(locals[index as usize]),
-            (_, Some(aspect)) => {
-                self.aspect(case, aspect, coordinates.map_or(here, |at| case.grid.topology.cell_at(at)))
-            }
-            (_, None) => case.read(term).ok_or(Problem::Overflow),
+        expr.eval_on_grid(&mut |term, operands| match *term {
+            Term::Local(index) => Ok(locals[index as usize]),
+            Term::Here(aspect) => self.aspect(case, aspect, here),
+            _ => self.read_grid(case, term, operands),
         })
+    }
+
+    /// A term that reads neither here nor a play, with its operands if it is under `on`.
+    #[inline]
+    pub fn read_grid(&self, case: &Case, term: &Term, operands: &[i64]) -> Outcome {
+        match (*term, operands) {
+            (Term::Query(id), _) => self.read_query(case, id, None, Cell::OUTSIDE, &[]),
+            (Term::Elsewhere(aspect), &[row, column, ref arguments @ ..]) => {
+                let cell = case.grid.topology.cell_at([row, column]);
+                if let Aspect::Query(id) = aspect {
+                    self.read_query(case, id, None, cell, arguments)
+                } else {
+                    self.aspect(case, aspect, cell)
+                }
+            }
+            _ => case.read(term).ok_or(Problem::Overflow),
+        }
     }
 
     /// The row and column of a place, from 1.
@@ -87,6 +126,9 @@ impl Table {
     /// Compiles the reading of a cell. `term` is any but the engine's own fields.
     pub fn compile_aspect<'a>(&'a self, term: &Term, case: &'a Case) -> Code<'a> {
         match *term {
+            Term::Query(id) | Term::Elsewhere(Aspect::Query(id)) => {
+                Box::new(move |scope| self.read_query(case, id, None, scope.here, scope.arguments))
+            }
             Term::Next(aspect) => Box::new(move |scope| self.aspect(case, aspect, scope.next)),
             Term::Here(aspect) | Term::Elsewhere(aspect) => {
                 Box::new(move |scope| self.aspect(case, aspect, scope.here))

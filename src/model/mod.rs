@@ -1,7 +1,9 @@
 //! Plain data that the stages share. It holds ids, never spans.
 
 mod case;
+mod cell_set;
 mod cells;
+mod derived;
 mod estimate;
 mod expr;
 mod fold;
@@ -15,6 +17,8 @@ mod outcome;
 mod places;
 mod play;
 mod program;
+mod query;
+mod regions;
 mod roles;
 mod table;
 mod term;
@@ -22,21 +26,28 @@ mod topology;
 mod trail;
 
 pub use case::{Case, Cell, CellsInOrder, Grid};
+pub use cell_set::CellSet;
 pub use cells::Cells;
+pub use derived::{CellList, Derived, FieldValues, Resolved, UNSPREAD};
 pub use estimate::Estimate;
-pub use expr::{Arithmetic, Comparison, Expr, Outcome};
+pub use expr::{Arithmetic, Comparison, Expr, Outcome, truth};
 pub use fold::Folding;
 pub use glyphs::{Glyph, GlyphId, Glyphs, Numbers, Symbol};
-pub use ids::{FieldId, InputId, ItemId, KindId, MoveId, PlaceId, RuleId, TileId, WayId};
+pub use ids::{FieldId, InputId, ItemId, KindId, MoveId, PlaceId, QueryId, RuleId, TileId, VariableId, WayId};
 pub use layout::{Bounds, Field, Filling, Framing, GridStyle, Layout, LineField, Part, Put};
 pub use names::{number_list, symbol_list};
 pub use origin::{Heading, Origin, Position};
 pub use outcome::{Exhausted, Factor, Fault, Problem, Stop};
 pub use play::{Route, Starts, Step, Travel};
 pub use program::{Code, Scope};
+pub use query::{
+    Aggregate, Asked, Dependencies, Fold, Inquiry, Loop, LoopName, Measure, NumberLoop, Order, Query, QueryForm, Steps,
+};
+pub use regions::Regions;
 pub use roles::{Role, Roles};
 pub use table::{
-    Clause, Formula, Hold, Item, Move, Piece, Place, Print, Question, Shape, Slot, Start, Stock, Table, Tile, Verb, Way,
+    Clause, Formula, GridText, Hold, Item, Move, Piece, Place, Print, Question, Requirement, Shape, Slot, Start, Stock,
+    Table, Tile, Verb, Way,
 };
 pub use term::{Aspect, Reads, Term};
 pub use topology::{Direction, Extent, Offset, Topology};

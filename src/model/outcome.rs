@@ -24,10 +24,22 @@ pub enum Problem {
     DivisionByZero,
     /// Something is `never` where a number is needed.
     Never,
+    /// Likewise, inside a query, so that the query itself is not taken for `never`.
+    NeverWithin,
     NegativeCost(i64),
     NegativeAmount(i64),
     NegativeCount(i64),
     NegativeDistance(i64),
+    /// A modulus is below 1.
+    BadModulus(i64),
+    /// A `with` comes to a number that no tile has.
+    NoSuchNumber(i64),
+    /// A question is asked of a case that has no start cell.
+    NoStart,
+    EndlessPlays,
+    TooManyPlays,
+    /// A query ran out of the allowance. It is no fault, and becomes a `Stop::Exhausted`.
+    Exhausted(Limit),
 }
 
 /// What a search knew when its allowance ran out.
@@ -58,7 +70,7 @@ impl Problem {
 
 impl From<Fault> for Stop {
     fn from(fault: Fault) -> Self {
-        Self::Fault(fault)
+        if let Problem::Exhausted(limit) = fault.problem { limit.into() } else { Self::Fault(fault) }
     }
 }
 

@@ -52,7 +52,10 @@ impl Iterator for Candidates {
 
 /// Whether a condition is sure to come to false without failing.
 fn is_ruled_out(condition: &Expr, of: &dyn Fn(&Term) -> Estimate) -> bool {
-    let mut safe = condition.conjuncts().into_iter().take_while(|part| !part.can_fail(of));
+    let mut safe = condition
+        .conjuncts()
+        .into_iter()
+        .take_while(|part| !part.can_fail(of) && !part.reads(|term| term.query().is_some()));
     safe.any(|part| !part.estimate(of).may_be_true())
 }
 
@@ -69,6 +72,7 @@ impl Table {
             Place::Glyph(glyph) => case.cells_of(*glyph),
             Place::Border => Box::new(case.grid.topology.border()),
             Place::Outside => Box::new(std::iter::empty()),
+            Place::Listed(list) => Box::new(case.derived.lists[*list as usize].iter().copied()),
             Place::Cell(coordinates) => {
                 Box::new([self.cell_named(coordinates, case, locals)?].into_iter().filter(|cell| !cell.is_outside()))
             }

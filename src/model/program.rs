@@ -12,13 +12,15 @@ pub struct Scope<'a> {
     pub words: &'a [u64],
     pub here: Cell,
     pub next: Cell,
+    /// Of the query that is being read.
+    pub arguments: &'a [i64],
 }
 
 pub type Code<'a> = Box<dyn Fn(&Scope) -> Outcome + 'a>;
 
 impl Scope<'_> {
     pub fn at(here: Cell) -> Self {
-        Self { words: &[], here, next: Cell::OUTSIDE }
+        Self { words: &[], here, next: Cell::OUTSIDE, arguments: &[] }
     }
 }
 
@@ -31,11 +33,18 @@ impl<T> Expr<T> {
             &Self::Number(number) => Box::new(move |_| Ok(number)),
             Self::Never => Box::new(|_| Err(Problem::Never)),
             Self::Term(term) => leaf(term),
-            Self::On(term, cell) => {
-                let (term, [row, column]) = (leaf(term), cell.each_ref().map(compile));
+            Self::MayBeNever(inner) => compile(inner),
+            Self::On(term, operands) => {
+                let (term, row, column) = (leaf(term), compile(&operands[0]), compile(&operands[1]));
+                let arguments = compile_all(&operands[2..]);
                 Box::new(move |scope| {
                     let here = topology.cell_at([coordinate(row(scope))?, coordinate(column(scope))?]);
-                    term(&Scope { here, ..*scope })
+                    if arguments.is_empty() {
+                        return term(&Scope { here, ..*scope });
+                    }
+                    let values: Vec<i64> =
+                        arguments.iter().map(|argument| argument(scope)).collect::<Result<_, _>>()?;
+                    term(&Scope { here, arguments: &values, ..*scope })
                 })
             }
             Self::Not(inner) => {

@@ -1,8 +1,8 @@
 //! The rule table: a ruleset with every name resolved and checked, so that an engine can run it as it is.
 
 use super::{
-    Case, Cell, Expr, Folding, Glyph, GlyphId, Glyphs, InputId, ItemId, Layout, MoveId, Numbers, PlaceId, Problem,
-    RuleId, Term, TileId, WayId,
+    Aspect, Case, Cell, CellList, Expr, Folding, Glyph, GlyphId, Glyphs, InputId, ItemId, Layout, MoveId, Numbers,
+    PlaceId, Problem, Put, Query, RuleId, Term, TileId, WayId,
 };
 use std::sync::Arc;
 
@@ -30,8 +30,19 @@ pub struct Table {
     pub holds: Vec<Hold>,
     pub goal: Option<Formula>,
     pub budget: Option<Formula>,
+    /// Where there is an `answer` expression this is `Solvable`, for the tools that play the rules.
     pub question: Question,
     pub question_rule: RuleId,
+    /// Unless the answer is just the question.
+    pub answer: Option<Formula>,
+    /// Whether it prints as `yes` or `no`.
+    pub is_verdict: bool,
+    /// If not, `start` is at no cell.
+    pub has_start: bool,
+    /// Each comes after those that it reads.
+    pub queries: Vec<Query>,
+    pub variables: usize,
+    pub requirements: Vec<Requirement>,
     pub print: Option<Print>,
     pub layout: Layout,
 }
@@ -82,6 +93,8 @@ pub enum Place {
     Cell([Expr; 2]),
     /// The cells at which a condition holds. It reads no play, and is never under `at`.
     Where(Expr),
+    /// A place of the question that is being asked.
+    Listed(CellList),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -126,6 +139,8 @@ pub enum Shape {
     Offset([Expr; 2]),
     Within,
     Twin(TileId),
+    /// From a cell where this is true, to any other where it is equal.
+    TwinBy(Expr),
     Wait,
 }
 
@@ -169,14 +184,35 @@ pub enum Piece {
     Text(String),
     Number(Formula),
     Route,
+    /// The values of an aggregate, with this between them.
+    List(Formula, char),
+    Grid(GridText, RuleId),
+}
+
+#[derive(Clone, Debug)]
+pub enum GridText {
+    /// The cells, once these changes are made.
+    Cells(Vec<Put>),
+    Numbers(Expr),
+}
+
+#[derive(Clone, Debug)]
+pub struct Requirement {
+    pub condition: Formula,
+    pub message: Option<String>,
 }
 
 impl Place {
+    /// The cell that here is on.
+    pub fn here() -> Self {
+        Self::Cell([Aspect::Row, Aspect::Column].map(|aspect| Expr::Term(Term::Here(aspect))))
+    }
+
     pub fn exprs(&self) -> &[Expr] {
         match self {
             Self::Cell(coordinates) => coordinates,
             Self::Where(condition) => std::slice::from_ref(condition),
-            Self::Tile(_) | Self::Glyph(_) | Self::Border | Self::Outside => &[],
+            Self::Tile(_) | Self::Glyph(_) | Self::Border | Self::Outside | Self::Listed(_) => &[],
         }
     }
 }
@@ -347,21 +383,53 @@ impl Table {
         tiles.chain(self.moves.iter().flat_map(|each| &each.clauses)).chain(&self.entry)
     }
 
-    /// Visits every term that can change an answer or the line that prints it.
-    pub fn for_each_term(&self, visit: &mut dyn FnMut(&Term)) {
+    /// The expressions that decide which plays there are, and which count.
+    pub fn rule_exprs(&self) -> Vec<&Expr> {
         let mut exprs: Vec<&Expr> = self.clauses().flat_map(|clause| [&clause.expr, &clause.when]).collect();
         for way in &self.ways {
             exprs.push(&way.reach);
-            if let Shape::Offset(offset) = &way.shape {
-                exprs.extend(offset);
+            match &way.shape {
+                Shape::Offset(offset) => exprs.extend(offset),
+                Shape::TwinBy(field) => exprs.push(field),
+                Shape::Within | Shape::Twin(_) | Shape::Wait => {}
             }
         }
         exprs.extend(self.places.iter().flat_map(|(place, _)| place.exprs()));
-        let pieces = self.print.iter().flat_map(|print| print.answered.iter().chain(print.otherwise.iter().flatten()));
-        let printed = pieces.filter_map(|piece| if let Piece::Number(formula) = piece { Some(formula) } else { None });
         let held = self.holds.iter().map(|hold| &hold.amount);
-        exprs.extend(self.goal.iter().chain(&self.budget).chain(held).chain(printed).map(|formula| &formula.expr));
-        exprs.into_iter().for_each(|expr| expr.for_each_term(visit));
+        exprs.extend(self.goal.iter().chain(&self.budget).chain(held).map(|formula| &formula.expr));
+        exprs
+    }
+
+    pub fn pieces(&self) -> impl Iterator<Item = &Piece> {
+        self.print.iter().flat_map(|print| print.answered.iter().chain(print.otherwise.iter().flatten()))
+    }
+
+    /// The expressions of `answer`, `print` and `require`.
+    pub fn asking_exprs(&self) -> Vec<&Expr> {
+        let required = self.requirements.iter().map(|requirement| &requirement.condition);
+        let mut exprs: Vec<&Expr> = self.answer.iter().chain(required).map(|formula| &formula.expr).collect();
+        for piece in self.pieces() {
+            match piece {
+                Piece::Number(Formula { expr, .. }) | Piece::List(Formula { expr, .. }, _) => exprs.push(expr),
+                Piece::Grid(GridText::Numbers(expr), _) => exprs.push(expr),
+                Piece::Grid(GridText::Cells(changes), _) => exprs.extend(changes.iter().flat_map(Put::exprs)),
+                Piece::Text(_) | Piece::Route => {}
+            }
+        }
+        exprs
+    }
+
+    /// Visits a term, and the numbers that it reads if it is a query.
+    pub fn visit_within(&self, term: &Term, visit: &mut dyn FnMut(&Term)) {
+        visit(term);
+        term.query().iter().flat_map(|id| &self.queries[id.index()].reads.numbers).for_each(visit);
+    }
+
+    /// Visits every term that can change an answer or the line that prints it.
+    pub fn for_each_term(&self, visit: &mut dyn FnMut(&Term)) {
+        for expr in self.rule_exprs().into_iter().chain(self.asking_exprs()) {
+            expr.for_each_term(&mut |term| self.visit_within(term, visit));
+        }
     }
 
     /// For each input name, whether any rule reads it.

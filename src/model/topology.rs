@@ -1,7 +1,7 @@
 //! How cells lie: the one part that knows rows, borders and offsets. Others ask it for neighbours.
 
 use super::Cell;
-use std::ops::{Add, RangeInclusive};
+use std::ops::{Add, Range, RangeInclusive};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Topology {
@@ -119,6 +119,15 @@ impl Direction {
         }
     }
 
+    pub fn clockwise(self) -> Self {
+        match self {
+            Self::North => Self::East,
+            Self::East => Self::South,
+            Self::South => Self::West,
+            Self::West => Self::North,
+        }
+    }
+
     /// How `{route}` spells it.
     pub fn letter(self) -> char {
         ['U', 'D', 'R', 'L'][self as usize]
@@ -175,6 +184,20 @@ impl Topology {
     #[inline]
     pub fn cell_beyond(self, origin: Offset, offset: Offset) -> Option<Cell> {
         self.cell(origin.rows.saturating_add(offset.rows), origin.columns.saturating_add(offset.columns))
+    }
+
+    /// What a step by an offset adds to a cell's index. `None` if it leaves the grid from every cell.
+    pub fn distance(self, offset: Offset) -> Option<i64> {
+        let fits = offset.rows.unsigned_abs() < self.height as u64 && offset.columns.unsigned_abs() < self.width as u64;
+        fits.then(|| offset.rows * self.width as i64 + offset.columns)
+    }
+
+    /// The indices of the cells from which a step stays on the grid, a row at a time. It must have a `distance`.
+    pub fn runs_that_can_step(self, offset: Offset) -> impl Iterator<Item = Range<usize>> {
+        let within = |step: i64, size: usize| (-step).max(0) as usize..size - step.max(0) as usize;
+        let columns = within(offset.columns, self.width);
+        within(offset.rows, self.height)
+            .map(move |row| row * self.width + columns.start..row * self.width + columns.end)
     }
 
     pub fn offset_between(self, from: Cell, to: Cell) -> Offset {

@@ -7,7 +7,6 @@ use super::wrap::{WIDTH, point, wrap};
 use crate::diagnostic::words::{count, quote};
 use crate::explain::{Cause, Findings, Verdict};
 use crate::model::{Cell, Question};
-use crate::query::write_answer;
 use rustc_hash::FxHashSet;
 
 /// Causes that are told with their chains. Of the others' chains, only the end is told.
@@ -21,13 +20,22 @@ impl Wording<'_> {
         let Ok(answer) = findings.answer else { return format!("{title}: the answer is unknown") };
         let mut headline = format!("{title}: {}", self.answer(answer));
         let mut printed = String::new();
-        if table.print.is_some()
-            && !table.prints_route()
-            && write_answer(&mut printed, table, self.case, answer, String::new).is_ok()
-        {
+        if table.print.is_some() && !table.prints_route() && self.write_answer(answer, &mut printed).is_ok() {
             headline += &format!(", printed as {}", quote(printed));
         }
         headline
+    }
+
+    // STOPGAP: the text should come with the findings, from the case's own meter.
+    pub fn write_answer(self, answer: Option<i64>, text: &mut String) -> Result<u64, crate::model::Stop> {
+        let meter = &mut crate::support::Allowance::default().meter(self.case.spent);
+        crate::query::Solver::new(&self.rules.table, crate::query::Engine::Auto).write(
+            self.case,
+            answer,
+            &String::new,
+            text,
+            meter,
+        )
     }
 
     pub fn account(self, findings: &Findings, style: Style) -> String {

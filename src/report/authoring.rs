@@ -9,7 +9,6 @@ use crate::diagnostic::words::{count, describe, quote};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::input::at_cell;
 use crate::model::Cell;
-use crate::query::write_answer;
 use crate::support::Allowance;
 use crate::syntax::ast::{Expectation, Test};
 
@@ -32,7 +31,7 @@ impl Wording<'_> {
         let mut printed = String::new();
         if let Ok(answer) = miss.findings.answer
             && table.print.is_some()
-            && write_answer(&mut printed, table, self.case, answer, String::new).is_ok()
+            && self.write_answer(answer, &mut printed).is_ok()
             && printed.split_whitespace().any(|word| word == expected)
         {
             return error.advise("a test expects the answer itself, before `print` changes it");

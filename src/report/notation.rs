@@ -29,7 +29,7 @@ enum Precedence {
 }
 
 /// The coordinates that have taken the place of here, where a `let` is used under `on`.
-fn coordinates_in<'a>(body: &'a Expr, definition: &Expr) -> Option<&'a [Expr; 2]> {
+fn coordinates_in<'a>(body: &'a Expr, definition: &Expr) -> Option<&'a [Expr]> {
     if let (Expr::On(_, cell), Expr::Term(Term::Here(_))) = (body, definition) {
         return Some(cell);
     }
@@ -56,14 +56,15 @@ impl<'a> Writer<'a> {
             Place::Glyph(glyph) => symbol_list([self.table.glyphs.get(*glyph).symbol]),
             Place::Border => "border".into(),
             Place::Outside => "outside".into(),
+            Place::Listed(_) => "the place of the question".into(),
             Place::Cell(pair) => self.pair(pair),
             Place::Where(condition) if *condition == Expr::TRUE => "cell".into(),
             Place::Where(condition) => format!("({})", self.expr(condition)),
         }
     }
 
-    pub fn pair(&self, [first, second]: &[Expr; 2]) -> String {
-        format!("({}, {})", self.expr(first), self.expr(second))
+    pub fn pair(&self, parts: &[Expr]) -> String {
+        format!("({}, {})", self.expr(&parts[0]), self.expr(&parts[1]))
     }
 
     fn term(&self, term: &Term) -> String {
@@ -76,6 +77,7 @@ impl<'a> Writer<'a> {
             Term::Here(aspect) | Term::Elsewhere(aspect) => self.aspect(aspect),
             Term::Next(aspect) => format!("next {}", self.aspect(aspect)),
             Term::Heading(direction) => format!("heading {}", direction.name()),
+            Term::Variable(_) | Term::Query(_) => "…".into(), // STOPGAP
             Term::Answer => "answer".into(),
             Term::Case => "case".into(),
         }
@@ -88,6 +90,7 @@ impl<'a> Writer<'a> {
             Aspect::Column => "column".into(),
             Aspect::At(place) => format!("at {}", self.place(&self.table.places[place.index()].0)),
             Aspect::Near(tile) => format!("near {}", self.table.tiles[tile.index()].name),
+            Aspect::Query(_) | Aspect::Region(..) => "…".into(), // STOPGAP
             Aspect::Field(_) => unreachable!("only the engine has fields"),
         }
     }
@@ -122,6 +125,7 @@ impl<'a> Writer<'a> {
             Expr::Never => ("never".into(), Precedence::Term),
             Expr::Term(term) => (self.term(term), Precedence::Term),
             Expr::On(term, cell) => (format!("{} on {}", self.term(term), self.pair(cell)), Precedence::On),
+            Expr::MayBeNever(term) => self.written(term),
             Expr::Abs(inner) => call("abs", std::slice::from_ref(inner)),
             Expr::Min(parts) => call("min", parts),
             Expr::Max(parts) => call("max", parts),
@@ -164,7 +168,7 @@ impl<'a> Writer<'a> {
                 == definition
                     .replace(&|&term| if let Term::Here(aspect) = term { moved(aspect) } else { Expr::Term(term) })
         };
-        let is_on = |cell: &[Expr; 2]| is_moved_by(&|aspect| Expr::On(Term::Elsewhere(aspect), Box::new(cell.clone())));
+        let is_on = |cell: &[Expr]| is_moved_by(&|aspect| Expr::On(Term::Elsewhere(aspect), cell.to_vec()));
         if body == definition {
             (name.clone(), Precedence::Term)
         } else if is_moved_by(&|aspect| Expr::Term(Term::Next(aspect))) {

@@ -32,6 +32,7 @@ impl Writer<'_> {
                 Shape::Offset(offset) => format!("{} by {reach}", self.pair(offset)),
                 Shape::Within => format!("within {reach}"),
                 Shape::Twin(tile) => format!("twin {}", table.tiles[tile.index()].name),
+                Shape::TwinBy(field) => format!("twin ({})", self.expr(field)),
                 Shape::Wait => "wait".into(),
             };
             rows.push(self.columns(&table.moves[way.of.index()].clauses).after(&[&lands]));

@@ -89,6 +89,22 @@ impl Meter {
         }
     }
 
+    /// A meter for another thread that works on the same case.
+    pub fn fork(&self) -> Self {
+        let mut fork = Self::new(self.allowance.clone(), Spent::default());
+        fork.deadline = self.deadline;
+        fork
+    }
+
+    pub fn allowance(&self) -> &Allowance {
+        &self.allowance
+    }
+
+    /// The bytes that it has been charged for.
+    pub fn held(&self) -> usize {
+        self.held
+    }
+
     pub(super) fn was_crowded(&self) -> bool {
         self.was_crowded
     }

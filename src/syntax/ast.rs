@@ -3,8 +3,9 @@
 //! The tree is lossless: every character but white space lies in exactly one token, comment or piece of trivia, even in
 //! a line that does not parse.
 
+pub use super::queries::{Aggregate, Definition, Function, Inquiry, Loop, Order, Steps, Stretch};
 use crate::diagnostic::Span;
-use crate::model::{self, Direction, GridStyle};
+use crate::model::{self, Direction, GridStyle, Measure};
 use std::ops::RangeInclusive;
 
 pub type Expr = model::Expr<Spanned<Term>>;
@@ -73,6 +74,9 @@ pub enum Keyword {
     Enter,
     Hold,
     Let,
+    Spread,
+    Region,
+    Require,
     Goal,
     Budget,
     Answer,
@@ -99,10 +103,13 @@ pub enum Statement {
         clauses: Vec<Clause>,
     },
     Hold(Counted),
-    Let(Name, Expr),
+    Define(Name, Definition),
+    Require(Expr, Option<String>),
     Goal(Expr),
     Budget(Expr),
+    /// One of the four forms that mean the same whatever is named.
     Answer(Question),
+    AnswerExpression(Expr),
     Print {
         answered: Vec<Piece>,
         otherwise: Option<Vec<Piece>>,
@@ -187,6 +194,7 @@ pub enum Way {
     Offset([Expr; 2]),
     Within(Spanned<Expr>),
     Twin(Name),
+    TwinBy(Expr),
     Wait,
 }
 
@@ -215,6 +223,14 @@ pub enum Term {
     At(Spanned<Place>),
     Near(Name),
     Heading(Direction),
+    Region(Name, Measure),
+    Aggregate(Box<Aggregate>),
+    Bisect(Box<Stretch>, Box<Expr>),
+    Question(Box<Inquiry>),
+    /// The changes of several `with` in a row.
+    With(Box<Expr>, Vec<Put>),
+    /// `grid(EXPRESSION)`.
+    Grid(Box<Expr>),
     Answer,
     Case,
 }
@@ -225,6 +241,8 @@ pub enum Question {
     Reachable(Item),
     LeastCost,
     Solvable,
+    Plays,
+    CheapestPlays,
 }
 
 #[derive(Clone, Debug)]
@@ -313,19 +331,8 @@ pub enum Expectation {
     NoSoftlock,
 }
 
-/// Visits each bare name that an expression reads.
-pub fn for_each_name<'a>(expr: &'a Expr, visit: &mut dyn FnMut(&'a Name)) {
-    expr.for_each_term(&mut |term| match &term.node {
-        Term::Name(Item { name, .. }) | Term::Input(name) => visit(name),
-        Term::Next(inner) | Term::At(Spanned { node: Place::Where(inner), .. }) => for_each_name(inner, visit),
-        Term::On(inner, cell) => [inner, &cell[0], &cell[1]].into_iter().for_each(|part| for_each_name(part, visit)),
-        Term::At(Spanned { node: Place::Cell(cell), .. }) => cell.iter().for_each(|part| for_each_name(part, visit)),
-        Term::All(_) | Term::Value | Term::At(_) | Term::Near(_) | Term::Heading(_) | Term::Answer | Term::Case => {}
-    });
-}
-
 impl Keyword {
-    pub const WORDS: [(Self, &str); 13] = [
+    pub const WORDS: [(Self, &str); 16] = [
         (Self::Ruleset, "ruleset"),
         (Self::Tile, "tile"),
         (Self::Move, "move"),
@@ -333,6 +340,9 @@ impl Keyword {
         (Self::Enter, "enter"),
         (Self::Hold, "hold"),
         (Self::Let, "let"),
+        (Self::Spread, "spread"),
+        (Self::Region, "region"),
+        (Self::Require, "require"),
         (Self::Goal, "goal"),
         (Self::Budget, "budget"),
         (Self::Answer, "answer"),
@@ -360,10 +370,13 @@ impl Statement {
             Self::Start { .. } => Keyword::Start,
             Self::Enter { .. } => Keyword::Enter,
             Self::Hold(_) => Keyword::Hold,
-            Self::Let(..) => Keyword::Let,
+            Self::Define(_, Definition::Let(_)) => Keyword::Let,
+            Self::Define(_, Definition::Spread { .. }) => Keyword::Spread,
+            Self::Define(_, Definition::Region { .. }) => Keyword::Region,
+            Self::Require(..) => Keyword::Require,
             Self::Goal(_) => Keyword::Goal,
             Self::Budget(_) => Keyword::Budget,
-            Self::Answer(_) => Keyword::Answer,
+            Self::Answer(_) | Self::AnswerExpression(_) => Keyword::Answer,
             Self::Print { .. } => Keyword::Print,
             Self::Input(_) => Keyword::Input,
             Self::Test(_) => Keyword::Test,

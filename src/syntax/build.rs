@@ -1,12 +1,12 @@
 //! Builds the node of one parsed line. Each `match` has an arm for every choice of its rule in the grammar.
 
-use super::Rule;
 use super::ast::{
-    Action, Bounds, Clause, Expectation, Field, Filling, Glyphs, InputPart, Move, Parent, Piece, Put, Question, Size,
-    Spanned, Statement, Test, TestPart, Tile, Way,
+    Action, Bounds, Clause, Definition, Expectation, Field, Filling, Glyphs, InputPart, Move, Parent, Piece, Put, Size,
+    Spanned, Statement, Steps, Test, TestPart, Tile, Way,
 };
 use super::expression::{amount, bracketed, counted, direction, expression, item, pair, place};
 use super::pairs::{Built, Parts};
+use super::{Rule, queries};
 use crate::model::{Expr, GridStyle};
 
 pub enum Node {
@@ -53,10 +53,29 @@ fn statement(mut parts: Parts) -> Built<Statement> {
             Statement::Enter { place: parts.after(Rule::kw_at, place)?, clauses: parts.all(Rule::clause, clause)? }
         }
         Rule::hold => Statement::Hold(counted(&mut parts)?),
-        Rule::binding => Statement::Let(parts.child().name(), expression(parts.seek(Rule::expression))?),
+        Rule::binding => {
+            Statement::Define(parts.child().name(), Definition::Let(expression(parts.seek(Rule::expression))?))
+        }
+        Rule::spread => {
+            let (name, from) = (parts.child().name(), place(parts.seek(Rule::place))?);
+            Statement::Define(
+                name,
+                Definition::Spread { from, over: parts.after(Rule::kw_over, place)?, steps: steps(parts.child())? },
+            )
+        }
+        Rule::region => {
+            let (name, of) = (parts.child().name(), place(parts.seek(Rule::place))?);
+            Statement::Define(name, Definition::Region { of, steps: steps(parts.child())? })
+        }
+        Rule::require => {
+            Statement::Require(expression(parts.child())?, parts.after(Rule::kw_else, |text| text.unescaped())?)
+        }
         Rule::goal => Statement::Goal(expression(parts.child())?),
         Rule::budget => Statement::Budget(expression(parts.child())?),
-        Rule::answer => Statement::Answer(question(parts)),
+        Rule::answer => match parts.optional(Rule::plain) {
+            Some(plain) => Statement::Answer(queries::asked(plain)),
+            None => Statement::AnswerExpression(expression(parts.child())?),
+        },
         Rule::print => {
             Statement::Print { answered: template(parts.child())?, otherwise: parts.after(Rule::kw_else, template)? }
         }
@@ -75,14 +94,9 @@ fn parent(name: Parts) -> Built<Spanned<Parent>> {
     Ok(name.spanned(parent))
 }
 
-fn question(mut parts: Parts) -> Question {
-    match parts.child().rule {
-        Rule::kw_most => Question::Most(item(parts.child())),
-        Rule::kw_reachable => Question::Reachable(item(parts.child())),
-        Rule::kw_least => Question::LeastCost,
-        Rule::kw_solvable => Question::Solvable,
-        other => unreachable!("{other:?} is no question"),
-    }
+fn steps(mut parts: Parts) -> Built<Steps> {
+    let ways = if parts.has(Rule::kw_by) { ways(&mut parts)? } else { Vec::new() };
+    Ok(Steps { ways, condition: parts.after(Rule::kw_if, expression)? })
 }
 
 fn glyph_list(parts: &mut Parts) -> Built<Vec<Spanned<Glyphs>>> {
@@ -150,7 +164,10 @@ fn way(mut parts: Parts) -> Built<Spanned<Way>> {
         Rule::kw_knight => Way::Knight,
         Rule::pair => Way::Offset(pair(first)?),
         Rule::kw_within => Way::Within(amount(parts.child())?),
-        Rule::kw_twin => Way::Twin(parts.child().name()),
+        Rule::kw_twin => match parts.optional(Rule::tile_name) {
+            Some(tile) => Way::Twin(tile.name()),
+            None => Way::TwinBy(bracketed(&mut parts)?),
+        },
         Rule::kw_wait => Way::Wait,
         other => unreachable!("{other:?} is no way"),
     };
@@ -223,7 +240,7 @@ fn size(mut parts: Parts) -> Built<Size> {
     Ok([amount(parts.seek(Rule::amount))?, amount(parts.seek(Rule::amount))?])
 }
 
-fn put(mut parts: Parts) -> Built<Put> {
+pub fn put(mut parts: Parts) -> Built<Put> {
     Ok(Put { filling: filling(parts.seek(Rule::filling))?, place: place(parts.seek(Rule::place))? })
 }
 

@@ -2,9 +2,9 @@
 
 use super::ast::{Counted, Expr, Item, Place, Spanned, Term};
 use super::pairs::{Built, Parts};
-use super::{Rule, mistake};
-use crate::diagnostic::{Code, Finding, Span};
-use crate::model::{Arithmetic, Comparison, Direction};
+use super::{Rule, build, mistake, queries};
+use crate::diagnostic::Span;
+use crate::model::{Arithmetic, Comparison, Direction, Measure};
 use crate::support::limits::MAX_NESTING;
 
 /// Builds an expression of any precedence.
@@ -19,7 +19,10 @@ pub fn expression(mut parts: Parts) -> Built<Expr> {
         Rule::sum | Rule::product => chain(parts),
         Rule::signed => prefixed(parts, Expr::Negate),
         Rule::placed => placed(parts),
-        Rule::call => call(parts),
+        Rule::call => queries::call(deepened(parts)?),
+        Rule::tally => queries::tally(deepened(parts)?),
+        Rule::bisect => queries::bisect(deepened(parts)?),
+        Rule::question => queries::question(parts),
         Rule::integer => parts.integer().map(Expr::Number),
         Rule::term => term(parts).map(Expr::Term),
         other => unreachable!("{other:?} is no expression"),
@@ -47,6 +50,11 @@ fn deepen(parts: &mut Parts, cause: Span) -> Built<()> {
     if parts.depth > MAX_NESTING { Err(mistake::too_deep(cause)) } else { Ok(()) }
 }
 
+fn deepened(mut parts: Parts) -> Built<Parts> {
+    let span = parts.span;
+    deepen(&mut parts, span).map(|()| parts)
+}
+
 fn choice(mut parts: Parts) -> Built<Expr> {
     let keyword = parts.child();
     deepen(&mut parts, keyword.span)?;
@@ -54,7 +62,7 @@ fn choice(mut parts: Parts) -> Built<Expr> {
     Ok(Expr::choice(part()?, part()?, part()?))
 }
 
-/// A term, with any `next` before it and `on` after it.
+/// A term, with any `next` before it, and `on` and `with` after it.
 fn placed(mut parts: Parts) -> Built<Expr> {
     let mut is_next = false;
     while parts.has(Rule::kw_next) {
@@ -74,29 +82,21 @@ fn placed(mut parts: Parts) -> Built<Expr> {
     if is_next {
         expr = up_to(Term::Next(Box::new(expr)), last.span);
     }
-    while let Some(keyword) = parts.optional(Rule::kw_on) {
-        let cell = parts.child();
-        let end = cell.span;
-        expr = up_to(Term::On(Box::new(expr), Box::new(pair(cell)?)), end);
-        deepen(&mut parts, keyword.span)?;
+    while let Some(first) = parts.next() {
+        let cause = first.span;
+        if first.rule == Rule::kw_on {
+            let cell = parts.child();
+            let end = cell.span;
+            expr = up_to(Term::On(Box::new(expr), Box::new(pair(cell)?)), end);
+        } else {
+            let changes = std::iter::successors(Some(first), |_| parts.optional(Rule::change));
+            let changes: Vec<_> = changes.map(build::put).collect::<Built<_>>()?;
+            let end = changes[changes.len() - 1].place.span;
+            expr = up_to(Term::With(Box::new(expr), changes), end);
+        }
+        deepen(&mut parts, cause)?;
     }
     Ok(expr)
-}
-
-fn call(mut parts: Parts) -> Built<Expr> {
-    let function = parts.child();
-    deepen(&mut parts, function.span)?;
-    let mut operands = parts.all(Rule::expression, expression)?;
-    match (function.rule, operands.len()) {
-        (Rule::kw_abs, 1) => Ok(Expr::Abs(Box::new(operands.remove(0)))),
-        (Rule::kw_min, 2..) => Ok(Expr::Min(operands)),
-        (Rule::kw_max, 2..) => Ok(Expr::Max(operands)),
-        (rule, given) => {
-            let wanted = if rule == Rule::kw_abs { "one number" } else { "two numbers or more" };
-            let error = Finding::new(Code::Syntax, format!("`{}` takes {wanted}", function.text));
-            Err(error.label(parts.span, format!("has {given}")).advise("write `abs(A)`, `min(A, B)` or `max(A, B, C)`"))
-        }
-    }
 }
 
 fn comparison(mut parts: Parts) -> Built<Expr> {
@@ -129,6 +129,10 @@ fn term(mut parts: Parts) -> Built<Spanned<Term>> {
         Rule::kw_heading => Term::Heading(direction(parts.child())),
         Rule::kw_answer => Term::Answer,
         Rule::kw_case => Term::Case,
+        Rule::name => {
+            let measure = parts.seek(Rule::measure);
+            Term::Region(first.name(), operator(&Measure::NAMES, &measure))
+        }
         Rule::item => Term::Name(item(first)),
         other => unreachable!("{other:?} is no term"),
     };

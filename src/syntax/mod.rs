@@ -10,6 +10,7 @@ mod lines;
 mod mistake;
 mod pairs;
 mod parser;
+mod queries;
 mod slips;
 #[cfg(test)]
 mod tests;

@@ -33,7 +33,7 @@ fn unless_at_fault<T>(result: Result<T, Stop>, game: &Game, text: &str) -> Optio
 }
 
 /// Each short cut is switched off now and then, so that the others run on cases that it would have taken.
-fn random_options(random: &mut Random) -> Options {
+pub fn random_options(random: &mut Random) -> Options {
     let chance = random.pick(&[0, 20, 50]);
     let disabled = EnumSet::<Shortcut>::all().iter().filter(|_| random.percent(chance)).collect();
     Options { disabled, is_eager: random.percent(70), splits_no_kinds: random.percent(50) }

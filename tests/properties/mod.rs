@@ -1,5 +1,6 @@
 //! What the property tests share: random puzzles, and answers found by brute force.
 
+mod askings;
 mod engines;
 mod estimates;
 mod explanations;
@@ -9,6 +10,7 @@ mod graph;
 mod layouts;
 mod playing;
 mod puzzles;
+mod queries;
 
 use crate::support::{Allowance, Meter, Spent};
 pub use graph::Graph;

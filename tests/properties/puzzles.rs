@@ -40,24 +40,42 @@ enum Site {
 const LARGE: [&str; 8] =
     ["62", "64", "255", "256", "4294967295", "1099511627776", "4611686018427387904", "9223372036854775807"];
 
-struct Writer {
-    random: Random,
+pub struct Writer {
+    pub random: Random,
     theme: Theme,
     /// The chance, in percent, that a part is wild.
     wildness: usize,
     /// What the tile `digit` lists: glyphs, or numbers.
-    digits: &'static str,
+    pub digits: &'static str,
+    /// The names of the loops around the expression in hand.
+    pub variables: Vec<String>,
 }
 
 impl Puzzle {
+    /// Its answer is one question.
     pub fn random(seed: u64) -> Self {
+        Self::of(seed, |writer| (writer.rules(), writer.written_rows()))
+    }
+
+    /// Its answer is an expression, and its grid is small.
+    pub fn asking(seed: u64) -> Self {
+        Self::of(seed, |writer| {
+            let rules = writer.rules();
+            let rules = format!("{}\n{}", rules.rsplit_once('\n').unwrap().0, writer.asking_statements());
+            let is_small = |rows: &Vec<String>| rows.concat().replace(' ', "").chars().count() <= 24;
+            (rules, std::iter::repeat_with(|| writer.written_rows()).find(is_small).unwrap())
+        })
+    }
+
+    fn of(seed: u64, write: impl Fn(&mut Writer) -> (String, Vec<String>)) -> Self {
         let mut random = Random::new(seed);
         let theme =
             random.pick(&[Theme::Flood, Theme::Tolls, Theme::Paths, Theme::Collecting, Theme::Traps, Theme::Prices]);
         let digits = random.pick(&["'0'..'3'", "'0'..'3'", "0..3", "-1..", "17 0..3 20..300"]);
-        let mut writer = Writer { digits, wildness: random.pick(&[0, 0, 4, 8, 15, 30, 60]), random, theme };
+        let mut writer =
+            Writer { digits, wildness: random.pick(&[0, 0, 4, 8, 15, 30, 60]), random, theme, variables: Vec::new() };
         loop {
-            let (source, rows, n) = (writer.rules(), writer.written_rows(), writer.random.between(0, 3));
+            let ((source, rows), n) = (write(&mut writer), writer.random.between(0, 3));
             // Rules that read an item which nothing gives are refused, and so is a grid with no start.
             let Ok(rules) = Rules::compile("random.rules", &source) else { continue };
             let Ok(case) = (CaseParts { values: vec![("n".into(), n)], ..CaseParts::of_rows(&rows) }).build(&rules)
@@ -74,7 +92,7 @@ impl Writer {
         self.random.percent(self.wildness)
     }
 
-    fn one_of(&mut self, choices: &[&str]) -> String {
+    pub fn one_of(&mut self, choices: &[&str]) -> String {
         self.random.pick(choices).into()
     }
 
@@ -85,6 +103,7 @@ impl Writer {
     fn number(&mut self, site: Site, depth: usize) -> String {
         match self.random.below(if depth == 0 { 7 } else { 14 }) {
             0 if self.random.percent(15) => self.one_of(&LARGE),
+            1 if self.random.percent(50) => self.query_in_a_rule(site == Site::Move),
             0 | 1 => self.random.below(4).to_string(),
             2 | 3 => self.item(site),
             4 => self.one_of(&["key", "n", "width", "row", "column", "depth_of_here", "half"]),
@@ -317,6 +336,9 @@ impl Writer {
                 "within n",
                 "twin pad",
                 "twin digit",
+                "twin (value)",
+                "twin (zone)",
+                "twin (if at floor then 0 else near_by % 2)",
                 "wait",
                 "knight",
                 "(n, -1) or (0, 4)",
@@ -332,6 +354,7 @@ impl Writer {
         let mut lines =
             vec!["ruleset random".to_string(), "tile wall '#' blocks".into(), "input {\nline n\ngrid spaced\n}".into()];
         lines.push("let half = n / 2\nlet depth_of_here = if at floor then row else value + half".into());
+        lines.extend(self.fields());
         lines.extend(self.tiles());
         lines.extend(self.moves());
         let place = if self.is_wild() {

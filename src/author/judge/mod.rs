@@ -5,8 +5,8 @@ mod route;
 pub use route::{Misstep, WrongRoute};
 
 use crate::engine::Solution;
-use crate::model::{Case, Fault, Stop, Table};
-use crate::query::{letters, write_answer};
+use crate::model::{Case, Stop, Table};
+use crate::query::{Engine, Solver, letters};
 use crate::support::Meter;
 
 /// Stands for `{route}` in a case's words. It is a noncharacter, which no text should hold.
@@ -53,7 +53,10 @@ impl<'a> Judge<'a> {
         meter: &mut Meter,
     ) -> Result<Option<Difference>, Stop> {
         let output = self.rest.trim_start();
-        let ours = pattern(table, case, solution.answer)?;
+        let ours = pattern(table, case, solution.answer, meter)?;
+        // They may give a route where there is none, so it is looked for as if the case had an answer.
+        let answered =
+            if table.prints_route() { pattern(table, case, solution.answer.or(Some(1)), meter).ok() } else { None };
         let mut check = |route: &str| route::check(table, case, route, solution.answer, meter);
         if self.agrees(table, &ours, |route| Ok(check(route)?.is_none()))? {
             return Ok(None);
@@ -63,9 +66,7 @@ impl<'a> Judge<'a> {
             theirs: first_lines(output, &ours),
             wrong_route: None,
         };
-        // They may give a route where there is none, so look for it as if the case had an answer.
-        if table.prints_route()
-            && let Ok(answered) = pattern(table, case, solution.answer.or(Some(1)))
+        if let Some(answered) = answered
             && let Some(route) = claimed_route(&answered, output)
         {
             difference.theirs = first_lines(output, &answered);
@@ -101,9 +102,9 @@ impl<'a> Judge<'a> {
 }
 
 /// What is printed for an answer, with `ROUTE` for its route.
-fn pattern(table: &Table, case: &Case, answer: Option<i64>) -> Result<String, Fault> {
+fn pattern(table: &Table, case: &Case, answer: Option<i64>, meter: &mut Meter) -> Result<String, Stop> {
     let mut text = String::new();
-    write_answer(&mut text, table, case, answer, || ROUTE.into())?;
+    Solver::new(table, Engine::Auto).write(case, answer, &|| ROUTE.into(), &mut text, meter)?;
     Ok(text)
 }
 

@@ -76,6 +76,7 @@ impl Demand {
             | Expr::Compare(..)
             | Expr::Chain(..)
             | Expr::Abs(_)
+            | Expr::MayBeNever(_)
             | Expr::Min(_)
             | Expr::Max(_)
             | Expr::On(..) => expr.for_each_child(|child| self.read_number(child)),
@@ -90,8 +91,8 @@ impl Demand {
                     self.worklist.push(stock);
                 }
             }
-            Term::Here(_) | Term::Next(_) | Term::Elsewhere(_) | Term::Heading(_) => {}
-            Term::Input(_) | Term::IsGiven(_) | Term::Local(_) | Term::Answer | Term::Case => {}
+            Term::Here(_) | Term::Next(_) | Term::Elsewhere(_) | Term::Query(_) | Term::Heading(_) => {}
+            Term::Input(_) | Term::IsGiven(_) | Term::Local(_) | Term::Variable(_) | Term::Answer | Term::Case => {}
         }
     }
 }

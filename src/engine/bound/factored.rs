@@ -4,7 +4,9 @@
 //! place, as that is worked out once for each kind anyway.
 
 use super::kind::is_per_cell;
-use crate::model::{Aspect, Case, Clause, Expr, FieldId, Folding, Place, Problem, Reads, Table, Term, TileId, Verb};
+use crate::model::{
+    Aspect, Case, Clause, Comparison, Expr, FieldId, Folding, Place, Problem, Reads, Table, Term, TileId, Verb,
+};
 use rustc_hash::FxHashMap;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -82,8 +84,7 @@ impl Factoring<'_> {
 
     fn bind(&self, expr: &Expr) -> Expr {
         expr.fold(Folding::KeepingFaults, &mut |term| {
-            let number = self.case.read(term).map(Expr::Number);
-            number.or_else(|| self.failing_coordinate(term)).unwrap_or(Expr::Term(*term))
+            self.case.constant(term).or_else(|| self.failing_coordinate(term)).unwrap_or(Expr::Term(*term))
         })
     }
 
@@ -99,8 +100,20 @@ impl Factoring<'_> {
         if !expr.reads(|term| is_per_cell(self.table, term)) {
             return expr;
         }
-        let reads_only =
-            |cell: Reads| !expr.may_be_never() && !expr.reads(|term| ![cell, Reads::Grid].contains(&term.reads()));
+        let is_of_one_cell = |cell: Reads| !expr.reads(|term| ![cell, Reads::Grid].contains(&term.reads()));
+        if let Expr::MayBeNever(term) = &expr
+            && (is_of_one_cell(Reads::Here) || is_of_one_cell(Reads::Next))
+        {
+            // Two formulas say whether it is a number, and which.
+            let is_number = Expr::compare(expr.clone(), Comparison::Unequal, Expr::Never);
+            let number = Expr::choice(is_number.clone(), (**term).clone(), Expr::Number(0));
+            return Expr::choice(
+                self.take_out_formulas(is_number, tile),
+                self.take_out_formulas(number, tile),
+                Expr::Never,
+            );
+        }
+        let reads_only = |cell: Reads| !expr.may_be_never() && is_of_one_cell(cell);
         if reads_only(Reads::Here) {
             Expr::Term(Term::Here(self.field(expr, tile)))
         } else if reads_only(Reads::Next) {

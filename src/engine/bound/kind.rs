@@ -1,7 +1,7 @@
 //! Two cells are of one **kind** if no rule can tell them apart.
 
 use super::Factored;
-use crate::model::{Aspect, Clause, Expr, FieldId, Glyph, GlyphId, Place, Slot, Table, Term};
+use crate::model::{Aspect, Clause, Expr, FieldId, Glyph, GlyphId, Place, Reads, Slot, Table, Term};
 
 #[derive(Clone, Debug)]
 pub struct Kind {
@@ -39,12 +39,12 @@ fn source(table: &Table, aspect: Aspect) -> Source {
     let of_number = if table.glyphs.has_unlisted() { Source::Cell } else { Source::Glyph };
     match aspect {
         Aspect::Value => of_number,
-        Aspect::Row | Aspect::Column | Aspect::Field(_) => Source::Cell,
+        Aspect::Row | Aspect::Column | Aspect::Query(_) | Aspect::Region(..) | Aspect::Field(_) => Source::Cell,
         Aspect::Near(_) => Source::Mark,
         Aspect::At(place) => match table.places[place.index()].0 {
             Place::Tile(_) | Place::Outside => Source::Glyph,
             Place::Glyph(_) => of_number,
-            Place::Border | Place::Cell(_) => Source::Mark,
+            Place::Border | Place::Cell(_) | Place::Listed(_) => Source::Mark,
             Place::Where(_) => Source::Cell,
         },
     }
@@ -52,7 +52,7 @@ fn source(table: &Table, aspect: Aspect) -> Source {
 
 /// Whether a term may differ between cells that have one glyph and the same marks.
 pub fn is_per_cell(table: &Table, term: &Term) -> bool {
-    matches!(term, Term::Elsewhere(_)) || term.aspect().is_some_and(|aspect| source(table, aspect) == Source::Cell)
+    term.reads() == Reads::Grid || term.aspect().is_some_and(|aspect| source(table, aspect) == Source::Cell)
 }
 
 pub fn marks_read(table: &Table, rules: &Factored) -> Vec<Aspect> {
@@ -132,8 +132,10 @@ impl Kind {
             Term::Held(stock) => Expr::Term(Term::Held(stock.at(ordinal))),
             Term::All(stock) => Expr::Term(Term::All(stock.at(ordinal))),
             Term::Here(aspect) => self.aspect(table, aspect).map_or(Expr::Term(*term), Expr::Number),
-            Term::Next(_) | Term::Elsewhere(_) | Term::Heading(_) => Expr::Term(*term),
-            Term::Input(_) | Term::IsGiven(_) | Term::Local(_) | Term::Answer | Term::Case => Expr::Term(*term),
+            Term::Next(_) | Term::Elsewhere(_) | Term::Query(_) | Term::Heading(_) => Expr::Term(*term),
+            Term::Input(_) | Term::IsGiven(_) | Term::Local(_) | Term::Variable(_) | Term::Answer | Term::Case => {
+                Expr::Term(*term)
+            }
         }
     }
 }

@@ -16,8 +16,8 @@ pub use steps::{StepClause, StepKind};
 
 use super::Ask;
 use crate::model::{
-    Case, Clause, Expr, Fault, Folding, KindId, MoveId, Offset, Question, RuleId, Shape, Stock, Stop, Table, Term,
-    TileId, Verb, WayId,
+    Case, Clause, Expr, Fault, Folding, KindId, MoveId, Offset, Question, Reads, RuleId, Shape, Stock, Stop, Table,
+    Term, TileId, Verb, WayId,
 };
 use crate::support::Meter;
 
@@ -58,8 +58,17 @@ pub struct BoundWay {
 pub enum Form {
     Offset(Offset),
     Within,
-    Twin(TileId),
+    Twin(Twinning),
     Wait,
+}
+
+/// What makes two cells twins.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Twinning {
+    /// They have the same glyph, of this tile.
+    Glyph(TileId),
+    /// The way's field is the same on both. Cells of one kind may differ in it.
+    Field,
 }
 
 impl BoundWay {
@@ -137,7 +146,7 @@ impl<'a> Bound<'a> {
     /// Whether a term may differ between two cells of one kind, and so must be read at each step.
     pub fn is_per_cell(&self, term: &Term) -> bool {
         let is_in_kinds = |aspect| self.kind(KindId::OUTSIDE).aspect(self.table, aspect).is_some();
-        matches!(term, Term::Elsewhere(_)) || term.aspect().is_some_and(|aspect| !is_in_kinds(aspect))
+        term.reads() == Reads::Grid || term.aspect().is_some_and(|aspect| !is_in_kinds(aspect))
     }
 
     /// Fills in a kind's clauses and goal, and gives the size of what it took them from.
@@ -232,7 +241,8 @@ fn bind_ways(table: &Table, case: &Case, rules: &Factored, folding: Folding) -> 
                 Form::Offset(Offset::new(case.eval(rows, rule)?, case.eval(columns, rule)?))
             }
             Shape::Within => Form::Within,
-            Shape::Twin(tile) => Form::Twin(*tile),
+            Shape::Twin(tile) => Form::Twin(Twinning::Glyph(*tile)),
+            Shape::TwinBy(_) => Form::Twin(Twinning::Field),
             Shape::Wait => Form::Wait,
         };
         let reach = reach.fold(folding, &mut |term| Expr::Term(*term));

@@ -45,10 +45,13 @@ pub fn unbounded(grows: impl Fn(&Term) -> bool) -> impl Fn(&Term) -> Estimate {
         Term::Heading(_) | Term::IsGiven(_) => Estimate::TRUTH,
         Term::Here(aspect) | Term::Next(aspect) | Term::Elsewhere(aspect) => match aspect {
             Aspect::At(_) | Aspect::Near(_) => Estimate::TRUTH,
+            Aspect::Region(..) => Estimate::COUNT,
             Aspect::Row | Aspect::Column => Estimate::between(0, MAX_CELLS as i64),
-            Aspect::Value | Aspect::Field(_) => Estimate::ANY,
+            Aspect::Value | Aspect::Query(_) | Aspect::Field(_) => Estimate::ANY,
         },
-        Term::Input(_) | Term::Local(_) | Term::Answer | Term::Case => Estimate::ANY,
+        Term::Input(_) | Term::Local(_) | Term::Variable(_) | Term::Query(_) | Term::Answer | Term::Case => {
+            Estimate::ANY
+        }
     }
 }
 
@@ -140,6 +143,7 @@ impl Ranges {
 
     fn expr_fails_with(&self, expr: &Expr, value: Estimate) -> bool {
         expr.can_fail(&|term| self.of(term, value))
+            || expr.reads(|term| term.query().is_some())
             || expr.reads(|term| matches!(term, Term::Held(stock) if self.can_overflow(stock.item())))
             || expr.reads(
                 |term| matches!(term.aspect(), Some(Aspect::Field(field)) if self.fields[field.index()].can_fail),

@@ -1,5 +1,5 @@
-//! Finds a count by which states dominate one another: of two that differ only in it, the one with more (or less) can
-//! do all that the other can, as cheaply.
+//! Finds the counts by which states dominate one another: of two that differ only in such a count, the one with more (or
+//! less) can do all that the other can, as cheaply. By transitivity, that holds for several counts at once.
 
 use super::StateShape;
 use crate::engine::bound::{Bound, unbounded};
@@ -15,19 +15,20 @@ pub struct Ranking {
     pub more_is_better: bool,
 }
 
-pub fn find_ranking(bound: &Bound, shape: &StateShape, meter: &mut Meter) -> Result<Option<Ranking>, Limit> {
+/// The widest count comes first.
+pub fn find_rankings(bound: &Bound, shape: &StateShape, meter: &mut Meter) -> Result<Vec<Ranking>, Limit> {
     let mut widest: Vec<_> = shape.counts.iter().filter(|(_, count)| count.most > 1).collect();
     widest.sort_by_key(|(_, count)| -count.most);
-    for (&slot, _) in widest.into_iter().take(MOST_TRIED) {
-        for more_is_better in [true, false] {
-            meter.work(bound.clauses().count())?;
-            let ranking = Ranking { slot, more_is_better };
-            if ranking.holds(bound) {
-                return Ok(Some(ranking));
-            }
+    let mut rankings = Vec::new();
+    for (&slot, count) in widest.into_iter().take(MOST_TRIED) {
+        meter.work(bound.clauses().count())?;
+        // States that differ in a count which the flags settle differ in those too.
+        if count.is_free || rankings.is_empty() {
+            let both = [true, false].map(|more_is_better| Ranking { slot, more_is_better });
+            rankings.extend(both.into_iter().find(|ranking| ranking.holds(bound)));
         }
     }
-    Ok(None)
+    Ok(rankings)
 }
 
 impl Ranking {

@@ -77,6 +77,7 @@ features! {
     OutsideGoal "the goal can be met outside",
     PositionalGoal "the goal is at certain cells",
 
+    EveryState "every state of every play is wanted",
     EachToGoal "each pickup must lie on a route to the goal",
     ConditionalScore "a pickup that is counted has a condition",
     Each "each pickup or cell is judged on its own",

@@ -37,8 +37,8 @@ pub struct Facts {
 /// The further facts that a search needs.
 pub struct SearchFacts {
     pub shape: StateShape,
-    /// A count of which more is never worse, or never better.
-    pub ranking: Option<Ranking>,
+    /// The counts of which more is never worse, or never better.
+    pub rankings: Vec<Ranking>,
     /// About how many cells a contraction would keep, besides the starts.
     pub junctions: usize,
     pub starts: usize,
@@ -60,9 +60,11 @@ impl Facts {
         features.note_if(world.midway.is_some(), Feature::Midway, None);
         features.note_if(wanted != Wanted::Answer, Feature::Route, None);
 
-        // A slide that the budget cuts short is no play.
+        // A slide that the budget cuts short is no play, and has no end.
         let has_goal = ask.goal && table.goal.is_some();
-        let some_plays_do_not_count = has_goal || ask.budget.is_some() && features.has(Feature::Slides);
+        let may_be_cut_short = ask.budget.is_some() && features.has(Feature::Slides) && wanted != Wanted::Ends;
+        let some_plays_do_not_count = has_goal || may_be_cut_short || wanted == Wanted::Through;
+        features.note_if(wanted == Wanted::Through, Feature::EveryState, None);
         features.note_if(ask.judges_each(wanted), Feature::Each, None);
         features.note_if(ask.judges_each(wanted) && some_plays_do_not_count, Feature::EachToGoal, None);
         Self {
@@ -86,7 +88,7 @@ impl SearchFacts {
         let entrances = if bound.entry.iter().any(touches_state) { world.entrances().count() } else { 0 };
         let shape = StateShape::new(world, &facts.features, meter)?;
         Ok(Self {
-            ranking: dominance::find_ranking(bound, &shape, meter)?,
+            rankings: dominance::find_rankings(bound, &shape, meter)?,
             shape,
             junctions: cells_where(&|kind| kind.clauses.iter().any(touches_state)) + entrances,
             starts: world.starts.cells.len(),

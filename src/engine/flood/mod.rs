@@ -140,7 +140,7 @@ impl<'a> Flood<'a> {
         let has_several = self.beginnings().nth(1).is_some();
         // Cells that some beginning reaches, and that some beginning which meets the goal reaches.
         let mut seen = meter.filled(false, if has_several { area } else { 0 })?;
-        let mut counted = meter.filled(false, if has_several || wanted == Wanted::Reach { area } else { 0 })?;
+        let mut counted = meter.filled(false, if has_several || wanted.is_by_cell() { area } else { 0 })?;
         let mut union_score = 0;
         for beginning in self.beginnings() {
             meter.work(1)?;
@@ -172,7 +172,7 @@ impl<'a> Flood<'a> {
         if let Question::Reachable(_) = ask.question {
             solution.answer = solution.answer.and(Some(union_score));
         }
-        if wanted == Wanted::Reach {
+        if wanted.is_by_cell() {
             solution.reached = counted;
             if !has_several {
                 meter.charge(size_of_val(&flood.course.order[..]))?;

@@ -124,7 +124,7 @@ impl<'a> Planner<'a> {
         }
 
         let mut common = search.shape.shortcuts;
-        if search.ranking.is_some() {
+        if !search.rankings.is_empty() {
             common |= self.consider(Shortcut::Dominance).taken();
         }
         if self.has(Feature::Twin) {
@@ -165,8 +165,11 @@ impl<'a> Planner<'a> {
     /// turn out to be mostly unused they outgrow their share, and a hash table takes over.
     fn plan_flat_arrays(&mut self, search: &SearchFacts, common: EnumSet<Shortcut>, can_contract: bool) {
         let cells = self.facts.topology.area();
-        let ranked =
-            if common.contains(Shortcut::Dominance) { search.ranking.map(|ranking| ranking.slot) } else { None };
+        let ranked = if common.contains(Shortcut::Dominance) {
+            search.rankings.first().map(|ranking| ranking.slot)
+        } else {
+            None
+        };
         let layers = search.shape.inventories(ranked);
         let are_few = layers <= (4 * search.junctions + 4) as f64
             || layers <= FEW_INVENTORIES && layers * cells as f64 <= FEW_STATES;
@@ -174,7 +177,11 @@ impl<'a> Planner<'a> {
         let flat = self
             .framed(Shortcut::FlatArrays, self.facts.kinds + search.shape.flagged_cells)
             .requires(highest_rank <= spaces::HIGHEST_RANK, "a count is very large")
-            .pays_if(are_few || !can_contract, "there are many inventories");
+            .pays_if(are_few || !can_contract, "there are many inventories")
+            .pays_if(
+                layers <= FEW_INVENTORIES || ranked.is_none() || search.rankings.len() < 2,
+                "several large counts rank the states",
+            );
         if !self.accepts(flat) {
             return;
         }

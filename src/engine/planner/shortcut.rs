@@ -40,7 +40,7 @@ impl Shortcut {
             Self::Relaxation => "a flood that ignores costs",
             Self::Forgetting => "pickups kept as counts alone",
             Self::NoReturn => "no memory of cells, as none can be entered twice",
-            Self::Dominance => "states with a worse count dropped",
+            Self::Dominance => "states with worse counts dropped",
             Self::EarlySettling => "the first way to a cell is final",
             Self::Manhattan => "led by the distance to the goal",
             Self::TwinsOnce => "twin groups expanded once",
@@ -97,9 +97,10 @@ impl Shortcut {
                 one_play | one_start | steady_goals | plain_moves | fixed_costs | pickups | Ends
             }
             Self::Relaxation => any_state - Midway,
-            Self::Forgetting => any_state,
+            Self::Forgetting => any_state | EveryState,
             Self::NoReturn => {
-                questions | inside_starts | EnterAt | EntryClause | goals | moves | costs | tiles | Slides | per_cell
+                let starts = inside_starts | EnterAt | EntryClause;
+                questions | EveryState | starts | goals | moves | costs | tiles | Slides | per_cell
             }
             // On a slide, a step that becomes legal carries the walker past where it would have stopped.
             Self::Dominance => one_play | Each | ConditionalScore | starts | goals | moves | costs | tiles | per_cell,

@@ -1,5 +1,6 @@
 //! A file for each question, written once over any space.
 
 pub mod best;
+pub mod plays;
 pub mod reach;
 pub mod softlock;

@@ -4,8 +4,8 @@
 //! are searched forwards and then, unless every one of them counts, backwards from those that meet the goal.
 
 use crate::engine::bound::Kind;
-use crate::engine::search::{Buckets, Cost, Distances, Next, UNREACHED, cheapest_first};
-use crate::engine::spaces::{Hashed, Plays, Visits};
+use crate::engine::search::{Cost, Counted, Next, TOO_DEAR, UNREACHED, cheapest_first};
+use crate::engine::spaces::{Hashed, Visits};
 use crate::engine::{Solution, Wanted, World};
 use crate::model::{Cell, Question, RuleId, Stop};
 use crate::support::{Limit, Meter};
@@ -71,7 +71,7 @@ impl<'a> Reach<'a> {
             Question::LeastCost | Question::Most(_) | Question::Solvable => Some(1),
         };
         let mut solution = Solution::of(answer);
-        if wanted == Wanted::Reach {
+        if wanted.is_by_cell() {
             self.arrivals.remove(Cell::OUTSIDE.node());
             let dearest = ask.budget.map_or(UNREACHED - 1, |budget| budget as Cost);
             solution.reached = meter.collect(self.arrivals.iter().map(|&cost| cost <= dearest))?;
@@ -87,7 +87,7 @@ impl<'a> Reach<'a> {
 pub fn forwards<P: Visits>(space: &mut P, world: &World, wanted: Wanted, meter: &mut Meter) -> Result<Solution, Stop> {
     let bound = &world.bound;
     // Once there is nothing left to find, the other states need not be looked at. There may be no end of them.
-    let is_sought = |kind: &Kind| wanted == Wanted::Reach || kind.clauses.iter().any(|clause| bound.scores(clause));
+    let is_sought = |kind: &Kind| wanted.is_by_cell() || kind.clauses.iter().any(|clause| bound.scores(clause));
     let to_find = |kind: &Kind| {
         usize::from(is_sought(kind)) + kind.clauses.iter().filter(|clause| bound.scores_conditionally(clause)).count()
     };
@@ -100,7 +100,8 @@ pub fn forwards<P: Visits>(space: &mut P, world: &World, wanted: Wanted, meter: 
     let mut queue = space.begin(meter)?;
     let searched = cheapest_first(space, &mut queue, meter, |space, state, cost, meter| {
         reach.has_play = reach.has_play || space.meets_goal(state, meter)?;
-        for cell in space.cells(state) {
+        let is_passing = wanted == Wanted::Ends && !space.meets_goal(state, meter)?;
+        for cell in space.cells(state).filter(|_| !is_passing) {
             let is_new = reach.arrive(cell, cost) && !cell.is_outside();
             left -= usize::from(is_new && is_sought(world.kind(cell)));
         }
@@ -113,7 +114,7 @@ pub fn forwards<P: Visits>(space: &mut P, world: &World, wanted: Wanted, meter: 
         reach.take(pickup, meter)?;
     }
     searched.map_err(|stop| stop.with(|exhausted| exhausted.at_least = reach.total().ok()))?;
-    if wanted == Wanted::Reach {
+    if wanted.is_by_cell() {
         space.fill_in(&mut reach.arrivals, meter)?;
     }
     reach.into_solution(wanted, meter)
@@ -121,41 +122,22 @@ pub fn forwards<P: Visits>(space: &mut P, world: &World, wanted: Wanted, meter: 
 
 /// On a contracted grid, only the junctions are known to be reached.
 pub fn both_ways(space: &mut Hashed, world: &World, wanted: Wanted, meter: &mut Meter) -> Result<Solution, Stop> {
-    space.log.moves = Some(Vec::new());
-    let mut goals = Vec::new();
-    let mut queue = space.begin(meter)?;
-    cheapest_first(space, &mut queue, meter, |space, state, _, meter| {
-        if space.meets_goal(state, meter)? {
-            meter.push(&mut goals, (*state as usize, 0))?;
-        }
-        Ok(Next::Expand)
-    })?;
-
-    let budget = world.bound.ask.budget.map(|budget| budget as Cost);
-    let mut moves = space.log.moves.take().unwrap_or_default();
-    moves.sort_unstable_by_key(|each| each.to);
-    let mut to_goal = Distances::<Buckets<u32>>::new(space.states.len(), meter)?;
-    to_goal.search(goals.iter().copied(), meter, |state, relaxer, meter| {
-        let first = moves.partition_point(|each| (each.to as usize) < state);
-        for each in moves[first..].iter().take_while(|each| each.to as usize == state) {
-            meter.work(1)?;
-            relaxer.relax(each.from as usize, if budget.is_some() { each.cost } else { 0 }, meter)?;
-        }
-        Ok(Next::Expand)
-    })?;
-
+    let mut graph = space.explore(Counted::All, meter)?;
+    let to_goal = graph.take_approaches(meter)?.costs_to(&graph.goals, meter)?;
+    let ask = world.bound.ask;
     let counts = |state: u32, so_far: Cost| {
-        let to_go = to_goal.costs[state as usize];
-        to_go != UNREACHED && budget.is_none_or(|budget| so_far.saturating_add(to_go) <= budget)
+        let to_go = to_goal[state as usize];
+        to_go != UNREACHED && ask.allows(so_far.saturating_add(to_go))
     };
-    let mut reach = Reach { has_play: !goals.is_empty(), ..Reach::new(world, meter)? };
+    let mut reach = Reach { has_play: !graph.goals.is_empty(), ..Reach::new(world, meter)? };
     for taking in space.log.takings.iter().filter(|taking| counts(taking.state, taking.cost)) {
         reach.take(taking.pickup, meter)?;
     }
     for state in (0..space.states.len() as u32).filter(|&state| counts(state, space.cost(state))) {
         meter.work(1)?;
+        let to_go = if wanted == Wanted::Through { to_goal[state as usize] } else { 0 };
         for cell in space.cells(&state) {
-            reach.arrive(cell, space.cost(state));
+            reach.arrive(cell, space.cost(state).saturating_add(to_go).min(TOO_DEAR));
         }
     }
     reach.into_solution(wanted, meter)

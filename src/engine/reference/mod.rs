@@ -3,14 +3,16 @@
 //! It is the oracle in tests, it replays the routes of the other engines, and it runs `play`. It reads the table
 //! itself, and nothing that the planner proves.
 
+mod graph;
 mod search;
 mod step;
 mod terms;
 
+pub use graph::graph;
 pub use search::solve;
 pub use step::{Change, Refusal, Taken};
 
-use crate::model::{Case, Cell, Fault, Route, RuleId, Slot, Stop, Table, WayId};
+use crate::model::{Case, Cell, Fault, Route, RuleId, Shape, Slot, Stop, Table, WayId};
 use crate::support::{Limit, Meter};
 use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
@@ -64,6 +66,23 @@ impl<'a> Game<'a> {
             }
             pickups
         })
+    }
+
+    /// Each state in which a play may begin. The field of a `twin` move is worked out on every cell first.
+    pub fn beginnings(&self, meter: &mut Meter) -> Result<Vec<State>, Stop> {
+        for (id, way) in self.table.way_ids().zip(&self.table.ways) {
+            let Shape::TwinBy(field) = &way.shape else { continue };
+            for cell in self.case.grid.topology.all() {
+                meter.work(field.size())?;
+                self.twin_value(field, cell, id)?;
+            }
+        }
+        let mut states = Vec::new();
+        for walkers in self.table.starts(self.case, meter)?.iter() {
+            meter.work(WORK_PER_STEP * walkers.len())?;
+            meter.push(&mut states, self.begin(walkers)?)?;
+        }
+        Ok(states)
     }
 
     /// The state before any step, with the pickups under the walkers taken.

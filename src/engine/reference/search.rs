@@ -10,7 +10,7 @@ use std::collections::{BTreeSet, BinaryHeap};
 use std::rc::Rc;
 
 /// About what an empty state takes: its maps, its entries here, and what the allocator adds.
-const BYTES_PER_STATE: usize = 640;
+pub(super) const BYTES_PER_STATE: usize = 640;
 
 /// A play, as its last step and the play before it.
 struct Play {
@@ -35,7 +35,7 @@ impl Plays {
 }
 
 impl State {
-    fn size(&self) -> usize {
+    pub(super) fn size(&self) -> usize {
         self.counts.len() + self.applied.len() + self.walkers.len() / 8
     }
 }
@@ -59,9 +59,8 @@ fn search(game: &Game, meter: &mut Meter) -> Result<Solution, Stop> {
     let budget = Ask::of(table, game.case)?.budget.map_or(i128::MAX, i128::from);
     let overflow = Problem::Overflow.at(table.question_rule, Cell::OUTSIDE);
     let mut plays = Plays::default();
-    for walkers in table.starts(game.case, meter)?.iter() {
-        meter.work(WORK_PER_STEP * walkers.len())?;
-        plays.add(game.begin(walkers)?, None, 0, meter)?;
+    for state in game.beginnings(meter)? {
+        plays.add(state, None, 0, meter)?;
     }
     let mut seen: FxHashSet<Rc<State>> = FxHashSet::default();
     let mut best: Option<(i64, usize)> = None;

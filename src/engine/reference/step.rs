@@ -3,8 +3,8 @@
 use super::terms::View;
 use super::{Game, State};
 use crate::model::{
-    Cell, CellsInOrder, Clause, Direction, Fault, Offset, PlaceId, Problem, RuleId, Shape, Slot, Start, Step, Travel,
-    Verb, WayId,
+    Cell, CellsInOrder, Clause, Direction, Expr, Fault, Offset, PlaceId, Problem, RuleId, Shape, Slot, Start, Step,
+    Travel, Verb, WayId,
 };
 
 /// Why a step is not legal.
@@ -147,8 +147,22 @@ impl Game<'_> {
             Shape::Within => Box::new(grid.topology.around(from, reach)),
             Shape::Twin(tile) if table.glyph_at(self.case, from).tile != *tile => Box::new(std::iter::empty()),
             Shape::Twin(_) => Box::new(self.case.cells_of(grid.glyph(from)).filter(move |&to| to != from)),
+            Shape::TwinBy(field) => match self.twin_value(field, from, way)? {
+                None => Box::new(std::iter::empty()),
+                value => Box::new(
+                    grid.topology.all().filter(move |&to| to != from && self.twin_value(field, to, way) == Ok(value)),
+                ),
+            },
             Shape::Wait => Box::new(std::iter::once(from)),
         })
+    }
+
+    /// The value of a `twin` move's field on a cell, if it is true.
+    pub(super) fn twin_value(&self, field: &Expr, cell: Cell, way: WayId) -> Result<Option<i64>, Fault> {
+        match self.table.eval_at(field, self.case, cell, &[]) {
+            Ok(0) | Err(Problem::Never) => Ok(None),
+            outcome => outcome.map(Some).map_err(|problem| problem.at(self.table.move_of(way).rule, cell)),
+        }
     }
 
     /// Whether `landings` has a cell, found without going through many.
@@ -159,6 +173,10 @@ impl Game<'_> {
             Shape::Offset(_) | Shape::Wait => self.landings(state, from, way)?.next() == Some(to),
             Shape::Within => {
                 (1..=self.reach(state, from, way)? as u64).contains(&grid.topology.offset_between(from, to).span())
+            }
+            Shape::TwinBy(ref field) => {
+                let value = self.twin_value(field, from, way)?;
+                to != from && value.is_some() && value == self.twin_value(field, to, way)?
             }
             Shape::Twin(tile) => {
                 to != from && grid.glyph(to) == grid.glyph(from) && self.table.glyph_at(self.case, from).tile == tile
@@ -194,7 +212,7 @@ impl Game<'_> {
             Travel::Enter(heading) => (&table.entry, heading, true),
             Travel::Way(way) => match table.ways[way.index()].shape {
                 Shape::Wait => (&table.move_of(way).clauses, None, false),
-                Shape::Twin(_) => (&table.move_of(way).clauses, None, true),
+                Shape::Twin(_) | Shape::TwinBy(_) => (&table.move_of(way).clauses, None, true),
                 Shape::Offset(_) | Shape::Within => {
                     (&table.move_of(way).clauses, grid.topology.heading(from, to), true)
                 }

@@ -23,7 +23,7 @@ impl Game<'_> {
 
 impl View<'_> {
     pub fn eval(&self, expr: &Expr, rule: RuleId) -> Result<i64, Fault> {
-        expr.eval_on_grid(&|term, coordinates| self.read(term, coordinates))
+        expr.eval_on_grid(&mut |term, operands| self.read(term, operands))
             .map_err(|problem| problem.at(rule, self.blamed()))
     }
 
@@ -71,8 +71,8 @@ impl View<'_> {
         applied.clone().size_hint().0 >= on_grid && applied.filter(is_its_pickup).count() == on_grid
     }
 
-    /// `coordinates` are those of a term under `on`.
-    fn read(&self, term: &Term, coordinates: Option<[i64; 2]>) -> Result<i64, Problem> {
+    /// `operands` are those of a term under `on`.
+    fn read(&self, term: &Term, operands: &[i64]) -> Result<i64, Problem> {
         let Game { table, case, .. } = self.game;
         match *term {
             Term::Held(stock) => self.held(stock.at(self.ordinal())).ok_or(Problem::Overflow),
@@ -81,11 +81,11 @@ impl View<'_> {
             Term::IsGiven(input) => Ok(case.given.contains(&input).into()),
             Term::Here(aspect) => table.aspect(case, aspect, self.here),
             Term::Next(aspect) => table.aspect(case, aspect, self.next),
-            Term::Elsewhere(aspect) => {
-                table.aspect(case, aspect, case.grid.topology.cell_at(coordinates.unwrap_or_default()))
-            }
+            Term::Elsewhere(_) | Term::Query(_) => table.read_grid(case, term, operands),
             Term::Heading(direction) => Ok((self.heading == Some(direction)).into()),
-            Term::Local(_) | Term::Answer | Term::Case => unreachable!("no rule of a play reads these"),
+            Term::Local(_) | Term::Variable(_) | Term::Answer | Term::Case => {
+                unreachable!("no rule of a play reads these")
+            }
         }
     }
 }

@@ -84,7 +84,7 @@ pub fn solve(world: &World, table: &FloodTable, wanted: Wanted, meter: &mut Mete
 
     let mut solution = Solution::of(search.answer());
     match (wanted, &search.tolls.union, &search.best) {
-        (Wanted::Reach, Some(union), _) => {
+        (Wanted::Reach | Wanted::Ends, Some(union), _) => {
             let is_reached = |cell: Cell| rooms.of(cell).is_some_and(|room| union[room as usize]);
             solution.reached = meter.collect(world.topology.all().map(is_reached))?;
         }
@@ -190,7 +190,7 @@ impl<'a> Search<'a> {
         match (&self.tolls.union, &self.best) {
             (_, None) => Ok(true),
             (Some(union), _) => {
-                let is_sought = |id: RoomId| self.wanted == Wanted::Reach || rooms[id].score > 0;
+                let is_sought = |id: RoomId| self.wanted.is_by_cell() || rooms[id].score > 0;
                 Ok(rooms.ids().any(|id| bound.is_reached[id as usize] && !union[id as usize] && is_sought(id)))
             }
             (None, Some(best)) => bound.could_gain(rooms, &self.by_score, branch, best.score - branch.score, meter),

@@ -2,10 +2,12 @@
 //! space's `Queue`. With a heuristic in the priorities it is A*.
 
 mod distances;
+mod graph;
 mod queues;
 mod state_set;
 
 pub use distances::Distances;
+pub use graph::{Approaches, Counted, Move, StateGraph};
 pub use queues::{Buckets, CostQueue, Fifo, Heap};
 pub use state_set::StateSet;
 

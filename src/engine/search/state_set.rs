@@ -36,6 +36,11 @@ impl StateSet {
         &self.words[id as usize * self.width..][..self.width]
     }
 
+    #[inline]
+    pub fn find(&self, state: &[u64]) -> Option<u32> {
+        self.ids.find(FxBuildHasher.hash_one(state), |&id| self.get(id).iter().eq(state)).copied()
+    }
+
     /// A state's number, and whether it is new.
     #[inline]
     pub fn insert(&mut self, state: &[u64], meter: &mut Meter) -> Result<(u32, bool), Limit> {

@@ -5,7 +5,7 @@
 
 use super::Plays;
 use crate::engine::World;
-use crate::engine::bound::{Form, Kind};
+use crate::engine::bound::{Form, Kind, Twinning};
 use crate::engine::search::{Cost, Queue, Space};
 use crate::engine::world::Frame;
 use crate::model::{Cell, Cells, Route, Stop, WayId};
@@ -80,8 +80,10 @@ impl<'a> Bytes<'a> {
             bound.table.way_ids().filter(|&way| matches!(bound.way(way).form, Form::Twin(_))).collect();
 
         let byte_of = |kind: &Kind| {
-            let has_twins =
-                |&way: &WayId| kind.glyph.is_some_and(|glyph| bound.way(way).form == Form::Twin(glyph.tile));
+            let has_twins = |&way: &WayId| match bound.way(way).form {
+                Form::Twin(Twinning::Glyph(tile)) => kind.glyph.is_some_and(|glyph| glyph.tile == tile),
+                _ => true,
+            };
             let is_special = !kind.goal.is_false() || kind.ends || twin_ways.iter().any(has_twins);
             let cost = kind.clauses.iter().filter_map(|cost| cost.expr.constant()).reduce(|sum, cost| sum + cost);
             if kind.blocks { 0 } else { (cost.unwrap_or(1) as u8 + 1) | if is_special { SPECIAL } else { 0 } }

@@ -128,7 +128,7 @@ impl<'a> Action<'a> {
             let blamed = if operation.is_on_tile || passage.from.is_outside() { passage.to } else { passage.from };
             let fault = |problem: Problem| problem.at(operation.rule, blamed);
             let here = if operation.is_on_tile { passage.to } else { passage.from };
-            let scope = Scope { words: before, here, next: passage.to };
+            let scope = Scope { words: before, next: passage.to, ..Scope::at(here) };
             let flag = operation.flag.map(|flag| passage.first_flag + flag);
             if flag.is_some_and(|flag| has_flag(before, flag)) || operation.when.run(&scope).map_err(fault)? == 0 {
                 continue;

@@ -62,12 +62,19 @@ pub struct RankedField {
 }
 
 impl RankedField {
-    /// Takes the count out of a state, and gives its rank: from 0, and the higher the better.
+    /// From 0, and the higher the better.
+    #[inline]
+    pub fn rank(self, words: &[u64]) -> i64 {
+        let count = self.field.get(words);
+        if self.more_is_better { count } else { self.field.most - count }
+    }
+
+    /// Takes the count out of a state, and gives its rank.
     #[inline]
     pub fn take(self, words: &mut [u64]) -> i64 {
-        let count = self.field.get(words);
+        let rank = self.rank(words);
         self.field.set(words, 0);
-        if self.more_is_better { count } else { self.field.most - count }
+        rank
     }
 }
 

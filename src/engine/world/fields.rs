@@ -137,7 +137,7 @@ impl super::World<'_> {
 
     /// Works out a bound expression that reads nothing but cells.
     pub fn eval_at(&self, expr: &Expr, cell: Cell) -> Outcome {
-        expr.eval_on_grid(&|term, _| match term.aspect() {
+        expr.eval_on_grid(&mut |term, _| match term.aspect() {
             Some(Aspect::Field(id)) => {
                 let Field { formula, values } = &self.fields[id.index()];
                 values

@@ -1,11 +1,8 @@
 //! Where steps land. This is the one place, but for the reference engine, that knows what each way means.
 
 use super::World;
-use crate::engine::bound::{Bound, Form, StepKind};
-use crate::model::{Case, Cell, Direction, GlyphId, Offset, Start, Step, TileId, Travel, WayId};
-use crate::support::{Limit, Meter};
-use rustc_hash::FxHashMap;
-use std::collections::BTreeSet;
+use crate::engine::bound::{Form, StepKind, Twinning};
+use crate::model::{Cell, Direction, Offset, Start, Step, Travel, WayId};
 
 /// A step that lands on the grid or leaves it, legal or not.
 #[derive(Clone, Copy, Debug)]
@@ -19,36 +16,6 @@ pub struct Landing {
 impl Landing {
     pub fn step(self, walker: u32) -> Step {
         Step { walker, travel: self.travel, to: self.to }
-    }
-}
-
-/// The cells that some `twin` move serves, in a group for each glyph.
-#[derive(Default)]
-pub(super) struct Twins {
-    numbers: FxHashMap<GlyphId, usize>,
-    groups: Vec<Vec<Cell>>,
-}
-
-impl Twins {
-    /// About what an entry of `numbers` takes.
-    const BYTES_PER_GROUP: usize = 32;
-
-    pub(super) fn new(bound: &Bound, case: &Case, meter: &mut Meter) -> Result<Self, Limit> {
-        let mut twins = Self::default();
-        let tiles = bound.ways.iter().filter_map(|way| if let Form::Twin(tile) = way.form { Some(tile) } else { None });
-        for tile in tiles.collect::<BTreeSet<TileId>>() {
-            meter.work(case.grid.area() / 32)?;
-            for cell in bound.table.cells_of_tile(tile, case) {
-                let group = *twins.numbers.entry(case.grid.glyph(cell)).or_insert(twins.groups.len());
-                if group == twins.groups.len() {
-                    meter.charge(Self::BYTES_PER_GROUP)?;
-                    meter.push(&mut twins.groups, Vec::new())?;
-                }
-                meter.work(1)?;
-                meter.push(&mut twins.groups[group], cell)?;
-            }
-        }
-        Ok(twins)
     }
 }
 
@@ -124,11 +91,12 @@ impl World<'_> {
     /// If a way is a `twin` move that can be taken from a cell, the number of the group that it lands in.
     #[inline]
     pub fn twin_group(&self, way: WayId, from: Cell) -> Option<usize> {
-        let Form::Twin(tile) = self.bound.way(way).form else { return None };
-        if self.kind(from).glyph?.tile == tile {
-            self.twins.numbers.get(&self.case.grid.glyph(from)).copied()
-        } else {
-            None
+        match self.bound.way(way).form {
+            Form::Twin(Twinning::Glyph(tile)) if self.kind(from).glyph?.tile == tile => {
+                self.twins.by_glyph.get(&self.case.grid.glyph(from)).copied()
+            }
+            Form::Twin(Twinning::Field) => self.twins.by_cell.get(&(way, from)).copied(),
+            _ => None,
         }
     }
 

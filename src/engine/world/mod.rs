@@ -4,6 +4,7 @@ mod fields;
 mod frame;
 mod kinds;
 mod landings;
+mod twins;
 
 pub use frame::Frame;
 pub use kinds::census;
@@ -18,9 +19,9 @@ use crate::model::{
 };
 use crate::support::Meter;
 use fields::{Field, Sorting};
-use landings::Twins;
 use std::borrow::Cow;
 use std::rc::Rc;
+use twins::Twins;
 
 /// A formula may make this many kinds, which leaves room in a byte for a few cells to remember.
 const KINDS_FOR_A_SEARCH: usize = 224;
@@ -131,7 +132,7 @@ impl<'a> World<'a> {
             held,
             midway: None,
             entrances,
-            twins: Twins::new(&bound, case, meter)?,
+            twins: Twins::new(table, case, meter)?,
             fixed_offsets: bound.ways.iter().map(|way| way.fixed_offset()).collect(),
             fields: Vec::new(),
             bound,

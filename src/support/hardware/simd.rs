@@ -57,6 +57,24 @@ fn find_in_chunks<S: Simd>(simd: S, chunks: &[[u8; 32]], set: ByteSet) -> Option
     None
 }
 
+/// Sets the bit of each byte that is in `set`, 64 to a word.
+pub fn mark(bytes: &[u8], set: &ByteSet, words: &mut [u64]) {
+    let (chunks, tail) = bytes.as_chunks::<64>();
+    dispatch!(*LEVEL, simd => mark_chunks(simd, chunks, *set, words));
+    for (index, &byte) in tail.iter().enumerate() {
+        words[chunks.len()] |= u64::from(set.contains(byte)) << index;
+    }
+}
+
+#[inline(always)]
+fn mark_chunks<S: Simd>(simd: S, chunks: &[[u8; 64]], set: ByteSet, words: &mut [u64]) {
+    for (chunk, word) in chunks.iter().zip(words) {
+        let low = members(u8x32::from_slice(simd, &chunk[..32]), &set).to_bitmask();
+        let high = members(u8x32::from_slice(simd, &chunk[32..]), &set).to_bitmask();
+        *word = low | high << 32;
+    }
+}
+
 /// The indices of all bytes that are in `set`.
 pub fn positions<'a>(bytes: &'a [u8], set: &'a ByteSet) -> impl Iterator<Item = usize> + 'a {
     let mut next = 0;

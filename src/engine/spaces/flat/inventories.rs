@@ -5,7 +5,7 @@
 
 use super::layout::{Layout, NearStep};
 use crate::engine::Landing;
-use crate::engine::bound::Form;
+use crate::engine::bound::{Form, Twinning};
 use crate::engine::search::{Cost, StateSet};
 use crate::engine::stepper::{RankedField, Stepper};
 use crate::model::{KindId, Start, Stop, Travel, WayId};
@@ -132,8 +132,10 @@ impl<M: Mark> Inventories<M> {
         let (world, cell, words) = (stepper.world, layout.frame.cell(position), self.words.get(id));
         let is_sliding = stepper.packing.slide(words).is_some();
         let has_near_steps = !is_sliding && !cell.is_outside() && !world.kind(cell).ends;
-        let leads_anywhere =
-            |&way: &WayId| !matches!(world.bound.way(way).form, Form::Twin(_)) || world.twin_group(way, cell).is_some();
+        let leads_anywhere = |&way: &WayId| {
+            !matches!(world.bound.way(way).form, Form::Twin(Twinning::Glyph(_)))
+                || world.twin_group(way, cell).is_some()
+        };
         let goes_far = layout.far.iter().any(leads_anywhere) || world.bound.table.start == Start::FromBorder;
 
         let row = match self.shared_rows[id as usize] {

@@ -11,7 +11,9 @@ pub use mover::Mover;
 pub use relaxed::{FAR, Relaxed, goal_junctions, members};
 
 use super::{Plays, Visits};
-use crate::engine::search::{Cost, Queue, Space, StateSet, TOO_DEAR, UNREACHED};
+use crate::engine::search::{
+    Cost, Counted, Move, Next, Queue, Space, StateGraph, StateSet, TOO_DEAR, UNREACHED, cheapest_first,
+};
 use crate::engine::stepper::{RankedField, Successor, Successors};
 use crate::model::{Cell, Route, RuleId, Stop};
 use crate::support::{Limit, Meter};
@@ -62,14 +64,6 @@ impl Queue for Frontier {
     }
 }
 
-/// A move between two states.
-#[derive(Clone, Copy)]
-pub struct Move {
-    pub from: StateId,
-    pub to: StateId,
-    pub cost: Cost,
-}
-
 /// A conditional pickup, taken on a way to a state that costs so much.
 pub struct Taking {
     pub state: StateId,
@@ -81,7 +75,7 @@ pub struct Taking {
 #[derive(Default)]
 pub struct Log {
     /// If they are wanted.
-    pub moves: Option<Vec<Move>>,
+    moves: Option<Vec<Move>>,
     pub takings: Vec<Taking>,
 }
 
@@ -93,6 +87,8 @@ pub struct Hashed<'a, 'w> {
     pub weighs_costs: bool,
     budget: Cost,
     dominance: Option<Dominance>,
+    /// Where costs do not matter, the states that have lost least of their ranked counts go first, and dominate the rest.
+    pub is_best_ranked_first: bool,
     heuristic: Option<SpanningTree>,
     /// Whether the heuristic orders the queue, and drops states from which no play counts.
     pub is_led: bool,
@@ -102,14 +98,15 @@ pub struct Hashed<'a, 'w> {
 }
 
 impl<'a, 'w> Hashed<'a, 'w> {
-    pub fn new(mover: Mover<'a, 'w>, ranked: Option<RankedField>) -> Self {
+    pub fn new(mover: Mover<'a, 'w>, ranked: &[RankedField]) -> Self {
         let (width, ask) = (mover.stepper.packing.width, mover.stepper.world.bound.ask);
         Self {
             states: StateSet::new(width),
             nodes: Vec::new(),
             weighs_costs: ask.costs || !mover.stepper.packing.shape.is_shallow(),
             budget: ask.budget.map_or(Cost::MAX, |budget| budget as Cost),
-            dominance: ranked.map(|ranked| Dominance::new(ranked, width)),
+            dominance: (!ranked.is_empty()).then(|| Dominance::new(ranked, width)),
+            is_best_ranked_first: false,
             heuristic: None,
             is_led: false,
             log: Log::default(),
@@ -153,6 +150,25 @@ impl<'a, 'w> Hashed<'a, 'w> {
         }
     }
 
+    /// Searches every state that a play which is `counted` can have, and keeps the moves between them.
+    pub fn explore(&mut self, counted: Counted, meter: &mut Meter) -> Result<StateGraph, Stop> {
+        self.log.moves = Some(Vec::new());
+        let mut queue = self.begin(meter)?;
+        let mut graph = StateGraph { starts: self.states.len(), ..StateGraph::default() };
+        cheapest_first(self, &mut queue, meter, |space, state, cost, meter| {
+            if graph.is_past(counted, cost) {
+                return Ok(Next::Finish);
+            }
+            if space.meets_goal(state, meter)? {
+                graph.add_goal(*state, cost, meter)?;
+            }
+            Ok(Next::Expand)
+        })?;
+        graph.moves = self.log.moves.take().unwrap_or_default();
+        graph.costs = meter.collect(self.nodes.iter().map(|node| node.cost))?;
+        Ok(graph)
+    }
+
     /// Queues a state if this is a better way to it.
     #[inline]
     fn offer(
@@ -171,8 +187,11 @@ impl<'a, 'w> Hashed<'a, 'w> {
         let to_go = if self.is_led { self.cost_to_go(state, meter)? } else { Some(0) };
         if let Some(to_go) = to_go.filter(|to_go| cost + to_go <= self.budget) {
             self.nodes[id as usize].is_queued = true;
-            let (priority, progress) =
-                if self.weighs_costs { (cost + to_go, cost.try_into().unwrap_or(u32::MAX)) } else { (to_go, 0) };
+            let (priority, progress) = match &self.dominance {
+                _ if self.weighs_costs => (cost + to_go, cost.try_into().unwrap_or(u32::MAX)),
+                Some(dominance) if self.is_best_ranked_first => (dominance.shortfall(state), 0),
+                _ => (to_go, 0),
+            };
             meter.reserve(&mut frontier.heap, 1)?;
             frontier.heap.push((Reverse(priority), progress, frontier.turn(id)));
         }
@@ -190,7 +209,7 @@ impl Space for Hashed<'_, '_> {
         }
         let cost = if self.weighs_costs { self.cost(id) } else { 0 };
         if let Some(dominance) = &mut self.dominance
-            && dominance.is_dominated(self.states.get(id), cost, meter)?
+            && !dominance.admit(self.states.get(id), cost, meter)?
         {
             return Ok(None);
         }
@@ -205,6 +224,12 @@ impl Space for Hashed<'_, '_> {
         for (index, (successor, state)) in successors.iter().enumerate() {
             let cost = self.cost(from).saturating_add(successor.cost).min(TOO_DEAR);
             if cost > self.budget {
+                continue;
+            }
+            if let Some(dominance) = &mut self.dominance
+                && successors.scored_by(index).next().is_none()
+                && dominance.is_dominated(state, if self.weighs_costs { cost } else { 0 }, meter)?
+            {
                 continue;
             }
             let to = self.offer(state, (from, cost), frontier, meter)?;

@@ -1,0 +1,185 @@
+//! Spares a question inside a `with` its search, where the changed cells cannot matter.
+//!
+//! The rules must be **local**: a step reads only its two cells, and nothing reads the grid as a whole. The question's places,
+//! and where plays begin, must be what they were. The answer is then the one before the change if
+//! - no play comes to a changed cell or tries a step onto one, since the plays are then the same; or
+//! - each changed cell now blocks, nothing slides, and a best play avoids them, since plays are then only taken away.
+
+use super::memo::Changeable;
+use super::questions::Asking;
+use crate::engine::{Ask, Wanted, solve_with};
+use crate::model::{
+    Asked, Aspect, Cell, CellSet, Expr, GlyphId, Offset, Place, Reads, Shape, Start, Stop, Table, Term,
+};
+use crate::query::evaluate::Value;
+use crate::support::{Limit, Meter, Share};
+use std::sync::Arc;
+
+/// The search for all that plays come to may take this many times the states of the search for the answer, and this many more.
+const REACH_FACTOR: u64 = 4;
+const REACH_STATES_PER_CELL: u64 = 8;
+
+/// What is known of a question on the grid before a change.
+#[derive(Clone)]
+pub enum Certificate {
+    /// It has been asked once, which may be all.
+    Deferred,
+    Unavailable,
+    Known(Arc<Proof>),
+}
+
+pub struct Proof {
+    answer: Value,
+    /// The cells of a best play, if blocking others changes nothing.
+    route: Option<CellSet>,
+    /// The cells that any play comes to or tries a step onto, if they are known.
+    looked_at: Option<CellSet>,
+}
+
+/// Whether a place has the same cells, once one glyph is put for another on a cell.
+fn is_unchanged(table: &Table, place: &Place, glyphs: [GlyphId; 2]) -> bool {
+    let reads_no_cell = |expr: &Expr| {
+        !expr
+            .reads(|term| term.query().is_some() || !matches!(term.aspect(), None | Some(Aspect::Row | Aspect::Column)))
+    };
+    match place {
+        Place::Tile(tile) => glyphs.iter().all(|&glyph| table.glyphs.get(glyph).tile != *tile),
+        Place::Glyph(glyph) => !glyphs.contains(glyph),
+        Place::Border | Place::Outside | Place::Listed(_) => true,
+        Place::Cell(_) | Place::Where(_) => place.exprs().iter().all(reads_no_cell),
+    }
+}
+
+fn is_local(table: &Table) -> bool {
+    let reads_far = |term: &Term| {
+        term.reads() == Reads::Grid
+            || term.query().is_some()
+            || matches!(term, Term::All(_))
+            || matches!(term.aspect(), Some(Aspect::Near(_)))
+    };
+    !table.rule_exprs().iter().any(|expr| expr.reads(reads_far))
+}
+
+impl Asking<'_, '_> {
+    /// The answer on the grid before the innermost `with`, if that is proved to be the answer still.
+    pub fn answer_before_changes(&self) -> Result<Option<Value>, Stop> {
+        let (evaluator, table) = (self.evaluator, &self.posed.table);
+        let Some(mut undo) = evaluator.undoing.borrow().last().cloned() else { return Ok(None) };
+        // What else it reads must be the same for each turn of the loop around the `with`.
+        let numbers: Vec<Changeable> =
+            self.memos.changeables.iter().copied().filter(|&each| each != Changeable::GRID).collect();
+        let version = evaluator.versions.of(&numbers).max(undo.outer);
+        if version >= evaluator.versions.of(&[Changeable::GRID])
+            || self.reads_here
+            || !self.keeps_its_places(&undo.replaced)
+        {
+            return Ok(None);
+        }
+        let certificate = match self.memos.certificate.read(version, Certificate::clone) {
+            None if is_local(table) => Certificate::Deferred,
+            None => Certificate::Unavailable,
+            Some(Certificate::Deferred) => {
+                evaluator.exchange(&mut undo.replaced);
+                let proof = self.prove();
+                evaluator.exchange(&mut undo.replaced);
+                match proof {
+                    Ok(proof) => Certificate::Known(Arc::new(proof)),
+                    Err(Stop::Exhausted(exhausted)) if exhausted.limit == Limit::Time => {
+                        return Err(Stop::Exhausted(exhausted));
+                    }
+                    Err(_) => Certificate::Unavailable,
+                }
+            }
+            Some(known) => known,
+        };
+        self.memos.certificate.put(version, certificate.clone());
+        let Certificate::Known(proof) = certificate else { return Ok(None) };
+        let case = evaluator.case();
+        let cells = || undo.replaced.iter().map(|&(cell, _)| cell);
+        let is_unseen = proof.looked_at.as_ref().is_some_and(|seen| cells().all(|cell| !seen.contains(cell)));
+        let is_avoided = proof
+            .route
+            .as_ref()
+            .is_some_and(|route| cells().all(|cell| table.tile_at(&case, cell).blocks && !route.contains(cell)));
+        Ok((is_unseen || is_avoided).then_some(proof.answer))
+    }
+
+    fn keeps_its_places(&self, replaced: &[(Cell, GlyphId)]) -> bool {
+        let (table, case) = (&self.posed.table, self.evaluator.case());
+        let start = table.start.place().map(|place| &table.places[place.index()].0);
+        replaced.iter().all(|&(cell, old)| {
+            // A start that blocks is left out, so one that opens or shuts changes where plays begin.
+            start.is_none_or(|start| table.is_at(start, &case, cell) == Ok(false))
+                && self
+                    .inquiry
+                    .places()
+                    .into_iter()
+                    .chain([start])
+                    .flatten()
+                    .all(|place| is_unchanged(table, place, [old, case.grid.glyph(cell)]))
+        })
+    }
+
+    /// Its sets are a bit for each cell, and are not charged to the meter.
+    fn prove(&self) -> Result<Proof, Stop> {
+        let (evaluator, table) = (self.evaluator, &self.posed.table);
+        let states_before = evaluator.meter().states;
+        let solution = self.search(Wanted::Route)?;
+        let (case, meter) = (&*evaluator.case(), &mut *evaluator.meter());
+        let states = REACH_FACTOR * (meter.states - states_before) + REACH_STATES_PER_CELL * case.grid.area() as u64;
+        meter.borrowing(|meter| {
+            let has_one_best = !matches!(self.inquiry.asked, Asked::Reachable(_))
+                && (solution.route.is_some() || solution.answer.is_none());
+            let mut route = None;
+            if has_one_best && !table.tiles.iter().any(|tile| tile.slides) {
+                let cells = route.insert(CellSet::empty(case.grid.topology, meter)?);
+                solution
+                    .route
+                    .iter()
+                    .flat_map(|route| route.cells())
+                    .filter(|cell| !cell.is_outside())
+                    .for_each(|cell| cells.insert(cell));
+            }
+            let share = Share { bytes: usize::MAX, bytes_per_state: 0, states };
+            let looked_at = meter.on_trial(share, |meter| self.looked_at(meter)).transpose()?.flatten();
+            Ok(Proof { answer: solution.answer, route, looked_at })
+        })
+    }
+
+    /// `None` unless every step is by a fixed offset.
+    fn looked_at(&self, meter: &mut Meter) -> Result<Option<CellSet>, Stop> {
+        let (table, case) = (&self.posed.table, &*self.evaluator.case());
+        let mut offsets = vec![Offset::default()];
+        for way in &table.ways {
+            let constant = |expr: &Expr| case.bind(expr, &[]).constant();
+            match (&way.shape, constant(&way.reach)) {
+                (Shape::Wait, _) => {}
+                (Shape::Offset([rows, columns]), Some(reach)) => match constant(rows).zip(constant(columns)) {
+                    Some((rows, columns)) => offsets.push(Offset::new(rows, columns).times(reach)),
+                    None => return Ok(None),
+                },
+                _ => return Ok(None),
+            }
+        }
+        self.evaluator.count_searches(1);
+        let reached = solve_with(
+            self.evaluator.options,
+            table,
+            case,
+            Ask { goal: false, ..Ask::SOLVABLE },
+            Wanted::Reach,
+            meter,
+        )?
+        .reached;
+        let topology = case.grid.topology;
+        let mut seen = CellSet::empty(topology, meter)?;
+        if table.start == Start::FromBorder {
+            topology.border().for_each(|cell| seen.insert(cell));
+        }
+        for (cell, _) in topology.all().zip(reached).filter(|&(_, is_reached)| is_reached) {
+            meter.work(offsets.len())?;
+            offsets.iter().filter_map(|&offset| topology.shift(cell, offset)).for_each(|cell| seen.insert(cell));
+        }
+        Ok(Some(seen))
+    }
+}

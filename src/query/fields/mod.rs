@@ -1,0 +1,18 @@
+//! The algorithms of spreads and regions. They are given sets of cells and of steps, and read no rule.
+
+pub mod plain;
+mod regions;
+mod spread;
+
+pub use regions::regions;
+pub use spread::{StepMasks, fold_distances};
+
+use crate::model::CellSet;
+
+/// The steps by one offset that a field may take.
+pub struct Links {
+    /// What such a step adds to a cell's index.
+    pub distance: i64,
+    /// The cells from which it may be taken.
+    pub sources: CellSet,
+}
