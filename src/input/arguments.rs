@@ -41,12 +41,10 @@ impl<R: Read> Reader<'_, R> {
     /// Whether the next line is to be read whole, as a line of `count` numbers.
     pub(super) fn is_line_of_its_own(&self, count: usize) -> bool {
         let line = self.lines.get(0);
-        !self.parts_may_share_lines()
-            || self.brackets.open == 0
-                && line.len() <= LONGEST_PLAIN_LINE
-                && count_in(line) == Some(count)
-                && line.iter().filter(|&&byte| byte == b'[').count()
-                    == line.iter().filter(|&&byte| byte == b']').count()
+        let is_plain = || self.brackets.open == 0 && line.len() <= LONGEST_PLAIN_LINE && count_in(line) == Some(count);
+        // A bracket that is left open goes on below, unless the form is exact.
+        let is_closed = || memchr::memchr_iter(b'[', line).count() <= memchr::memchr_iter(b']', line).count();
+        !self.parts_may_share_lines() || is_plain() && (self.options.strict || is_closed())
     }
 
     /// Whether a line starts with a number for this name, or has only its label.

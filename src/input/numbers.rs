@@ -58,6 +58,10 @@ pub fn is_number(word: &[u8]) -> bool {
 
 #[inline]
 pub fn parse_number(word: &[u8]) -> Option<i64> {
+    // Nearly every cell is a few digits, which need no check for UTF-8, a sign or overflow.
+    if (1..=i64::MAX.ilog10() as usize).contains(&word.len()) && word.iter().all(u8::is_ascii_digit) {
+        return Some(word.iter().fold(0, |number, digit| number * 10 + i64::from(digit - b'0')));
+    }
     str::from_utf8(word).ok()?.parse().ok()
 }
 

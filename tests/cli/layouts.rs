@@ -191,6 +191,7 @@ fn parts_beside_a_json_grid_may_share_a_line_or_spread() {
         "line height, width, k\ngrid json",
         &[
             ("[1,2,3]\n[[1,20]]\n", "1 20 k=3", ""),
+            ("[1,2,3\n]\n[[1,20]]\n", "1 20 k=3", "spacing"),
             ("m = 1, n = 2, k = 3, grid = [[1,20]]\n", "1 20 k=3", "label"),
             ("1\n2\n3\n[[1,20]]\n", "1 20 k=3", "spacing"),
             ("size = [\n1,\n2\n],\nk = 3 [[1,20]]\n", "1 20 k=3", "label"),

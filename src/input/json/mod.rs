@@ -7,6 +7,7 @@ mod numbers;
 
 use super::alphabet::is_space;
 use super::framing::SECOND_JSON_GRID;
+use super::labels::Scanner;
 use super::numbers::{Token, is_number};
 use super::shape_faults::Outline;
 use super::{Lost, Reader};
@@ -196,7 +197,7 @@ impl<R: Read> Scan<'_, '_, R> {
     /// Moves to a line that has something on it.
     fn begin_line(&mut self) -> Result<(), Lost> {
         self.next = Mark::default();
-        if self.reader.skip_while(0, |text| characters(text).all(|character| character.is_ok_and(is_space)))? {
+        if self.reader.skip_while(0, |text| Scanner::new(text).take_while(is_space).text.len() == text.len())? {
             return Ok(());
         }
         let message = format!("the file ends before the grid of case {} is closed", self.reader.number);
