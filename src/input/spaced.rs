@@ -182,7 +182,7 @@ impl<R: Read> Reader<'_, R> {
         }
         let has_digits = text.iter().any(u8::is_ascii_digit);
         let is_foreign = |character: Result<char, u8>| match character {
-            Ok(symbol) => !self.alphabet.glyphs.has(symbol) && !(has_digits && symbol.is_ascii_graphic()),
+            Ok(symbol) => !(self.alphabet.glyphs.has(symbol) || has_digits && symbol.is_ascii_graphic()),
             Err(_) => true,
         };
         if let Some((character, skip)) =
