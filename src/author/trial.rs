@@ -1,5 +1,7 @@
 //! Runs one `test` block of a ruleset.
 
+use super::judge::{Difference, Judge};
+use super::level;
 use crate::compile::Rules;
 use crate::diagnostic::words::quote;
 use crate::diagnostic::{Code, Diagnostic, Error, Span};
@@ -22,11 +24,14 @@ pub struct Miss {
     pub span: Span,
     pub actual: Actual,
     pub findings: Findings,
+    /// The findings are about the rules `for_a_player`, and not about the answer.
+    pub is_about_play: bool,
 }
 
-#[derive(Clone, Copy)]
 pub enum Actual {
-    Answer(i64),
+    Answer(Option<i64>),
+    Text(Difference),
+    Solvable,
     Unsolvable,
     Softlock,
 }
@@ -48,6 +53,7 @@ pub fn case_of(rules: &Rules, test: &Test) -> Result<Case, Error> {
             TestPart::Set(name, value) => {
                 values.push((input_named(table, &name.node).map_err(|error| at(name.span, error))?, *value));
             }
+            TestPart::Expect(expected) => check_expectation(table, expected).map_err(|error| at(part.span, error))?,
             _ => {}
         }
     }
@@ -83,6 +89,24 @@ pub fn case_of(rules: &Rules, test: &Test) -> Result<Case, Error> {
     Ok(case)
 }
 
+/// Fails if no case could be as expected.
+fn check_expectation(table: &Table, expected: &Expectation) -> Result<(), Diagnostic> {
+    let name = quote(&table.name);
+    match expected {
+        Expectation::NoSoftlock if !table.has_start => {
+            let message = format!("there is nothing to play, so no softlock: {name} has no `start` or `enter`");
+            Err(Diagnostic::new(Code::Misplaced, message).advise("remove this line, or say where a play begins"))
+        }
+        Expectation::Verdict(is_yes) if !table.is_verdict => {
+            let message = format!("the answer of {name} is a number, and not `yes` or `no`");
+            let (number, word) = if *is_yes { (1, "yes") } else { (0, "no") };
+            let help = format!("write `expect {number}` for a condition, or `expect \"{word}\"` for what is printed");
+            Err(Diagnostic::new(Code::Misplaced, message).advise(help))
+        }
+        _ => Ok(()),
+    }
+}
+
 /// Finds a `#` in a row that can only be meant to start a comment.
 fn comment_in(rules: &Rules, row: Span) -> Option<(Span, Diagnostic)> {
     let glyphs = &rules.table.glyphs;
@@ -102,27 +126,42 @@ fn comment_in(rules: &Rules, row: Span) -> Option<(Span, Diagnostic)> {
 }
 
 /// Stops at the first expectation that fails.
-pub fn run(table: &Table, test: &Test, case: &Case, engine: Engine, meter: &mut Meter) -> Result<Outcome, Stop> {
-    let answer = Solver::new(table, engine).solve(case, meter)?.answer;
-    let answered = answer.map_or(Actual::Unsolvable, Actual::Answer);
+pub fn run(rules: &Rules, test: &Test, case: &Case, engine: Engine, meter: &mut Meter) -> Result<Outcome, Stop> {
+    let (table, played) = (&rules.table, &level::for_a_player(rules).table);
+    let solution = Solver::new(table, engine).solve(case, meter)?;
+    let answer = solution.answer;
     for part in &test.parts {
-        let TestPart::Expect(expected) = part.node else { continue };
+        let TestPart::Expect(expected) = &part.node else { continue };
         let actual = match expected {
-            // -1 is what an unsolvable case prints, and is no answer otherwise.
-            Expectation::Answer(number) if answer.unwrap_or(-1) != number => answered,
-            Expectation::Solvable if answer.is_none() => answered,
-            Expectation::Unsolvable if answer.is_some() => answered,
-            Expectation::NoSoftlock => match explain::softlock(table, case, Some(answer), meter)? {
-                Some(Verdict::Found(..)) => Actual::Softlock,
-                Some(Verdict::Unknown(stop)) => return Ok(Outcome::SoftlockUnknown(stop)),
-                None if table.goal.is_some() => Actual::Unsolvable,
-                Some(Verdict::Clear) | None => continue,
+            // -1 is also what `never` prints.
+            Expectation::Answer(number) if answer.unwrap_or(-1) != *number => Actual::Answer(answer),
+            Expectation::Never if answer.is_some() => Actual::Answer(answer),
+            Expectation::Verdict(is_yes) if answer.is_some() != *is_yes => Actual::Answer(answer),
+            Expectation::Answer(_) | Expectation::Never | Expectation::Verdict(_) => continue,
+            Expectation::Text(text) => match Judge::whole_text(text, table, case, &solution, engine, meter)? {
+                Some(difference) => Actual::Text(difference),
+                None => continue,
             },
-            _ => continue,
+            Expectation::Solvable | Expectation::Unsolvable => match level::is_solvable(table, case, answer, meter)? {
+                is_solvable if is_solvable == (*expected == Expectation::Solvable) => continue,
+                false if answer.is_some() => Actual::Unsolvable,
+                true if table.answer.is_some() && !table.is_verdict => Actual::Solvable,
+                _ => Actual::Answer(answer),
+            },
+            Expectation::NoSoftlock => {
+                match explain::softlock(played, case, table.answer.is_none().then_some(answer), meter)? {
+                    Some(Verdict::Found(..)) => Actual::Softlock,
+                    Some(Verdict::Unknown(stop)) => return Ok(Outcome::SoftlockUnknown(stop)),
+                    None if table.goal.is_some() => Actual::Unsolvable,
+                    Some(Verdict::Clear) | None => continue,
+                }
+            }
         };
-        let depth = Depth { softlock: expected == Expectation::NoSoftlock, advice: true, engine };
-        let findings = explain::explain(table, case, depth, meter)?;
-        return Ok(Outcome::Failed(Box::new(Miss { expected, span: part.span, actual, findings })));
+        let is_about_play = matches!(actual, Actual::Unsolvable | Actual::Softlock);
+        let depth = Depth { softlock: *expected == Expectation::NoSoftlock, advice: true, engine };
+        let findings = explain::explain(if is_about_play { played } else { table }, case, depth, meter)?;
+        let miss = Miss { expected: expected.clone(), span: part.span, actual, findings, is_about_play };
+        return Ok(Outcome::Failed(Box::new(miss)));
     }
     Ok(Outcome::Passed)
 }

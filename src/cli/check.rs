@@ -6,17 +6,19 @@ use super::options::Options;
 use super::{Failure, Status, progress};
 use crate::author::{level, trial};
 use crate::compile::Rules;
-use crate::diagnostic::words::{closest, count};
+use crate::diagnostic::words::{closest, count, quote};
 use crate::diagnostic::{Code, Diagnostic, in_report_order};
 use crate::input::{Next, ReadOptions};
 use crate::model::Case;
+use crate::query::Engine;
 use crate::report::{self, Wording};
+use crate::support::Allowance;
 use crate::support::limits::MAX_REPORTED;
 use miette::Severity;
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 
-/// Report what is wrong with rules and inputs, without solving
+/// Report what is wrong with rules and inputs, and any `require` that a case does not meet
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -62,6 +64,9 @@ fn warning_code(text: &str) -> Result<Code, String> {
 struct Checker<'a> {
     arguments: &'a Arguments,
     rules: &'a Rules,
+    /// The rules as a player meets them, for `--softlocks`.
+    played: &'a Rules,
+    engine: Engine,
     console: &'a Console,
     cases: u64,
     has_reported: bool,
@@ -71,7 +76,9 @@ struct Checker<'a> {
 
 pub fn run(arguments: &Arguments, options: &Options, console: &Console) -> Result<Status, Failure> {
     let rules = &options.ruleset()?;
-    let mut checker = Checker { arguments, rules, console, cases: 0, has_reported: false, has_unknown: false };
+    let (played, engine) = (&level::for_a_player(rules), options.engine());
+    let mut checker =
+        Checker { arguments, rules, played, engine, console, cases: 0, has_reported: false, has_unknown: false };
     checker.report(problems_in_rules(rules));
     for path in &arguments.files {
         let reading = ReadOptions { strict: arguments.strict, ..options.reading(rules)? };
@@ -82,6 +89,12 @@ pub fn run(arguments: &Arguments, options: &Options, console: &Console) -> Resul
         checker.report(problems);
     }
     let has_inputs = !arguments.files.is_empty();
+    if has_inputs && arguments.softlocks && !rules.table.has_start {
+        console.note(&format!(
+            "{} has no `start` or `enter`, so `--softlocks` has nothing to search",
+            quote(rules.name())
+        ));
+    }
     if !has_inputs && (arguments.strict || arguments.softlocks || is_input_waiting()) {
         console.note("only the rules were checked; name a file, or `-` to read standard input");
     } else if !checker.has_reported && io::stderr().is_terminal() {
@@ -129,10 +142,10 @@ impl Checker<'_> {
         let mut reader = input.reader(self.rules, reading);
         let mut case = Case::default();
         let mut warnings = Vec::new();
-        let mut dead_ends: Vec<Diagnostic> = Vec::new();
+        let mut searched: Vec<Diagnostic> = Vec::new();
         loop {
             match reader.next(&mut case) {
-                Next::End => return in_report_order([reader.finish(), warnings, dead_ends].concat()),
+                Next::End => return in_report_order([reader.finish(), warnings, searched].concat()),
                 Next::BadCase => continue,
                 Next::Case => self.cases += 1,
             }
@@ -140,14 +153,31 @@ impl Checker<'_> {
                 let found = level::warnings(self.rules, &case, &mut reading.allowance.meter(case.spent));
                 warnings.extend(found.into_iter().filter(|warning| self.shows(warning)));
             }
-            if self.arguments.softlocks && dead_ends.iter().filter(|found| found.is_error()).count() <= MAX_REPORTED {
-                let wording = Wording { rules: self.rules, case: &case };
-                let allowance = &reading.allowance;
-                match level::dead_end(&self.rules.table, &case, &mut allowance.meter(case.spent)) {
-                    Ok(found) => dead_ends.extend(found.map(|dead_end| wording.dead_end(&dead_end, allowance))),
-                    Err(stop) => dead_ends.push(report::stop(self.rules, &case, &stop, allowance)),
-                }
+            if searched.iter().filter(|found| found.is_error()).count() <= MAX_REPORTED {
+                searched.extend(self.search(&case, &reading.allowance));
             }
         }
+    }
+
+    /// What only a search of a case can find.
+    fn search(&self, case: &Case, allowance: &Allowance) -> Vec<Diagnostic> {
+        let Self { rules, played, .. } = *self;
+        let meter = &mut allowance.meter(case.spent);
+        let missing_start = level::missing_start(rules, case, meter);
+        let mut found = match level::breaches(&rules.table, case, self.engine, meter) {
+            Ok(breaches) => breaches.iter().map(|breach| Wording { rules, case }.breach(breach)).collect(),
+            Err(_) if missing_start.is_some() => Vec::new(),
+            Err(stop) => vec![report::requirement_unknown(rules, case, &stop, allowance)],
+        };
+        if let Some(error) = missing_start {
+            found.push(error);
+        } else if self.arguments.softlocks && rules.table.has_start {
+            match level::dead_end(&rules.table, &played.table, case, meter) {
+                Ok(None) => {}
+                Ok(Some(dead_end)) => found.push(Wording { rules: played, case }.dead_end(&dead_end, allowance)),
+                Err(stop) => found.push(report::stop(played, case, &stop, allowance)),
+            }
+        }
+        found
     }
 }

@@ -7,10 +7,14 @@ use super::options::Options;
 use super::terminal::{Press, Terminal};
 use super::{Failure, Status};
 use crate::author::generate::{Generator, Recipe};
+use crate::author::level::for_a_player;
 use crate::author::play::{Key, Session};
 use crate::compile::Rules;
+use crate::diagnostic::words::quote;
 use crate::diagnostic::{Code, Diagnostic};
+use crate::input::no_start;
 use crate::model::{Case, Direction, Stop};
+use crate::query::lacks_start;
 use crate::report::{self, Wording};
 use crossterm::event::KeyCode;
 use std::io::{self, IsTerminal};
@@ -39,7 +43,15 @@ pub fn run(Arguments { selection }: &Arguments, options: &Options, console: &Con
         return Err(no_terminal());
     }
     let rules = options.ruleset()?;
+    if !rules.table.has_start {
+        let message = format!("there is nothing to play: {} has no `start` or `enter`", quote(rules.name()));
+        return Err(Failure::with_tip(message, "`gatewalk explain` shows how its answer comes about"));
+    }
     let Some(case) = &level(selection, &rules, options, console)? else { return Ok(Status::Failed) };
+    let rules = for_a_player(&rules);
+    if case.derived.check().is_ok() && lacks_start(&rules.table, case) == Ok(true) {
+        return Err(no_start(&rules, case).into());
+    }
     let wording = Wording { rules: &rules, case };
     // The time limit is for each hint, and not for the player.
     let mut allowance = options.allowance().clone();

@@ -14,7 +14,7 @@ use crate::diagnostic::{Code, Diagnostic};
 use crate::engine::Solution;
 use crate::explain::Depth;
 use crate::model::{Case, Stop};
-use crate::query::Solver;
+use crate::query::{Engine, Solver};
 use crate::report::{self, Wording};
 use crate::support::random::Random;
 use crate::support::{Allowance, Spent};
@@ -77,6 +77,7 @@ struct Tester<'a> {
     program: Program<'a>,
     /// Makes cases of the size that was asked for.
     generator: &'a Generator<'a>,
+    engine: Engine,
     solver: Solver<'a>,
     allowance: &'a Allowance,
 }
@@ -98,6 +99,7 @@ pub fn run(arguments: &Arguments, options: &Options, console: &Console) -> Resul
         rules,
         program: Program::new(&arguments.command, arguments.time_limit)?,
         generator,
+        engine: options.engine(),
         solver: Solver::new(&rules.table, options.engine()),
         allowance: options.allowance(),
     };
@@ -150,10 +152,15 @@ fn unused_name() -> PathBuf {
 impl Flaw {
     fn describe(&self, wording: Wording, time_limit: Duration) -> String {
         match self {
-            Self::Differs(index, Difference { ours, theirs, wrong_route }) => {
+            Self::Differs(index, difference @ Difference { ours, theirs, wrong_route, .. }) => {
+                let place = report::contrast(difference).place;
                 let why = wrong_route.map(|wrong| format!(": {}", wording.wrong_route(&wrong))).unwrap_or_default();
                 let number = index + 1;
-                format!("Case {number} differs{why}.\n  gatewalk:    {}\n  the program: {}", shown(ours), shown(theirs))
+                format!(
+                    "Case {number} differs{place}{why}.\n  gatewalk:    {}\n  the program: {}",
+                    shown(ours),
+                    shown(theirs)
+                )
             }
             Self::Surplus(surplus) => {
                 format!("The answers agree, but then the program goes on with {}.", quote(surplus))
@@ -216,7 +223,7 @@ impl Tester<'_> {
             Ending::Crash(how) => return Ok(Some(Flaw::Crash(how))),
             Ending::Timeout => return Ok(Some(Flaw::Timeout)),
         };
-        let mut judge = Judge::new(&output);
+        let mut judge = Judge::new(&output, self.engine);
         for (index, (Sample { case, .. }, (solution, spent))) in cases.iter().zip(&solutions).enumerate() {
             let judged = judge.case(&self.rules.table, case, solution, &mut self.allowance.meter(*spent));
             if let Some(difference) = judged.map_err(|stop| report::stop(self.rules, case, &stop, self.allowance))? {

@@ -5,6 +5,7 @@ use super::files::{self, Input, has_extension};
 use super::options::Options;
 use super::{Failure, Status, progress};
 use crate::author::judge::{Difference, Judge};
+use crate::author::level::for_a_player;
 use crate::author::trial::{self, Outcome};
 use crate::compile::Rules;
 use crate::diagnostic::words::{clean, count, quote};
@@ -103,7 +104,7 @@ impl Suite<'_> {
         let Self { rules, options, console, .. } = *self;
         let wording = Wording { rules, case };
         let allowance = options.allowance();
-        let run = || trial::run(&rules.table, test, case, options.engine(), &mut allowance.meter(case.spent));
+        let run = || trial::run(rules, test, case, options.engine(), &mut allowance.meter(case.spent));
         let outcome = progress::during(console, options, "testing", run);
         let result = match &outcome {
             Ok(Outcome::Passed) => Ok(()),
@@ -115,6 +116,8 @@ impl Suite<'_> {
         if let Ok(Outcome::Failed(miss)) = outcome
             && !console.is_json
         {
+            let played = for_a_player(rules);
+            let wording = if miss.is_about_play { Wording { rules: &played, case } } else { wording };
             console.print(&(wording.account(&miss.findings, console.style) + "\n"));
         }
     }
@@ -166,7 +169,7 @@ impl Suite<'_> {
         let allowance = self.options.allowance();
         let name = output.display().to_string();
         let expected = files::read_text(output)?;
-        let mut judge = Judge::new(&expected);
+        let mut judge = Judge::new(&expected, self.options.engine());
         let mut solver = Solver::new(&rules.table, self.options.engine());
         let mut case = Case::default();
         while reader.next(&mut case) == Next::Case && !reader.has_errors() {
@@ -185,11 +188,11 @@ impl Suite<'_> {
 }
 
 fn wrong_output(rules: &Rules, case: &Case, file: &str, difference: &Difference) -> Diagnostic {
-    let on_one_line = |text: &str| if text.is_empty() { "nothing".into() } else { quote(text.replace('\n', " ")) };
     let number = case.number;
-    let theirs = on_one_line(&difference.theirs);
-    let ours = on_one_line(&difference.ours);
-    Diagnostic::new(Code::TestFailed, format!("case {number} differs: {file} has {theirs}, but the answer is {ours}"))
+    let report::Contrast { place, ours, theirs } = report::contrast(difference);
+    let verb = if place.is_empty() { "is" } else { "has" };
+    let message = format!("case {number} differs{place}: {file} has {theirs}, but the answer {verb} {ours}");
+    Diagnostic::new(Code::TestFailed, message)
         .label(cell_excerpt(&rules.table, case, Cell(0)), format!("case {number}"))
         .in_case(number)
         .advise_if(difference.wrong_route.map(|wrong| Wording { rules, case }.wrong_route(&wrong)))

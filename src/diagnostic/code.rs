@@ -107,6 +107,7 @@ codes! {
     Warning NoGoalCell "level::no-goal-cell",
     Warning BlockedStart "level::blocked-start",
     Warning SeveralStarts "level::several-starts",
+    Error UnmetRequirement "level::unmet-requirement",
     Error Unsolvable "level::unsolvable",
     Error Softlock "level::softlock",
 

@@ -60,7 +60,7 @@ impl<R: Read> Reader<'_, R> {
     }
 }
 
-pub(super) fn no_start(rules: &Rules, case: &Case) -> Diagnostic {
+pub fn no_start(rules: &Rules, case: &Case) -> Diagnostic {
     let table = &rules.table;
     let place = table.start.place().expect("only a place can lack cells");
     let (missing, help) = match &table.places[place.index()] {

@@ -33,6 +33,7 @@ mod transcode;
 mod values;
 
 pub use alphabet::legend;
+pub use finishing::no_start;
 pub use holding::{held_glyphs, hold_glyphs};
 pub use lines::Lines;
 pub use parts::CaseParts;

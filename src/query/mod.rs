@@ -13,6 +13,7 @@ mod solver;
 mod tally;
 
 pub use auto::{Evidence, Shown};
+pub use evaluate::Evaluate;
 pub use pose::lacks_start;
 pub use prepare::{prepare, prepare_for};
 pub use print::letters;

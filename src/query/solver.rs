@@ -125,7 +125,8 @@ impl<'a> Solver<'a> {
         })
     }
 
-    fn evaluating<T>(
+    /// Lends an evaluator, so that all that `work` asks of a case shares its searches.
+    pub fn evaluating<T>(
         &self,
         case: &Case,
         meter: &mut Meter,

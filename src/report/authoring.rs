@@ -2,8 +2,8 @@
 
 use super::Wording;
 use super::scene::last_cell;
-use crate::author::judge::{Misstep, WrongRoute};
-use crate::author::level::DeadEnd;
+use crate::author::judge::{Difference, Mismatch, Misstep, WrongRoute};
+use crate::author::level::{DeadEnd, for_a_player};
 use crate::author::trial::{Actual, Miss};
 use crate::diagnostic::words::{count, describe, quote};
 use crate::diagnostic::{Code, Diagnostic};
@@ -12,29 +12,74 @@ use crate::model::Cell;
 use crate::support::Allowance;
 use crate::syntax::ast::{Expectation, Test};
 
+/// Characters that two lines share, which are shown before the first that differs.
+const LEAD: usize = 20;
+
+/// The parts of two outputs that differ, in quotes.
+pub struct Contrast {
+    /// Such as " on line 2 of its output". It is empty if the outputs are quoted whole.
+    pub place: String,
+    pub ours: String,
+    pub theirs: String,
+}
+
+pub fn contrast(difference: &Difference) -> Contrast {
+    let mut texts = [&difference.ours, &difference.theirs].map(|text| text.replace('\n', " "));
+    let mut place = String::new();
+    if let Some(Mismatch { line, ours, theirs }) = &difference.mismatch {
+        let shared = ours.chars().zip(theirs.chars()).take_while(|(ours, theirs)| ours == theirs).count();
+        let rest = |text: &String| format!("…{}", String::from_iter(text.chars().skip(shared - LEAD)));
+        texts = [ours, theirs].map(|text| if shared > 2 * LEAD { rest(text) } else { text.clone() });
+        place = format!(" on line {line} of its output");
+    }
+    let [ours, theirs] = texts.map(|text| if text.is_empty() { "nothing".into() } else { quote(text) });
+    Contrast { place, ours, theirs }
+}
+
 impl Wording<'_> {
     pub fn miss(self, test: &Test, miss: &Miss) -> Diagnostic {
         let table = &self.rules.table;
-        let expected = match miss.expected {
+        let verdict = |is_yes: bool| if is_yes { "yes" } else { "no" };
+        let mut expected = match miss.expected {
             Expectation::Answer(number) => number.to_string(),
+            Expectation::Never => "never".into(),
+            Expectation::Verdict(is_yes) => verdict(is_yes).into(),
+            Expectation::Text(_) => String::new(),
             Expectation::Solvable => "solvable".into(),
             Expectation::Unsolvable => "unsolvable".into(),
             Expectation::NoSoftlock => "no softlock".into(),
         };
-        let actual = match miss.actual {
-            Actual::Answer(answer) => format!("the answer is {answer}"),
-            Actual::Unsolvable => self.answer(None),
+        let actual = match &miss.actual {
+            Actual::Answer(answer) if table.is_verdict && (table.answer.is_some() || expected == "no") => {
+                format!("the answer is {}", verdict(answer.is_some()))
+            }
+            Actual::Answer(Some(answer)) => format!("the answer is {answer}"),
+            Actual::Answer(None) if table.answer.is_some() => "the answer is `never`".into(),
+            Actual::Answer(None) | Actual::Unsolvable => {
+                Wording { rules: &for_a_player(self.rules), ..self }.answer(None)
+            }
+            Actual::Text(difference) => {
+                let Contrast { place, ours, theirs } = contrast(difference);
+                expected = theirs + &place;
+                format!("it prints {ours}")
+            }
+            Actual::Solvable => "it is solvable".into(),
             Actual::Softlock => "a player can get stuck".into(),
         };
         let message = format!("the test {} fails: expected {expected}, but {actual}", quote(&test.title.node));
         let error = Diagnostic::new(Code::TestFailed, message).label(self.rules.sources.excerpt(miss.span), actual);
+        if let Actual::Text(Difference { wrong_route: Some(wrong), .. }) = &miss.actual {
+            return error.advise(self.wrong_route(wrong));
+        }
         let mut printed = String::new();
-        if let Ok(answer) = miss.findings.answer
+        if let Actual::Answer(answer) = miss.actual
             && table.print.is_some()
             && self.write_answer(answer, &mut printed).is_ok()
             && printed.split_whitespace().any(|word| word == expected)
         {
-            return error.advise("a test expects the answer itself, before `print` changes it");
+            return error.advise(
+                "a test expects the answer itself, before `print` changes it; `expect \"TEXT\"` is for what is printed",
+            );
         }
         error
     }

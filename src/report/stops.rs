@@ -39,6 +39,17 @@ pub fn softlock_unknown(rules: &Rules, case: &Case, stop: &Stop, allowance: &All
     }
 }
 
+/// As `stop`, for the searches of a `require`.
+pub fn requirement_unknown(rules: &Rules, case: &Case, stop: &Stop, allowance: &Allowance) -> Diagnostic {
+    match stop {
+        Stop::Fault(found) => fault(rules, case, found),
+        Stop::Exhausted(exhausted) => {
+            let subject = format!("whether case {} meets its requirements", case.number);
+            Wording { rules, case }.unknown(&subject, "none was found to be broken", exhausted, allowance)
+        }
+    }
+}
+
 impl Wording<'_> {
     fn unknown(self, subject: &str, known: &str, exhausted: &Exhausted, allowance: &Allowance) -> Diagnostic {
         let (limit, flag) = match exhausted.limit {

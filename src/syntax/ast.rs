@@ -323,9 +323,14 @@ pub enum TestPart {
     Broken,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Expectation {
     Answer(i64),
+    Never,
+    /// `yes` or `no`.
+    Verdict(bool),
+    /// All that the case prints.
+    Text(String),
     Solvable,
     Unsolvable,
     NoSoftlock,

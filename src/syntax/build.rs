@@ -274,18 +274,23 @@ fn test_part(mut parts: Parts) -> Built<TestPart> {
         Rule::set => TestPart::Set(parts.child().name(), parts.seek(Rule::integer).integer()?),
         Rule::hold => TestPart::Hold(counted(&mut parts)?),
         Rule::held => TestPart::Holding(parts.child().unescaped()?),
-        Rule::expect => TestPart::Expect(expectation(parts.child())?),
+        Rule::expect => TestPart::Expect(expectation(parts)?),
         Rule::close_brace => TestPart::Close,
         other => unreachable!("{other:?} is no part of a test"),
     })
 }
 
-fn expectation(first: Parts) -> Built<Expectation> {
+fn expectation(mut parts: Parts) -> Built<Expectation> {
+    let first = parts.child();
     Ok(match first.rule {
         Rule::integer => Expectation::Answer(first.integer()?),
         Rule::kw_solvable => Expectation::Solvable,
         Rule::kw_unsolvable => Expectation::Unsolvable,
-        Rule::kw_no => Expectation::NoSoftlock,
+        Rule::kw_no if parts.has(Rule::kw_softlock) => Expectation::NoSoftlock,
+        Rule::kw_no => Expectation::Verdict(false),
+        Rule::kw_yes => Expectation::Verdict(true),
+        Rule::kw_never => Expectation::Never,
+        Rule::text => Expectation::Text(first.unescaped()?),
         other => unreachable!("{other:?} is no expectation"),
     })
 }

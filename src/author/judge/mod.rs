@@ -1,13 +1,19 @@
 //! Compares someone's output with gatewalk's, as a contest's checker would: word by word, and any best route passes.
+//!
+//! Words alone do not say where a list ends or how wide a grid is. So a case that prints a list must end with a line, and
+//! one that prints a grid is compared line by line.
 
+mod lines;
 mod route;
 
+pub use lines::Mismatch;
 pub use route::{Misstep, WrongRoute};
 
 use crate::engine::Solution;
-use crate::model::{Case, Stop, Table};
+use crate::model::{Case, GridText, Piece, Stop, Table};
 use crate::query::{Engine, Solver, letters};
 use crate::support::Meter;
+use lines::Spacing;
 
 /// Stands for `{route}` in a case's words. It is a noncharacter, which no text should hold.
 const ROUTE: &str = "\u{ffff}";
@@ -15,6 +21,7 @@ const ROUTE: &str = "\u{ffff}";
 /// The other side's output, from the next case on.
 pub struct Judge<'a> {
     rest: &'a str,
+    engine: Engine,
 }
 
 /// What each side has for a case on which they differ.
@@ -24,11 +31,44 @@ pub struct Difference {
     pub theirs: String,
     /// What is wrong with their route, if they give one and it is wrong.
     pub wrong_route: Option<WrongRoute>,
+    /// Where, if the output is too long to take in at a glance.
+    pub mismatch: Option<Mismatch>,
 }
 
 impl<'a> Judge<'a> {
-    pub fn new(output: &'a str) -> Self {
-        Self { rest: output }
+    pub fn new(output: &'a str, engine: Engine) -> Self {
+        Self { rest: output, engine }
+    }
+
+    /// Compares all that one case prints with a text, spaces and line ends included. Any best route passes.
+    pub fn whole_text(
+        text: &'a str,
+        table: &Table,
+        case: &Case,
+        solution: &Solution,
+        engine: Engine,
+        meter: &mut Meter,
+    ) -> Result<Option<Difference>, Stop> {
+        let mut judge = Self::new(text, engine);
+        let ours = judge.pattern(table, case, solution.answer, meter)?;
+        if table.prints_route() && ours.contains(ROUTE) {
+            let difference = judge.case(table, case, solution, meter)?;
+            if difference.is_some() || judge.surplus().is_none() {
+                return Ok(difference);
+            }
+        }
+        let ours = ours.replace(ROUTE, &letters(case, solution.route.as_ref()));
+        Ok(lines::compare(&ours, text).map(|mismatch| {
+            let mismatch = Some(mismatch).filter(|_| is_long(&ours) || is_long(text));
+            Difference { ours, theirs: text.into(), wrong_route: None, mismatch }
+        }))
+    }
+
+    /// What is printed for an answer, with `ROUTE` for its route.
+    fn pattern(&self, table: &Table, case: &Case, answer: Option<i64>, meter: &mut Meter) -> Result<String, Stop> {
+        let mut text = String::new();
+        Solver::new(table, self.engine).write(case, answer, &|| ROUTE.into(), &mut text, meter)?;
+        Ok(text)
     }
 
     /// It is empty at the end of the output.
@@ -52,19 +92,22 @@ impl<'a> Judge<'a> {
         solution: &Solution,
         meter: &mut Meter,
     ) -> Result<Option<Difference>, Stop> {
+        let ours = self.pattern(table, case, solution.answer, meter)?;
+        if !table.prints_route() {
+            return Ok(self.text(table, ours));
+        }
         let output = self.rest.trim_start();
-        let ours = pattern(table, case, solution.answer, meter)?;
         // They may give a route where there is none, so it is looked for as if the case had an answer.
-        let answered =
-            if table.prints_route() { pattern(table, case, solution.answer.or(Some(1)), meter).ok() } else { None };
+        let answered = self.pattern(table, case, solution.answer.or(Some(1)), meter).ok();
         let mut check = |route: &str| route::check(table, case, route, solution.answer, meter);
-        if self.agrees(table, &ours, |route| Ok(check(route)?.is_none()))? {
+        if self.agrees(&ours, |route| Ok(check(route)?.is_none()))? {
             return Ok(None);
         }
         let mut difference = Difference {
             ours: ours.replace(ROUTE, &letters(case, solution.route.as_ref())),
             theirs: first_lines(output, &ours),
             wrong_route: None,
+            mismatch: None,
         };
         if let Some(answered) = answered
             && let Some(route) = claimed_route(&answered, output)
@@ -75,16 +118,34 @@ impl<'a> Judge<'a> {
         Ok(Some(difference))
     }
 
-    fn agrees(
-        &mut self,
-        table: &Table,
-        pattern: &str,
-        mut is_best: impl FnMut(&str) -> Result<bool, Stop>,
-    ) -> Result<bool, Stop> {
+    /// As `case`, for rules that print no route.
+    fn text(&mut self, table: &Table, ours: String) -> Option<Difference> {
+        let output = self.rest;
+        let prints = |wanted: fn(&Piece) -> bool| table.pieces().any(wanted);
+        let prints_spaces =
+            table.glyphs.has(' ') && prints(|piece| matches!(piece, Piece::Grid(GridText::Cells(_), _)));
+        let spacing = if prints_spaces { Spacing::Exact } else { Spacing::Free };
+        let is_same = if prints(|piece| matches!(piece, Piece::Grid(..))) {
+            lines::read_past(&ours, &mut self.rest, spacing).is_none()
+        } else {
+            let may_run_on = prints(|piece| matches!(piece, Piece::List(..))) && !lines::is_blank(&ours);
+            ours.split_whitespace().all(|word| self.next_word() == word)
+                && (!may_run_on || self.rest.lines().next().is_none_or(lines::is_blank))
+        };
+        if is_same {
+            return None;
+        }
+        let theirs = first_lines(output, &ours);
+        let mismatch = lines::read_past(&ours, &mut { output }, spacing).filter(|_| is_long(&ours));
+        let theirs = if prints_spaces { theirs } else { theirs.trim_start().into() };
+        Some(Difference { ours, theirs, wrong_route: None, mismatch })
+    }
+
+    fn agrees(&mut self, pattern: &str, mut is_best: impl FnMut(&str) -> Result<bool, Stop>) -> Result<bool, Stop> {
         for ours in pattern.split_whitespace() {
             let before = self.rest;
             let theirs = self.next_word();
-            let is_same = if !ours.contains(ROUTE) || !table.prints_route() {
+            let is_same = if !ours.contains(ROUTE) {
                 theirs == ours
             } else if route_in(ours, theirs).map_or(Ok(false), &mut is_best)? {
                 true
@@ -101,16 +162,15 @@ impl<'a> Judge<'a> {
     }
 }
 
-/// What is printed for an answer, with `ROUTE` for its route.
-fn pattern(table: &Table, case: &Case, answer: Option<i64>, meter: &mut Meter) -> Result<String, Stop> {
-    let mut text = String::new();
-    Solver::new(table, Engine::Auto).write(case, answer, &|| ROUTE.into(), &mut text, meter)?;
-    Ok(text)
+fn is_long(text: &str) -> bool {
+    const LONGEST_AT_A_GLANCE: usize = 40;
+    text.trim_end().contains('\n') || text.len() > LONGEST_AT_A_GLANCE
 }
 
-/// As many lines of an output as a pattern has.
+/// As many lines of an output as a pattern has, from the first that is not blank.
 fn first_lines(output: &str, pattern: &str) -> String {
-    output.lines().take(pattern.lines().count().max(1)).collect::<Vec<_>>().join("\n")
+    let lines = output.lines().skip_while(|line| lines::is_blank(line));
+    lines.take(pattern.lines().count().max(1)).collect::<Vec<_>>().join("\n")
 }
 
 /// What must stand for each `ROUTE` in a word of a pattern to make their word.

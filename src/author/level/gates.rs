@@ -1,5 +1,6 @@
 //! Warnings from a look at a level's gates and goal.
 
+use super::asked::{has_own_ends, plain_questions};
 use super::starts::{blocked_start, several_starts};
 use crate::compile::Rules;
 use crate::diagnostic::words::count;
@@ -11,19 +12,31 @@ use crate::model::{Aspect, Case, Cell, Clause, Estimate, Place, Slot, Stock, Sto
 use crate::support::Meter;
 use std::collections::BTreeSet;
 
-/// The gates and the goal are passed over in a case that outgrows its allowance.
+/// Each is about a question that is asked of the case as it is. The gates and the goal are passed over in a case that
+/// outgrows its allowance.
 pub fn warnings(rules: &Rules, case: &Case, meter: &mut Meter) -> Vec<Diagnostic> {
     let mut warnings = Vec::new();
+    let questions = plain_questions(&rules.table);
+    if questions.is_empty() || case.derived.check().is_err() {
+        return warnings;
+    }
     match World::new(&rules.table, case, Ask::SOLVABLE, meter) {
         Ok(world) => {
             warnings.extend(missing_keys(rules, &world));
-            warnings.extend(no_goal_cell(rules, &world));
+            if questions.iter().any(|question| question.to.is_none()) {
+                warnings.extend(no_goal_cell(rules, &world));
+            }
         }
         Err(Stop::Fault(found)) => return vec![fault(rules, case, &found)],
         Err(Stop::Exhausted(_)) => {}
     }
-    warnings.extend(blocked_start(rules, case));
-    warnings.extend(several_starts(rules, case));
+    if questions.iter().any(|question| question.from.is_none()) {
+        warnings.extend(blocked_start(rules, case));
+    }
+    // Plays are often counted, and cells reached, from many starts.
+    if questions.iter().any(|question| has_own_ends(question) && !question.asked.counts_plays()) {
+        warnings.extend(several_starts(rules, case));
+    }
     warnings
 }
 

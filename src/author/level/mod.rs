@@ -1,14 +1,19 @@
-//! Diagnoses levels that are well formed: warnings from a look at the grid, and dead ends from a search of it.
+//! Diagnoses levels that are well formed: warnings from a look at the grid, and broken requirements and dead ends from
+//! a search of it.
 
+mod asked;
 mod gates;
+mod requirements;
 mod starts;
 
+pub use asked::{can_be_won, for_a_player, is_solvable, plain_queries};
 pub use gates::warnings;
-pub use starts::start_cells;
+pub use requirements::{Breach, breaches};
+pub use starts::{missing_start, start_cells};
 
-use crate::engine::{self, Ask, Wanted};
 use crate::explain::{self, Depth, Findings, Play, Verdict};
 use crate::model::{Case, Route, Stop, Table};
+use crate::query::{Engine, Solver};
 use crate::support::Meter;
 
 pub enum DeadEnd {
@@ -17,16 +22,19 @@ pub enum DeadEnd {
     SoftlockUnknown(Stop),
 }
 
-/// Searches a level. `None` if it can be won and no player can get stuck.
-pub fn dead_end(table: &Table, case: &Case, meter: &mut Meter) -> Result<Option<DeadEnd>, Stop> {
-    let budget = Ask::of(table, case)?.budget;
-    let ask = Ask { budget, costs: budget.is_some(), ..Ask::SOLVABLE };
-    let answer = engine::solve(table, case, ask, Wanted::Answer, meter)?.answer;
-    if answer.is_none() {
-        let findings = explain::explain(table, case, Depth { advice: true, ..Depth::PICTURE }, meter)?;
+/// Searches a level. `None` if it can be won and no player can get stuck. `played` is the table `for_a_player`, and must
+/// have a start.
+pub fn dead_end(table: &Table, played: &Table, case: &Case, meter: &mut Meter) -> Result<Option<DeadEnd>, Stop> {
+    if !can_be_won(played, case, meter)? {
+        // The rules may ask only about other ends, or about a grid that they change first.
+        let is_meant_to_be_won = asked::plain_questions(table).iter().any(asked::has_own_ends);
+        if !is_meant_to_be_won && Solver::new(table, Engine::Auto).solve(case, meter)?.answer.is_some() {
+            return Ok(None);
+        }
+        let findings = explain::explain(played, case, Depth { advice: true, ..Depth::PICTURE }, meter)?;
         return Ok(Some(DeadEnd::Unsolvable(Box::new(findings))));
     }
-    Ok(match explain::softlock(table, case, Some(answer), meter)? {
+    Ok(match explain::softlock(played, case, Some(Some(1)), meter)? {
         Some(Verdict::Found(route, play)) => Some(DeadEnd::Softlock(route, play)),
         Some(Verdict::Unknown(stop)) => Some(DeadEnd::SoftlockUnknown(stop)),
         Some(Verdict::Clear) | None => None,

@@ -1,10 +1,13 @@
 //! Where a level starts, and warnings about that.
 
+use super::asked::plain_questions;
 use crate::compile::Rules;
 use crate::diagnostic::words::quote;
 use crate::diagnostic::{Code, Diagnostic};
-use crate::input::{at_cell, cell_excerpt};
-use crate::model::{Case, Cell, Fault, Place, Start, Table};
+use crate::input::{at_cell, cell_excerpt, fault};
+use crate::model::{Case, Cell, Fault, Loop, Place, Query, Start, Stop, Table};
+use crate::query::{Engine, Solver, lacks_start};
+use crate::support::Meter;
 
 /// The cells on which a walker may begin, in reading order. They come one by one, since there may be millions.
 pub fn start_cells<'a>(table: &'a Table, case: &'a Case) -> Result<impl Iterator<Item = Cell> + 'a, Fault> {
@@ -15,6 +18,20 @@ pub fn start_cells<'a>(table: &'a Table, case: &'a Case) -> Result<impl Iterator
     Ok(cells.filter(|&cell| cell.is_outside() || !table.tile_at(case, cell).blocks))
 }
 
+/// The error that `run` would give for want of a start cell. A question may stand in a branch that is not taken, so the
+/// answer is worked out as far as that.
+pub fn missing_start(rules: &Rules, case: &Case, meter: &mut Meter) -> Option<Diagnostic> {
+    let table = &rules.table;
+    let may_need_it = table.answer.is_some() && plain_questions(table).iter().any(|question| question.from.is_none());
+    if !may_need_it || case.derived.check().is_err() || lacks_start(table, case) == Ok(false) {
+        return None;
+    }
+    match Solver::new(table, Engine::Auto).print(case, &mut String::new(), meter) {
+        Err(Stop::Fault(found)) => Some(fault(rules, case, &found)),
+        Ok(_) | Err(Stop::Exhausted(_)) => None,
+    }
+}
+
 pub fn blocked_start(rules: &Rules, case: &Case) -> Option<Diagnostic> {
     let start = rules.table.blocked_start(case)?;
     let message = format!("case {} starts on {}, which blocks", case.number, rules.table.name_cell(case, start));
@@ -23,11 +40,16 @@ pub fn blocked_start(rules: &Rules, case: &Case) -> Option<Diagnostic> {
     Some(warning.advise("clear the cell, or start elsewhere"))
 }
 
-/// A `start at` that names one glyph is most likely meant to name one cell.
+/// A `start at` that names one glyph is most likely meant to name one cell, unless the rules count such cells.
 pub fn several_starts(rules: &Rules, case: &Case) -> Option<Diagnostic> {
     let table = &rules.table;
     let Start::At(place) = table.start else { return None };
-    match table.places[place.index()].0 {
+    let place = &table.places[place.index()].0;
+    if table.queries.iter().flat_map(Query::loops).any(|each| matches!(each, Loop::Cells(counted) if counted == place))
+    {
+        return None;
+    }
+    match *place {
         Place::Tile(tile) if table.tiles[tile.index()].glyphs.len() == 1 => {}
         Place::Glyph(_) => {}
         _ => return None,

@@ -99,6 +99,7 @@ impl Choice {
 impl<'a> Session<'a> {
     /// The meter should have no limit of time, since the player's thinking would count against it.
     pub fn new(table: &'a Table, case: &'a Case, mut meter: Meter, hint_time: Duration) -> Result<Self, Stop> {
+        case.derived.check()?;
         let starts = start_cells(table, case)?.count();
         let walkers = if let Start::AtEvery(_) = table.start { starts } else { 1 };
         // Room for the reference engine's list of every walker's steps.
