@@ -1,5 +1,6 @@
 //! What a ruleset's glyphs make of a line: which characters are cells, and which are only white space.
 
+use super::bulk::SmallNumbers;
 use super::lines::RowBytes;
 use super::spaced::Class;
 use super::transcode::Transcoder;
@@ -22,6 +23,8 @@ pub struct Alphabet<'r> {
     pub transcoder: Option<Arc<Transcoder>>,
     /// `class` for each ASCII character.
     pub classes: [Class; 128],
+    /// If cells are wide.
+    pub small_numbers: Option<Arc<SmallNumbers>>,
 }
 
 /// The first character of a text and its bytes. A byte that is not UTF-8 is one replacement character.
@@ -56,7 +59,15 @@ impl<'r> Alphabet<'r> {
     pub fn new(table: &'r Table, style: GridStyle) -> Self {
         let ascii: ByteSet = (0..128).filter(|&byte| table.glyphs.has(char::from(byte))).collect();
         let (foreign, transcoder) = (ascii.complement(), Transcoder::new(&table.glyphs).map(Arc::new));
-        let mut alphabet = Self { glyphs: &table.glyphs, style, foreign, transcoder, classes: [Class::Cell; 128] };
+        let mut alphabet = Self {
+            glyphs: &table.glyphs,
+            style,
+            foreign,
+            transcoder,
+            classes: [Class::Cell; 128],
+            small_numbers: None,
+        };
+        alphabet.small_numbers = alphabet.has_wide_cells().then(|| Arc::new(SmallNumbers::new(&table.glyphs)));
         alphabet.classes = std::array::from_fn(|byte| alphabet.class(char::from(byte as u8)));
         alphabet
     }

@@ -8,6 +8,7 @@
 mod alphabet;
 mod arguments;
 pub mod building;
+mod bulk;
 mod cursor;
 mod findings;
 mod finishing;

@@ -1,6 +1,7 @@
 //! Rows whose cells are words: glyphs or numbers, with white space, commas or semicolons between.
 
 use super::alphabet::{Alphabet, first_character};
+use super::bulk::{Taken, take_numbers};
 use super::findings::Mistake;
 use super::numbers::{Token, is_number, parse_number};
 use super::{Lost, Reader, cell_label};
@@ -101,8 +102,29 @@ impl<R: Read> Reader<'_, R> {
     pub(super) fn decode_words(&mut self, row: usize, case: &mut Case) -> Result<bool, Lost> {
         let start = self.lines.position(0);
         let (line, meter) = self.lines.next_with_meter();
-        let mut cells = 0;
-        for Word { text, token, .. } in self.alphabet.words(line) {
+        let mut taken = Taken::default();
+        if let Some(small) = &self.alphabet.small_numbers {
+            let separators = [b' ', b'\t', b',', b';']
+                .map(|byte| if self.alphabet.classes[usize::from(byte)] == Class::Cell { b' ' } else { byte });
+            let indent = line.iter().take_while(|&&byte| byte == b' ').count();
+            let position = Position { skip: start.skip + indent, ..start };
+            taken = match take_numbers(
+                &line[indent..],
+                &separators,
+                position,
+                (self.alphabet.glyphs, small),
+                case,
+                meter,
+            ) {
+                Ok(taken) => Taken { bytes: indent + taken.bytes, ..taken },
+                Err(_) => {
+                    let here = self.excerpt(indent, 1);
+                    return Err(self.out_of_memory(here));
+                }
+            };
+        }
+        let mut cells = taken.cells;
+        for Word { text, token, .. } in (Words { skip: taken.bytes, ..self.alphabet.words(&line[taken.bytes..]) }) {
             let Some(glyph) = self.alphabet.glyph_of(text) else { return Ok(false) };
             case.grid.cells.push(glyph.0);
             let position = Position { skip: start.skip + token.skip, ..start };

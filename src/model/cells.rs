@@ -37,6 +37,10 @@ fn widened<Narrow, Wide: From<Narrow> + Clone + Default>(mut narrow: Vec<Narrow>
     wide
 }
 
+fn append<T>(codes: &mut Vec<T>, more: &[u64], narrowed: impl Fn(u64) -> T) {
+    codes.extend(more.iter().copied().map(narrowed));
+}
+
 impl Default for Cells {
     fn default() -> Self {
         Self::Narrow(Vec::new())
@@ -79,6 +83,11 @@ impl Cells {
     pub fn push(&mut self, code: u64) {
         self.widen_for(code);
         with_codes!(self, codes => codes.push(code as _))
+    }
+
+    pub fn extend(&mut self, more: &[u64]) {
+        self.widen_for(more.iter().fold(0, |bits, code| bits | code));
+        with_codes!(self, codes => append(codes, more, |code| code as _))
     }
 
     #[inline]

@@ -90,6 +90,11 @@ impl Origin {
         self.trail.push(position, meter)
     }
 
+    /// As `note_next`, for cells along one line. Each has a width of under 128, up to the next.
+    pub fn note_run(&mut self, first: Position, widths: &[u8], meter: &mut Meter) -> Result<(), Limit> {
+        self.trail.push_run(first, widths, meter)
+    }
+
     /// The cell as read of which this one is a copy, or else itself.
     pub fn original(&self, (row, column): (usize, usize)) -> (usize, usize) {
         (row.checked_rem(self.size.height).unwrap_or(row), column.checked_rem(self.size.width).unwrap_or(column))

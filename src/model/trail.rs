@@ -46,11 +46,20 @@ impl Trail {
     #[inline]
     pub fn push(&mut self, position: Position, meter: &mut Meter) -> Result<(), Limit> {
         let (index, step) = (self.steps.len(), step_between(self.last, position));
-        if step.is_none() || index % MOST_STEPS_BETWEEN_ANCHORS == 0 {
+        if step.is_none() || self.anchors.last().is_none_or(|&(last, _)| index - last >= MOST_STEPS_BETWEEN_ANCHORS) {
             meter.push(&mut self.anchors, (index, position))?;
         }
         self.last = position;
         meter.push(&mut self.steps, step.unwrap_or(0))
+    }
+
+    pub fn push_run(&mut self, first: Position, widths: &[u8], meter: &mut Meter) -> Result<(), Limit> {
+        let Some((_, steps)) = widths.split_last() else { return Ok(()) };
+        self.push(first, meter)?;
+        meter.reserve(&mut self.steps, steps.len())?;
+        self.steps.extend_from_slice(steps);
+        self.last.skip += steps.iter().map(|&step| usize::from(step)).sum::<usize>();
+        Ok(())
     }
 
     pub fn get(&self, index: usize) -> Option<Position> {

@@ -9,6 +9,7 @@ use super::pairs::{Built, Parts};
 use super::{Rule, queries};
 use crate::model::{Expr, GridStyle};
 
+#[expect(clippy::large_enum_variant, reason = "one is made at a time, and taken apart at once")]
 pub enum Node {
     /// A block is still empty.
     Statement(Statement),

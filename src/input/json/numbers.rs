@@ -2,6 +2,7 @@
 
 use super::{Mark, Scan};
 use crate::input::Lost;
+use crate::input::bulk::take_numbers;
 use crate::input::numbers::{Token, parse_number};
 use crate::model::Position;
 use std::io::Read;
@@ -47,32 +48,20 @@ impl<R: Read> Scan<'_, '_, R> {
     /// Takes in bulk the good numbers that open the row about to be read, each with its comma, and moves the feed past
     /// them. The row's last cell, and anything unusual, are left to serde_json.
     pub(super) fn plain_row(&mut self) -> Result<(), Lost> {
-        let (start, glyphs) = (self.reader.lines.position(0), self.reader.alphabet.glyphs);
-        let (line, meter) = self.reader.lines.next_with_meter();
-        let spaces_at = |offset: usize| line[offset..].iter().take_while(|&&byte| byte == b' ').count();
-        let mut offset = self.next.offset + spaces_at(self.next.offset);
-        loop {
-            let end = offset + number_length(&line[offset..]);
-            if line.get(end) != Some(&b',') || !is_json_integer(&line[offset..end]) {
-                return Ok(());
-            }
-            let Some(glyph) = parse_number(&line[offset..end]).and_then(|number| glyphs.find_number(number)) else {
-                return Ok(());
-            };
-            let following = end + 1 + spaces_at(end + 1);
-            // Were the row to close after this comma, serde_json would take it for an empty one.
-            if !matches!(line.get(following), Some(b'0'..=b'9' | b'-')) {
-                return Ok(());
-            }
-            let skip = self.next.skip + offset - self.next.offset;
-            if self.case.origin.note_next(Position { skip: start.skip + skip, ..start }, meter).is_err() {
-                let here = self.reader.excerpt(skip, 1);
-                return Err(self.reader.out_of_memory(here));
-            }
-            self.case.grid.cells.push(glyph.0);
-            self.column += 1;
-            self.next = Mark { offset: following, skip: skip + following - offset };
-            offset = following;
-        }
+        let (start, alphabet) = (self.reader.lines.position(0), &self.reader.alphabet);
+        let (Some(small), (line, meter)) = (&alphabet.small_numbers, self.reader.lines.next_with_meter()) else {
+            return Ok(());
+        };
+        let spaces = line[self.next.offset..].iter().take_while(|&&byte| byte == b' ').count();
+        let first = Mark { offset: self.next.offset + spaces, skip: self.next.skip + spaces };
+        let position = Position { skip: start.skip + first.skip, ..start };
+        let Ok(taken) = take_numbers(&line[first.offset..], b",", position, (alphabet.glyphs, small), self.case, meter)
+        else {
+            let here = self.reader.excerpt(first.skip, 1);
+            return Err(self.reader.out_of_memory(here));
+        };
+        self.column += taken.cells;
+        self.next = Mark { offset: first.offset + taken.bytes, skip: first.skip + taken.bytes };
+        Ok(())
     }
 }

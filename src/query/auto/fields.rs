@@ -5,7 +5,7 @@ use super::memo::{Changeable, Version};
 use super::places::{Finder, Found};
 use super::routine::Program;
 use crate::model::{Cell, CellSet, Direction, FieldValues, Measure, Offset, QueryForm, QueryId, Scope, Stop, Topology};
-use crate::query::fields::{self, Links, StepMasks, plain};
+use crate::query::fields::{self, Links, Scratch, StepMasks, plain};
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
@@ -16,7 +16,7 @@ const PLAIN_BYTES_PER_CELL: usize = 12;
 #[derive(Default)]
 pub struct Buffers {
     distances: Vec<Vec<u32>>,
-    waves: [Vec<u32>; 2],
+    scratch: Scratch,
 }
 
 pub enum Steps {
@@ -174,7 +174,7 @@ impl<'e, 'a> FieldRoutine<'e, 'a> {
         };
         let buffers = &mut *evaluator.buffers.borrow_mut();
         let mut distances = buffers.distances.pop().unwrap_or_default();
-        masks.spread(sources.iter(), &mut distances, &mut buffers.waves, &mut evaluator.meter())?;
+        masks.spread(sources.iter(), &mut distances, &mut buffers.scratch, &mut evaluator.meter())?;
         Ok(FieldValues::Distances(distances))
     }
 

@@ -5,7 +5,7 @@ mod regions;
 mod spread;
 
 pub use regions::regions;
-pub use spread::{StepMasks, fold_distances};
+pub use spread::{Scratch, StepMasks, fold_distances};
 
 use crate::model::CellSet;
 

@@ -1,30 +1,37 @@
 //! A spread: one breadth-first search from all of its first cells at once, in linear time.
 //!
-//! Each cell has a byte with a bit for each step that may be taken from it, so the search tests no bounds and reads no
-//! rule, and the bytes serve again while only the first cells change. No branch depends on what a step finds.
+//! Each cell has a byte with a bit for each step by which it may be entered, and the byte is cleared when it is. So the
+//! search tests no bounds and reads no rule, and no branch depends on what a step finds.
 
 use super::Links;
 use crate::model::{Cell, CellSet, Fold, UNSPREAD};
 use crate::support::hardware::simd;
 use crate::support::{Limit, Meter};
 
-/// Cells expanded between looks at the room that the queue has left.
-const BATCH: usize = 256;
+/// Cells expanded at a time, and the most that they can find.
+const BATCH: usize = 128;
+const FOUND: usize = 8 * BATCH;
 /// Cells whose distances fit in a core's cache.
 const CACHED_CELLS: usize = 1 << 18;
-/// How far down the queue a cell's memory is fetched.
-const LOOKAHEAD: usize = 12;
+/// How far down a wave a cell's memory is fetched.
+const LOOKAHEAD: usize = 16;
 
+/// The steps that a spread may take. They serve again while only its first cells change.
 pub struct StepMasks {
     area: usize,
-    planes: Vec<Plane>,
+    /// Bytes before the first cell and after the last, onto which no step is allowed.
+    margin: usize,
+    /// What each step adds to an index, wrapping. Each eight share a plane.
+    distances: Vec<u32>,
+    /// The planes, end to end.
+    masks: Vec<u8>,
 }
 
-/// Up to eight offsets, and a byte for each cell.
-struct Plane {
-    /// What each step adds to an index, wrapping.
-    distances: Vec<u32>,
-    masks: Vec<u8>,
+/// What one spread leaves for the next to use.
+#[derive(Default)]
+pub struct Scratch {
+    open: Vec<u8>,
+    waves: [Vec<u32>; 2],
 }
 
 /// Each bit of a byte, as a byte of its own.
@@ -34,112 +41,118 @@ fn bits_to_bytes(bits: u8) -> u64 {
     (own_bits + 0x7f7f_7f7f_7f7f_7f7f) >> 7 & 0x0101_0101_0101_0101
 }
 
-impl Plane {
-    fn new(links: &[Links], area: usize, meter: &mut Meter) -> Result<Self, Limit> {
-        let mut masks = meter.filled(0, area.next_multiple_of(64))?;
-        for (word, bytes) in masks.as_chunks_mut::<64>().0.iter_mut().enumerate() {
-            meter.work(links.len())?;
-            let mut eights = [0; 8];
-            for (bit, each) in links.iter().enumerate() {
-                for (eight, bits) in eights.iter_mut().zip(each.sources.words[word].to_le_bytes()) {
-                    *eight |= bits_to_bytes(bits) << bit;
-                }
-            }
-            bytes.copy_from_slice(eights.map(u64::to_le_bytes).as_flattened());
-        }
-        Ok(Self { distances: links.iter().map(|each| each.distance as u32).collect(), masks })
-    }
-
-    /// Writes the cells that are new to the front of `found`, and says how many they are.
-    #[inline(always)]
-    fn expand<const FETCHES: bool>(
-        &self,
-        steps: &[u32],
-        from: &[u32],
-        cost: u32,
-        costs: &mut [u32],
-        found: &mut [u32],
-    ) -> usize {
-        let mut count = 0;
-        for (index, &cell) in from.iter().enumerate() {
-            if FETCHES && let Some(&later) = from.get(index + LOOKAHEAD) {
-                simd::prefetch(&self.masks, later as usize);
-                steps.iter().for_each(|&step| simd::prefetch(costs, later.wrapping_add(step) as usize));
-            }
-            let mask = u32::from(self.masks[cell as usize]);
-            for (bit, &step) in steps.iter().enumerate() {
-                // A step that may not be taken stays on its cell, which has its cost already.
-                let to = cell.wrapping_add(step & (mask >> bit & 1).wrapping_neg());
-                let known = costs[to as usize];
-                costs[to as usize] = known.min(cost);
-                found[count] = to;
-                count += usize::from(known == UNSPREAD);
-            }
-        }
-        count
-    }
-}
-
 impl StepMasks {
     pub fn new(links: &[Links], area: usize, meter: &mut Meter) -> Result<Self, Limit> {
-        Ok(Self {
-            area,
-            planes: links.chunks(8).map(|eight| Plane::new(eight, area, meter)).collect::<Result<_, _>>()?,
-        })
+        let margin = links.iter().map(|each| each.distance.unsigned_abs() as usize).fold(64, usize::max);
+        let mut masks = meter.filled(0, (area + 2 * margin).saturating_mul(links.len().div_ceil(8)))?;
+        for (plane, links) in masks.chunks_mut(area + 2 * margin).zip(links.chunks(8)) {
+            for (bytes, first) in plane[margin..].as_chunks_mut::<64>().0.iter_mut().zip((0..area as i64).step_by(64)) {
+                meter.work(links.len())?;
+                let mut eights = [0; 8];
+                for (bit, each) in links.iter().enumerate() {
+                    for (eight, bits) in
+                        eights.iter_mut().zip(each.sources.word_at(first - each.distance).to_le_bytes())
+                    {
+                        *eight |= bits_to_bytes(bits) << bit;
+                    }
+                }
+                bytes.copy_from_slice(eights.map(u64::to_le_bytes).as_flattened());
+            }
+        }
+        Ok(Self { area, margin, distances: links.iter().map(|each| each.distance as u32).collect(), masks })
     }
 
     pub fn bytes(&self) -> usize {
-        self.planes.iter().map(|plane| plane.masks.len()).sum()
+        self.masks.len()
     }
 
-    /// Fills `costs` with the fewest steps to each cell. The `waves` are buffers that it may use.
+    /// Fills `costs` with the fewest steps to each cell.
     pub fn spread(
         &self,
         sources: impl Iterator<Item = Cell>,
         costs: &mut Vec<u32>,
-        [wave, next]: &mut [Vec<u32>; 2],
+        scratch: &mut Scratch,
         meter: &mut Meter,
     ) -> Result<(), Limit> {
+        let Scratch { open, waves: [wave, next] } = scratch;
+        let (margin, plane_length) = (self.margin as u32, self.area + 2 * self.margin);
         costs.clear();
         meter.extend(costs, UNSPREAD, self.area)?;
-        // The buffers are longer than the waves that they hold.
-        let mut length = 0;
+        open.clear();
+        meter.reserve(open, self.masks.len())?;
+        open.extend_from_slice(&self.masks);
+        wave.clear();
         for source in sources {
-            make_room(wave, length + 1, meter)?;
-            (wave[length], costs[source.index()]) = (source.0, 0);
-            length += 1;
+            open.iter_mut().skip((source.0 + margin) as usize).step_by(plane_length).for_each(|byte| *byte = 0);
+            meter.push(wave, source.0 + margin)?;
         }
-        let mut cost = 0;
-        while length > 0 {
-            meter.work(length)?;
-            cost += 1;
-            let mut found = 0;
-            for plane in &self.planes {
-                for batch in wave[..length].chunks(BATCH) {
-                    make_room(next, found + 8 * batch.len() + 1, meter)?;
-                    let room = &mut next[found..];
-                    found += match (&plane.distances[..], self.area > CACHED_CELLS) {
-                        // With its length known, the loop over the usual four steps is unrolled.
-                        (&[first, second, third, fourth], false) => {
-                            plane.expand::<false>(&[first, second, third, fourth], batch, cost, costs, room)
+        let (mut found, mut cost) = ([0; FOUND], 0);
+        while !wave.is_empty() {
+            meter.work(wave.len() * self.distances.len().div_ceil(4))?;
+            next.clear();
+            for batch in wave.chunks(BATCH) {
+                let mut search = Batch { cells: batch, margin, cost, costs, found: &mut found };
+                let count = match (&self.distances[..], self.area > CACHED_CELLS) {
+                    // With its length known, the loop over the usual four steps is unrolled.
+                    (&[first, second, third, fourth], false) => {
+                        search.expand::<false>(&[first, second, third, fourth], open)
+                    }
+                    (&[first, second, third, fourth], true) => {
+                        search.expand::<true>(&[first, second, third, fourth], open)
+                    }
+                    (steps, _) if steps.len() <= 8 => search.expand::<false>(steps, open),
+                    (steps, _) => {
+                        for (plane, steps) in steps.chunks(8).enumerate() {
+                            let count = search.expand::<false>(steps, &mut open[plane * plane_length..]);
+                            for &position in &search.found[..count] {
+                                open[position as usize..].iter_mut().step_by(plane_length).for_each(|byte| *byte = 0);
+                                meter.push(next, position)?;
+                            }
                         }
-                        (&[first, second, third, fourth], true) => {
-                            plane.expand::<true>(&[first, second, third, fourth], batch, cost, costs, room)
-                        }
-                        (steps, _) => plane.expand::<false>(steps, batch, cost, costs, room),
-                    };
-                }
+                        0
+                    }
+                };
+                meter.reserve(next, count)?;
+                next.extend_from_slice(&found[..count]);
             }
             std::mem::swap(wave, next);
-            length = found;
+            cost += 1;
         }
         Ok(())
     }
 }
 
-#[inline]
-fn make_room(buffer: &mut Vec<u32>, length: usize, meter: &mut Meter) -> Result<(), Limit> {
-    if buffer.len() >= length { Ok(()) } else { meter.extend(buffer, 0, length - buffer.len()) }
+/// Some cells of one wave, by their positions in a plane.
+struct Batch<'a> {
+    cells: &'a [u32],
+    margin: u32,
+    cost: u32,
+    costs: &'a mut [u32],
+    found: &'a mut [u32; FOUND],
+}
+
+impl Batch<'_> {
+    /// Gives the cells their cost, and puts those that are next at the front of `found`. It says how many they are.
+    #[inline(always)]
+    fn expand<const FETCHES: bool>(&mut self, steps: &[u32], open: &mut [u8]) -> usize {
+        let mut count = 0;
+        for (index, &position) in self.cells.iter().enumerate() {
+            if FETCHES && let Some(&later) = self.cells.get(index + LOOKAHEAD) {
+                simd::prefetch(self.costs, (later - self.margin) as usize);
+                steps.iter().for_each(|&step| simd::prefetch(open, later.wrapping_add(step) as usize));
+            }
+            self.costs[(position - self.margin) as usize] = self.cost;
+            for (bit, &step) in steps.iter().enumerate() {
+                let to = position.wrapping_add(step);
+                let byte = &mut open[to as usize];
+                let enters = *byte >> bit & 1;
+                *byte &= enters.wrapping_sub(1);
+                self.found[count % FOUND] = to;
+                count += usize::from(enters);
+            }
+        }
+        count
+    }
 }
 
 /// The sum, least or greatest of the distances of some cells, if any has one; and whether any has none.
