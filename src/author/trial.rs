@@ -158,7 +158,7 @@ pub fn run(rules: &Rules, test: &Test, case: &Case, engine: Engine, meter: &mut 
             }
         };
         let is_about_play = matches!(actual, Actual::Unsolvable | Actual::Softlock);
-        let depth = Depth { softlock: *expected == Expectation::NoSoftlock, advice: true, engine };
+        let depth = Depth { softlock: *expected == Expectation::NoSoftlock, engine, ..Depth::FULL };
         let findings = explain::explain(if is_about_play { played } else { table }, case, depth, meter)?;
         let miss = Miss { expected: expected.clone(), span: part.span, actual, findings, is_about_play };
         return Ok(Outcome::Failed(Box::new(miss)));

@@ -4,7 +4,9 @@ use super::cases::{ByDefault, Selection};
 use super::console::Console;
 use super::options::Options;
 use super::{Failure, Status, progress};
-use crate::explain::{self, Depth, Findings, Verdict};
+use crate::diagnostic::words::{list, quote};
+use crate::explain::{self, Depth, FieldChoice, Findings, Verdict};
+use crate::model::Table;
 use crate::report::{self, Style, Wording, json};
 use crate::support::Meter;
 
@@ -17,21 +19,51 @@ Examples:
 pub struct Arguments {
     #[command(flatten)]
     selection: Selection,
+    #[command(flatten)]
+    drawing: Drawing,
+}
+
+/// What a picture takes in.
+#[derive(clap::Args)]
+pub struct Drawing {
     /// Draw all of a large grid
     #[arg(long)]
-    whole: bool,
+    pub whole: bool,
+    /// Draw this spread or region, in place of the first that is read
+    #[arg(long, value_name = "NAME")]
+    field: Option<String>,
+    /// Draw the tiles, with no spread or region over them
+    #[arg(long, conflicts_with = "field")]
+    no_field: bool,
+}
+
+impl Drawing {
+    pub fn field(&self, table: &Table) -> Result<FieldChoice, Failure> {
+        let Some(wanted) = &self.field else {
+            return Ok(if self.no_field { FieldChoice::None } else { FieldChoice::First });
+        };
+        if let Some((id, _)) = table.fields().find(|(_, name)| name == wanted) {
+            return Ok(FieldChoice::Named(id));
+        }
+        let tip = match list(table.fields().map(|(_, name)| quote(name)), "and") {
+            names if names.is_empty() => "the rules have none; define one, as in `region island of land`".into(),
+            names => format!("the rules have {names}"),
+        };
+        Err(Failure::with_tip(format!("no spread or region is named {}", quote(wanted)), tip))
+    }
 }
 
 pub fn run(arguments: &Arguments, options: &Options, console: &Console) -> Result<Status, Failure> {
     let rules = options.ruleset()?;
-    let style = Style { whole: arguments.whole, ..console.style };
+    let style = Style { whole: arguments.drawing.whole, ..console.style };
+    let depth = Depth { field: arguments.drawing.field(&rules.table)?, ..Depth::FULL };
     let mut separator = "";
     arguments.selection.for_each(&rules, options, console, ByDefault::All, |case| {
         let wording = Wording { rules: &rules, case };
-        explain_case(wording, Depth::FULL, options, console, |findings, meter| {
+        explain_case(wording, depth, options, console, |findings, meter| {
             if console.is_json {
                 let explanation = wording.explanation(findings, meter);
-                console.record(&json::explanation(case.number, &explanation, findings));
+                console.record(&json::explanation(&rules.table, case.number, &explanation, findings));
             } else {
                 console.print(&format!("{separator}{}", wording.account(findings, style)));
                 separator = "\n";
@@ -59,6 +91,8 @@ pub fn explain_case(
     present(&findings, meter)?;
     if let Err(stop) = &findings.answer {
         console.diagnose(&report::stop(rules, case, stop, allowance));
+    } else if let Some(stop) = &findings.grounds.unknown {
+        console.diagnose(&report::grounds_unknown(rules, case, stop, allowance));
     } else if let Some(Verdict::Unknown(stop)) = &findings.softlock {
         console.diagnose(&report::softlock_unknown(rules, case, stop, allowance));
     }

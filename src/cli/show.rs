@@ -2,11 +2,11 @@
 
 use super::cases::{ByDefault, Selection};
 use super::console::Console;
-use super::explain::explain_case;
+use super::explain::{Drawing, explain_case};
 use super::options::Options;
 use super::{Failure, Status, output};
 use crate::explain::{Depth, Findings, Verdict};
-use crate::report::{self, LABELLED, Scene, Style, Wording};
+use crate::report::{self, Scene, Style, Wording};
 use std::path::PathBuf;
 
 /// Draw a case with its route, and what is and is not reached
@@ -24,9 +24,8 @@ pub struct Arguments {
     /// Draw the cheapest route into a softlock, if there is one
     #[arg(long)]
     softlock: bool,
-    /// Draw all of a large grid
-    #[arg(long)]
-    whole: bool,
+    #[command(flatten)]
+    drawing: Drawing,
 }
 
 pub fn run(arguments: &Arguments, options: &Options, console: &Console) -> Result<Status, Failure> {
@@ -37,8 +36,8 @@ pub fn run(arguments: &Arguments, options: &Options, console: &Console) -> Resul
         output::refuse_overwriting("--svg", path, &rules, [arguments.selection.path()])?;
         by_default = ByDefault::First;
     }
-    let depth = Depth { softlock: arguments.softlock, ..Depth::PICTURE };
-    let style = Style { whole: arguments.whole, ..console.style };
+    let depth = Depth { softlock: arguments.softlock, field: arguments.drawing.field(&rules.table)?, ..Depth::PICTURE };
+    let style = Style { whole: arguments.drawing.whole, ..console.style };
     let mut separator = "";
     arguments.selection.for_each(&rules, options, console, by_default, |case| {
         let wording = Wording { rules: &rules, case };
@@ -49,7 +48,7 @@ pub fn run(arguments: &Arguments, options: &Options, console: &Console) -> Resul
                 _ => Scene::of_answer(&rules.table, case, findings),
             };
             if let Some(path) = &arguments.svg {
-                output::write(path, &report::svg(&scene, &captions, arguments.whole), console)?;
+                output::write(path, &report::svg(scene, &captions, style.whole), console)?;
             } else {
                 console.print(&format!("{separator}{}\n{}", captions.join("\n"), report::picture(&scene, style)));
                 separator = "\n";
@@ -70,10 +69,11 @@ impl Arguments {
             Some(Verdict::Clear) => captions.push("No softlock".into()),
             Some(Verdict::Unknown(_)) | None => {}
         }
-        if self.svg.is_some() {
-            for (cause, number) in findings.causes.iter().zip(1..=LABELLED) {
-                captions.push(format!("{number}. {}", wording.cause(cause).join("; ")));
-            }
+        if self.svg.is_none() {
+            captions.extend(wording.deciding_names(&findings.grounds));
+        } else {
+            captions.extend(wording.captions(&findings.grounds));
+            captions.extend(wording.labelled_causes(findings));
         }
         captions
     }

@@ -120,7 +120,7 @@ impl<'a> Lowering<'a> {
             is_verdict: false,
             has_start: false,
             queries: Vec::new(),
-            variables: 0,
+            variables: Vec::new(),
             requirements: Vec::new(),
             print: None,
             layout: Layout::of_grid(GridStyle::Packed),

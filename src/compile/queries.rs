@@ -341,8 +341,8 @@ impl Lowering<'_> {
                 "named here",
             );
         }
-        let variable = VariableId::new(self.table.variables);
-        self.table.variables += 1;
+        let variable = VariableId::new(self.table.variables.len());
+        self.table.variables.push(name.node.clone());
         self.variables.push((name.node.clone(), variable));
         NumberLoop { name: LoopName::New(variable), ends }
     }

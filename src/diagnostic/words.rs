@@ -39,9 +39,13 @@ pub fn clean_lines(text: &str) -> String {
 
 /// A user's text in backticks: cleaned, and cut if long.
 pub fn quote(text: impl std::fmt::Display) -> String {
-    const LONGEST: usize = 48;
+    quote_within(text, 48)
+}
+
+/// As [`quote`], cut after so many characters.
+pub fn quote_within(text: impl std::fmt::Display, longest: usize) -> String {
     let text = text.to_string();
-    match text.char_indices().nth(LONGEST) {
+    match text.char_indices().nth(longest) {
         Some((end, _)) => format!("`{}…`", clean(&text[..end])),
         None => format!("`{}`", clean(&text)),
     }

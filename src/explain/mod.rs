@@ -2,7 +2,9 @@
 
 mod causes;
 mod events;
+mod grounds;
 mod obstacles;
+mod question;
 mod remedy;
 mod rounds;
 mod steps;
@@ -10,11 +12,13 @@ mod supply;
 
 pub use causes::{Cause, Link, Obstacle};
 pub use events::{Event, Play};
+pub use grounds::{FieldChoice, Grounds};
+pub use question::{Followed, Misplaced};
 pub use remedy::{Change, Remedy};
 
 use crate::engine::{self, Ask, Method, Solution, Wanted, World};
 use crate::model::{Case, Cell, Fault, Question, Route, Slot, Stop, Table};
-use crate::query::{Engine, Solver};
+use crate::query::{Engine, Solver, lacks_start};
 use crate::support::{Limit, Meter};
 use std::time::Duration;
 
@@ -28,13 +32,15 @@ pub struct Depth {
     pub advice: bool,
     pub softlock: bool,
     pub engine: Engine,
+    pub field: FieldChoice,
 }
 
 impl Depth {
-    pub const FULL: Self = Self { advice: true, softlock: true, engine: Engine::Auto };
-    pub const PICTURE: Self = Self { advice: false, softlock: false, engine: Engine::Auto };
+    pub const FULL: Self = Self { advice: true, softlock: true, ..Self::PICTURE };
+    pub const PICTURE: Self = Self { advice: false, softlock: false, engine: Engine::Auto, field: FieldChoice::First };
 }
 
+/// Where the answer is an expression, what is known of plays is in the question of its `grounds`.
 #[derive(Clone, Debug)]
 pub struct Findings {
     /// It fails only by running out of its allowance.
@@ -55,6 +61,25 @@ pub struct Findings {
     pub remedy: Option<Remedy>,
     /// `None` if there is no goal that can be met, or this was not asked.
     pub softlock: Option<Verdict>,
+    pub grounds: Grounds,
+}
+
+impl Findings {
+    fn new(answer: Result<Option<i64>, Stop>) -> Self {
+        Self {
+            answer,
+            route: None,
+            play: None,
+            reached: None,
+            rounds: Vec::new(),
+            keys: Vec::new(),
+            has_goal_cell: true,
+            causes: Vec::new(),
+            remedy: None,
+            softlock: None,
+            grounds: Grounds::default(),
+        }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -94,21 +119,35 @@ fn solve_with_route(table: &Table, case: &Case, engine: Engine, meter: &mut Mete
 }
 
 pub fn explain(table: &Table, case: &Case, depth: Depth, meter: &mut Meter) -> Result<Findings, Fault> {
+    if let Err(limit) = case.derived.check() {
+        return Ok(Findings::new(Err(limit.into())));
+    }
+    if table.answer.is_some() {
+        return grounds::explain(table, case, depth, meter);
+    }
+    explain_play(table, case, depth, meter, |answer, meter| Grounds::of(table, case, answer, depth, meter))
+}
+
+/// Explains a table's own question, and nothing that its rules or its text read.
+fn of_play(table: &Table, case: &Case, depth: Depth, meter: &mut Meter) -> Result<Findings, Fault> {
+    explain_play(table, case, depth, meter, |_, _| Ok(Grounds::default()))
+}
+
+/// `find_grounds` is given the answer before any side question takes time.
+fn explain_play(
+    table: &Table,
+    case: &Case,
+    depth: Depth,
+    meter: &mut Meter,
+    find_grounds: impl FnOnce(Option<i64>, &mut Meter) -> Result<Grounds, Fault>,
+) -> Result<Findings, Fault> {
     let ask = Ask::of(table, case)?;
     let solved = unless_exhausted(solve_with_route(table, case, depth.engine, meter))?;
     let is_flood = solved.as_ref().is_ok_and(|solution| solution.account.method == Method::Flood);
-    let mut findings = Findings {
-        answer: solved.as_ref().map(|solution| solution.answer).map_err(Stop::clone),
-        route: None,
-        play: None,
-        reached: None,
-        rounds: Vec::new(),
-        keys: Vec::new(),
-        has_goal_cell: true,
-        causes: Vec::new(),
-        remedy: None,
-        softlock: None,
-    };
+    let mut findings = Findings::new(solved.as_ref().map(|solution| solution.answer).map_err(Stop::clone));
+    if let Ok(answer) = findings.answer {
+        findings.grounds = find_grounds(answer, meter)?;
+    }
     if !matches!(ask.question, Question::Reachable(_)) {
         findings.route = solved.ok().and_then(|solution| solution.route);
     }
@@ -140,7 +179,7 @@ pub fn softlock(
 ) -> Result<Option<Verdict>, Fault> {
     let searched = meter.within(side_time(meter), |meter| {
         let can_be_met = match answer {
-            _ if table.goal.is_none() => false,
+            _ if table.goal.is_none() || lacks_start(table, case)? => false,
             Some(answer) if answer.is_some() || table.budget.is_none() => answer.is_some(),
             _ => engine::solve(table, case, Ask::SOLVABLE, Wanted::Answer, meter)?.answer.is_some(),
         };

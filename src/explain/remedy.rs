@@ -28,7 +28,8 @@ pub struct Remedy {
 }
 
 impl Change {
-    pub fn apply(&self, table: &Table, case: &Case, ask: Ask, meter: &mut Meter) -> (Case, Ask) {
+    /// `None` if the changed case cannot be played.
+    pub fn apply(&self, table: &Table, case: &Case, mut ask: Ask, meter: &mut Meter) -> Option<(Case, Ask)> {
         let mut case = case.clone();
         match *self {
             Self::Hold(slot, more) => {
@@ -41,10 +42,14 @@ impl Change {
             Self::Replace(ref cells, glyph) => {
                 cells.iter().for_each(|&cell| case.grid.set(cell, glyph));
                 meter.borrowing(|meter| query::prepare(table, &mut case, meter));
+                case.derived.check().ok()?;
+                // A budget may read the grid through an aggregate.
+                let Ask { budget, costs, .. } = Ask::of(table, &case).ok()?;
+                ask = Ask { budget, costs, ..ask };
             }
-            Self::Budget(budget) => return (case, Ask { budget: Some(budget), ..ask }),
+            Self::Budget(budget) => ask.budget = Some(budget),
         }
-        (case, ask)
+        Some((case, ask))
     }
 
     fn size(&self) -> usize {
@@ -186,7 +191,7 @@ impl Inquiry<'_> {
         let mut no_worse = Vec::new();
         for (change, link) in self.changes_to_try(causes, answer.is_none()) {
             self.meter.check_time().ok()?;
-            let (case, ask) = change.apply(table, self.case, self.ask, self.meter);
+            let Some((case, ask)) = change.apply(table, self.case, self.ask, self.meter) else { continue };
             if !has_start(table, &case) {
                 continue;
             }
@@ -208,7 +213,7 @@ impl Inquiry<'_> {
             !matches!((link.obstacle, link.barrier), (Obstacle::Uncounted | Obstacle::NoStop, None))
         });
         for (change, Link { cell, .. }) in no_worse.into_iter().take(MOST_SURVEYED) {
-            let (case, ask) = change.apply(table, self.case, self.ask, self.meter);
+            let Some((case, ask)) = change.apply(table, self.case, self.ask, self.meter) else { continue };
             let Ok(survey) = self.meter.borrowing(|meter| survey(table, &case, ask, meter)) else { continue };
             if survey.reached[cell.index()] && survey.arrivals.get(cell.index()).is_none_or(|&cost| ask.allows(cost)) {
                 return Some(Remedy { change, answer, reaches: Some(cell) });

@@ -5,7 +5,9 @@
 
 use crate::engine::{Landing, World};
 use crate::model::Reads;
-use crate::model::{Aspect, Cell, Clause, Expr, Outcome, Problem, RuleId, Term, Travel, Verb};
+use crate::model::{
+    Aspect, Cell, Clause, Expr, FieldValues, Outcome, Problem, QueryId, Resolved, RuleId, Term, Travel, Verb,
+};
 
 /// The cells that a clause reads without naming them.
 #[derive(Clone, Copy)]
@@ -25,7 +27,8 @@ pub fn reads_cell(term: &Term) -> bool {
 
 /// The first rule that refuses a step whatever is held.
 pub fn refusal(clauses: &[Clause]) -> Option<RuleId> {
-    let refuses = |clause: &&Clause| clause.verb == Verb::Needs && clause.is_unconditional() && clause.expr.is_false();
+    let is_false = |expr: &Expr| expr.is_false() || *expr == Expr::Never;
+    let refuses = |clause: &&Clause| clause.verb == Verb::Needs && clause.is_unconditional() && is_false(&clause.expr);
     clauses.iter().find(refuses).map(|clause| clause.rule)
 }
 
@@ -45,7 +48,7 @@ pub fn goal_at(world: &World, cell: Cell) -> Expr {
     Site::at(world, cell).expr(&world.kind(cell).goal)
 }
 
-/// The cells that one rule of a step reads with `on`.
+/// The cells that one rule of a step reads with `on`, and for each spread that it reads, the nearest of its first cells.
 pub fn cells_looked_at(world: &World, landing: Landing, rule: RuleId) -> Vec<Cell> {
     let table = world.bound.table;
     let own = match landing.travel {
@@ -59,6 +62,8 @@ pub fn cells_looked_at(world: &World, landing: Landing, rule: RuleId) -> Vec<Cel
             let site = Site { world, here, next: landing.to };
             site.find_cells_named(&clause.expr, &mut cells);
             site.find_cells_named(&clause.when, &mut cells);
+            let spreads = table.queries_in([&clause.expr, &clause.when]);
+            cells.extend(spreads.into_iter().filter_map(|id| site.nearest_source(id)));
         }
     }
     cells
@@ -78,7 +83,7 @@ impl<'a> Site<'a> {
     pub fn clause(self, clause: &Clause) -> Option<Clause> {
         let settled = Clause { expr: self.expr(&clause.expr), when: self.expr(&clause.when), ..*clause };
         let always_holds = settled.verb == Verb::Needs && settled.expr.constant().is_some_and(|truth| truth != 0);
-        if settled.when.is_false() || always_holds { None } else { Some(settled) }
+        if settled.when.is_false() || settled.when == Expr::Never || always_holds { None } else { Some(settled) }
     }
 
     /// Most conditions read no inventory, and working those out whole is quicker than rewriting them.
@@ -86,15 +91,29 @@ impl<'a> Site<'a> {
         if expr.reads(|term| !reads_cell(term)) {
             return self.with_cells_read(expr).substitute(&mut |&term| Expr::Term(term));
         }
-        self.eval(expr).map_or_else(|_| expr.clone(), Expr::Number)
+        self.constant(expr).unwrap_or_else(|| expr.clone())
     }
 
     /// What fails is left as it is, and so counts as unknown.
     fn with_cells_read(self, expr: &Expr) -> Expr {
+        self.constant(expr).unwrap_or_else(|| expr.map(|&term| Expr::Term(term), |part| self.with_cells_read(part)))
+    }
+
+    fn constant(self, expr: &Expr) -> Option<Expr> {
         match self.eval(expr) {
-            Ok(number) => Expr::Number(number),
-            Err(_) => expr.map(|&term| Expr::Term(term), |part| self.with_cells_read(part)),
+            Ok(number) => Some(Expr::Number(number)),
+            Err(Problem::Never) => Some(Expr::Never),
+            Err(_) => None,
         }
+    }
+
+    /// `None` unless the query is a spread.
+    fn nearest_source(self, id: QueryId) -> Option<Cell> {
+        let topology = self.world.topology;
+        let Some(Resolved::Field(field)) = self.world.case.derived.get(id) else { return None };
+        let FieldValues::Distances(distances) = &**field else { return None };
+        let sources = topology.all().filter(|cell| distances[cell.index()] == 0);
+        sources.min_by_key(|&cell| topology.offset_between(self.next, cell).span())
     }
 
     /// It fails if it comes to a term that reads the play.

@@ -60,6 +60,10 @@ impl Cells {
         with_codes!(self, codes => codes.len())
     }
 
+    pub fn bytes(&self) -> usize {
+        with_codes!(self, codes => size_of_val(&codes[..]))
+    }
+
     pub fn truncate(&mut self, length: usize) {
         with_codes!(self, codes => codes.truncate(length))
     }

@@ -173,6 +173,10 @@ impl Query {
         }
     }
 
+    pub fn fold(&self) -> Option<Fold> {
+        if let QueryForm::Aggregate(aggregate) = &self.form { Some(aggregate.fold) } else { None }
+    }
+
     pub fn loops(&self) -> &[Loop] {
         if let QueryForm::Aggregate(aggregate) = &self.form { &aggregate.loops } else { &[] }
     }
@@ -251,6 +255,18 @@ impl Table {
             unreachable!("a list is an aggregate")
         };
         (id, aggregate)
+    }
+
+    pub fn loop_name(&self, name: LoopName) -> &str {
+        match name {
+            LoopName::New(variable) => &self.variables[variable.index()],
+            LoopName::Known(input) => &self.inputs[input.index()],
+        }
+    }
+
+    /// The spreads and regions, with their names.
+    pub fn fields(&self) -> impl Iterator<Item = (QueryId, &str)> {
+        self.queries.iter().enumerate().filter_map(|(index, query)| Some((QueryId::new(index), query.name.as_deref()?)))
     }
 
     /// The queries that one names itself.

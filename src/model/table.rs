@@ -41,7 +41,8 @@ pub struct Table {
     pub has_start: bool,
     /// Each comes after those that it reads.
     pub queries: Vec<Query>,
-    pub variables: usize,
+    /// The new names of loops, by variable id.
+    pub variables: Vec<String>,
     pub requirements: Vec<Requirement>,
     pub print: Option<Print>,
     pub layout: Layout,
@@ -372,6 +373,16 @@ impl Table {
 
     pub fn is_let(&self, input: InputId) -> bool {
         input >= self.first_let
+    }
+
+    /// Whether it asks one plain question, and has no field or aggregate.
+    pub fn is_only_played(&self) -> bool {
+        self.answer.is_none() && self.queries.is_empty()
+    }
+
+    /// Whether the text is all there is to say, as where `answer` is left out.
+    pub fn only_prints(&self) -> bool {
+        self.print.is_some() && self.answer.as_ref().is_some_and(|answer| answer.expr == Expr::Number(1))
     }
 
     pub fn prints_route(&self) -> bool {

@@ -12,9 +12,9 @@ mod reference;
 mod solver;
 mod tally;
 
-pub use auto::{Evidence, Shown};
+pub use auto::{Evidence, Fact, Shown};
 pub use evaluate::Evaluate;
-pub use pose::lacks_start;
+pub use pose::{Passing, lacks_start, pose};
 pub use prepare::{prepare, prepare_for};
 pub use print::letters;
 pub use solver::{Engine, Printed, Solver};

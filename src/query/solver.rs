@@ -6,7 +6,7 @@ use super::print::{has_holes, letters, write_answer};
 use super::reference::Reference;
 use crate::engine::reference::{self, Game};
 use crate::engine::{Account, AutoEngine, Options, Solution};
-use crate::model::{Case, Formula, Requirement, Stop, Table};
+use crate::model::{Case, Formula, QueryId, Requirement, Stop, Table};
 use crate::support::Meter;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -115,13 +115,25 @@ impl<'a> Solver<'a> {
         })
     }
 
-    /// What the value of an answer, a hole or a requirement rests on. `answer` is what a hole reads as such.
-    pub fn evidence(&self, case: &Case, formula: &Formula, answer: Value, meter: &mut Meter) -> Result<Evidence, Stop> {
+    /// What the value of a requirement rests on.
+    pub fn evidence(&self, case: &Case, formula: &Formula, meter: &mut Meter) -> Result<Evidence, Stop> {
+        case.derived.check()?;
+        meter.borrowing(|meter| Evaluator::new(self.table, case, meter).evidence(formula))
+    }
+
+    /// What a known answer and the holes of its text rest on. `field` is shown whether or not they read it.
+    pub fn evidence_for_output(
+        &self,
+        case: &Case,
+        answer: Value,
+        field: Option<QueryId>,
+        meter: &mut Meter,
+    ) -> Result<Evidence, Stop> {
         case.derived.check()?;
         meter.borrowing(|meter| {
             let mut evaluator = Evaluator::new(self.table, case, meter);
             evaluator.set_answer(answer);
-            evaluator.evidence(formula)
+            evaluator.evidence_for_output(field)
         })
     }
 

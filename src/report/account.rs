@@ -5,8 +5,8 @@ use super::picture::{Style, picture, superscript};
 use super::scene::{LABELLED, Scene};
 use super::wrap::{WIDTH, point, wrap};
 use crate::diagnostic::words::{count, quote};
-use crate::explain::{Cause, Findings, Verdict};
-use crate::model::{Cell, Question};
+use crate::explain::{Cause, Findings, Misplaced, Verdict};
+use crate::model::{Cell, Question, Roles};
 use rustc_hash::FxHashSet;
 
 /// Causes that are told with their chains. Of the others' chains, only the end is told.
@@ -18,40 +18,45 @@ impl Wording<'_> {
         let table = &self.rules.table;
         let title = format!("Case {} of {}", self.case.number, table.name);
         let Ok(answer) = findings.answer else { return format!("{title}: the answer is unknown") };
-        let mut headline = format!("{title}: {}", self.answer(answer));
-        let mut printed = String::new();
-        if table.print.is_some() && !table.prints_route() && self.write_answer(answer, &mut printed).is_ok() {
-            headline += &format!(", printed as {}", quote(printed));
+        // A line end would be written as an escape.
+        let printed = findings.grounds.printed.as_ref().map(|text| quote(text.replace('\n', " ⏎ ")));
+        match printed {
+            None => format!("{title}: {}", self.answer(answer)),
+            Some(printed) if table.only_prints() => format!("{title}: it prints {printed}"),
+            Some(printed) => format!("{title}: {}, printed as {printed}", self.answer(answer)),
         }
-        headline
-    }
-
-    // STOPGAP: the text should come with the findings, from the case's own meter.
-    pub fn write_answer(self, answer: Option<i64>, text: &mut String) -> Result<u64, crate::model::Stop> {
-        let meter = &mut crate::support::Allowance::default().meter(self.case.spent);
-        crate::query::Solver::new(&self.rules.table, crate::query::Engine::Auto).write(
-            self.case,
-            answer,
-            &String::new,
-            text,
-            meter,
-        )
     }
 
     pub fn account(self, findings: &Findings, style: Style) -> String {
-        let scene = Scene::of_answer(&self.rules.table, self.case, findings);
-        let is_unsolvable = matches!(findings.answer, Ok(None));
+        let (table, grounds) = (&self.rules.table, &findings.grounds);
+        let scene = Scene::of_answer(table, self.case, findings);
         let mut text = format!("{}\n\n{}", self.headline(findings), picture(&scene, style));
-        if let (Some(route), Some(play)) = (&findings.route, &findings.play) {
-            text += &format!("\nHow it is solved\n{}", self.events(route, play));
-        } else if !findings.rounds.is_empty() {
-            let heading = if is_unsolvable { "How far it gets" } else { "How it is solved" };
-            text += &format!("\n{heading}\n{}", self.rounds(findings, &scene.roles));
+        let mut add = |heading: &str, body: String| {
+            if !body.is_empty() {
+                text += &format!("\n{heading}\n{body}");
+            }
+        };
+        let is_unsolvable = |findings: &Findings| matches!(findings.answer, Ok(None));
+        let help = findings.remedy.as_ref().map(|remedy| point(&format!("What would help: {}.", self.remedy(remedy))));
+        let help = help.unwrap_or_default();
+        if findings.answer.is_ok() {
+            add("What it rests on", self.rests_on(grounds));
         }
-        let why_not = self.why_not(findings);
-        if !why_not.is_empty() {
-            let heading = if is_unsolvable { "Why not" } else { "What is out of reach" };
-            text += &format!("\n{heading}\n{why_not}");
+        if let Some(question) = &grounds.question {
+            let (how, why_not) = self.of_question(question, |wording| {
+                (wording.how(&question.findings, &scene.roles), wording.why_not(&question.findings, question.misplaced))
+            });
+            if is_unsolvable(&question.findings) {
+                add("How far it gets", how);
+                add(&self.heading_for(question), why_not + &help);
+            } else {
+                add(&self.heading_for(question), how);
+                add("What is out of reach", why_not + &help);
+            }
+        } else if table.answer.is_none() {
+            let (how, why_not) = (self.how(findings, &scene.roles), self.why_not(findings, None) + &help);
+            add(if is_unsolvable(findings) { "How far it gets" } else { "How it is solved" }, how);
+            add(if is_unsolvable(findings) { "Why not" } else { "What is out of reach" }, why_not);
         }
         if let Some(verdict) = &findings.softlock {
             text += &format!("\n{}", self.softlock(verdict, style));
@@ -59,18 +64,33 @@ impl Wording<'_> {
         text
     }
 
-    fn why_not(self, findings: &Findings) -> String {
+    /// The sentences that go with the labels of a picture.
+    pub fn labelled_causes(self, findings: &Findings) -> Vec<String> {
+        if let Some(question) = &findings.grounds.question {
+            return self.of_question(question, |wording| wording.labelled_causes(&question.findings));
+        }
+        let labelled = findings.causes.iter().zip(1..=LABELLED);
+        labelled.map(|(cause, number)| format!("{number}. {}", self.cause(cause).join("; "))).collect()
+    }
+
+    /// The events of the route, or the rounds. It is empty if there are neither.
+    fn how(self, findings: &Findings, roles: &Roles) -> String {
+        match (&findings.route, &findings.play) {
+            (Some(route), Some(play)) => self.events(route, play),
+            _ if findings.rounds.is_empty() => String::new(),
+            _ => self.rounds(findings, roles),
+        }
+    }
+
+    fn why_not(self, findings: &Findings, misplaced: Option<Misplaced>) -> String {
         let labelled = findings.causes.iter().zip(1..=LABELLED);
         let mut text: String = labelled.map(|(cause, number)| self.labelled_cause(cause, number)).collect();
         if let Some(rest @ [_, ..]) = findings.causes.get(LABELLED..) {
             let cells = count(rest.iter().map(|cause| cause.links.len()).sum::<usize>(), "cell");
             text += &format!("  … {} for {cells}; `--format json` lists them all\n", count(rest.len(), "more cause"));
         }
-        if let Some(remark) = self.remark(findings) {
+        if let Some(remark) = misplaced.map(|misplaced| self.misplaced(misplaced)).or_else(|| self.remark(findings)) {
             text += &point(&remark);
-        }
-        if let Some(remedy) = &findings.remedy {
-            text += &point(&format!("What would help: {}.", self.remedy(remedy)));
         }
         text
     }

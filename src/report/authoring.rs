@@ -71,10 +71,8 @@ impl Wording<'_> {
         if let Actual::Text(Difference { wrong_route: Some(wrong), .. }) = &miss.actual {
             return error.advise(self.wrong_route(wrong));
         }
-        let mut printed = String::new();
-        if let Actual::Answer(answer) = miss.actual
-            && table.print.is_some()
-            && self.write_answer(answer, &mut printed).is_ok()
+        if let Actual::Answer(_) = miss.actual
+            && let Some(printed) = &miss.findings.grounds.printed
             && printed.split_whitespace().any(|word| word == expected)
         {
             return error.advise(

@@ -1,8 +1,8 @@
 //! An explanation as data, as the library offers it and as `explain --format json` prints it.
 
-use super::Wording;
 use super::causes::reason_code;
-use crate::explain::{Cause, Findings, Verdict};
+use super::{Ground, Wording};
+use crate::explain::{Cause, Findings, Misplaced, Verdict};
 use crate::model::Route;
 use crate::support::{Limit, Meter};
 use std::fmt;
@@ -11,9 +11,10 @@ use std::fmt;
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Explanation {
-    /// `None` when no route reaches the goal.
+    /// `None` when no route reaches the goal, or the answer is `never`.
     pub answer: Option<i64>,
-    /// A best route, its start included. `None` if there is none, or if each pickup is judged on its own.
+    /// A best route, its start included. `None` if there is none, or if each pickup is judged on its own. Where the
+    /// answer is an expression, this and `unreached` are those of the `question` among its grounds.
     pub route: Option<Vec<Stand>>,
     /// The pickups and goal cells that no route reaches or can use, in reading order. `None` if they are unknown.
     pub unreached: Option<Vec<Unreached>>,
@@ -21,6 +22,9 @@ pub struct Explanation {
     pub suggestion: Option<String>,
     /// `None` unless the rules have a goal that can be met.
     pub softlock: Option<Softlock>,
+    /// The fields, aggregates and questions that the answer and its text rest on, each before those within it. `None` if
+    /// they are unknown.
+    pub grounds: Option<Vec<Ground>>,
     pub(crate) text: String,
 }
 
@@ -69,20 +73,35 @@ impl fmt::Display for Explanation {
 }
 
 impl Wording<'_> {
-    /// All but the text. The cells that are missed are unknown if there is no room for the words about them.
+    /// All but the text. The cells that are missed, and the grounds, are unknown if there is no room for them.
     pub fn explanation(self, findings: &Findings, meter: &mut Meter) -> Explanation {
+        let grounds = &findings.grounds;
+        let is_known = findings.answer.is_ok() && grounds.unknown.is_none();
+        let (played, unreached) = match &grounds.question {
+            Some(question) if question.misplaced == Some(Misplaced::NoStart) => (&question.findings, Some(Vec::new())),
+            Some(question) => {
+                (&question.findings, self.of_question(question, |wording| wording.missed(&question.findings, meter)))
+            }
+            None if self.rules.table.answer.is_some() && is_known => (findings, Some(Vec::new())),
+            None => (findings, self.missed(findings, meter)),
+        };
         Explanation {
             answer: findings.answer.as_ref().ok().copied().flatten(),
-            route: findings.route.as_ref().map(|route| self.stands(route)),
-            unreached: if findings.reached.is_some() { self.unreached(&findings.causes, meter).ok() } else { None },
+            route: played.route.as_ref().map(|route| self.stands(route)),
+            unreached,
             suggestion: findings.remedy.as_ref().map(|remedy| self.remedy(remedy)),
             softlock: findings.softlock.as_ref().map(|verdict| match verdict {
                 Verdict::Clear => Softlock::None,
                 Verdict::Found(route, _) => Softlock::Found(self.stands(route)),
                 Verdict::Unknown(_) => Softlock::Unknown,
             }),
+            grounds: if is_known { self.grounds(grounds, meter).ok() } else { None },
             text: String::new(),
         }
+    }
+
+    fn missed(self, findings: &Findings, meter: &mut Meter) -> Option<Vec<Unreached>> {
+        if findings.reached.is_some() { self.unreached(&findings.causes, meter).ok() } else { None }
     }
 
     fn stands(self, route: &Route) -> Vec<Stand> {

@@ -1,10 +1,12 @@
 //! JSON Lines records.
 
-use super::{Explanation, Softlock, Stand, Unreached};
+use super::{Explanation, Ground, Softlock, Stand, Unreached};
 use crate::diagnostic::{Diagnostic, words};
 use crate::explain::Findings;
+use crate::model::Table;
 use miette::Severity;
 use serde::Serialize;
+use std::collections::BTreeMap;
 
 #[derive(Serialize)]
 #[serde(tag = "type", rename = "answer")]
@@ -100,6 +102,21 @@ struct Explained<'a> {
     unreached: Option<Vec<Missed<'a>>>,
     suggestion: Option<&'a str>,
     softlock: Option<Stuck<'a>>,
+    /// It is left out for rules that are only played.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    grounds: Option<Option<Vec<Fact<'a>>>>,
+}
+
+#[derive(Serialize)]
+struct Fact<'a> {
+    kind: &'static str,
+    rule: &'a str,
+    depth: usize,
+    value: Option<i64>,
+    cells: &'a [[usize; 2]],
+    names: BTreeMap<&'a str, i64>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    rows: &'a [Vec<Option<i64>>],
 }
 
 #[derive(Serialize)]
@@ -131,7 +148,12 @@ impl Serialize for Stands<'_> {
     }
 }
 
-pub fn explanation<'a>(case: u64, explained: &'a Explanation, findings: &Findings) -> impl Serialize + use<'a> {
+pub fn explanation<'a>(
+    table: &Table,
+    case: u64,
+    explained: &'a Explanation,
+    findings: &Findings,
+) -> impl Serialize + use<'a> {
     let missed = |Unreached { cell, tile, reason, message, barrier }: &'a Unreached| Missed {
         cell: *cell,
         tile,
@@ -139,6 +161,16 @@ pub fn explanation<'a>(case: u64, explained: &'a Explanation, findings: &Finding
         message,
         barrier: *barrier,
     };
+    let fact = |Ground { kind, rule, depth, value, cells, names, rows }: &'a Ground| Fact {
+        kind,
+        rule,
+        depth: *depth,
+        value: *value,
+        cells,
+        names: names.iter().map(|(name, number)| (name.as_str(), *number)).collect(),
+        rows,
+    };
+    let grounds = explained.grounds.as_ref().map(|grounds| grounds.iter().map(fact).collect());
     Explained {
         case,
         answer: explained.answer,
@@ -151,5 +183,6 @@ pub fn explanation<'a>(case: u64, explained: &'a Explanation, findings: &Finding
             Softlock::Found(route) => Stuck { verdict: "found", route: Some(Stands(route)) },
             Softlock::Unknown => Stuck { verdict: "unknown", route: None },
         }),
+        grounds: if table.is_only_played() { None } else { Some(grounds) },
     }
 }

@@ -1,6 +1,7 @@
 //! A compiled `input` block, written as a rules file would.
 
 use super::notation::Writer;
+use super::queries::escaped;
 use crate::model::{Bounds, Field, Filling, Formula, Framing, GridStyle, Layout, Part, Put, Table, symbol_list};
 
 /// The lines of the block, if it does more than read a grid and numbers as they stand.
@@ -25,8 +26,8 @@ pub fn input_block(table: &Table) -> Vec<String> {
     ["input {".into()].into_iter().chain(indented).chain(["}".into()]).collect()
 }
 
-fn text(text: &str) -> String {
-    format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\""))
+pub fn text(text: &str) -> String {
+    format!("\"{}\"", escaped(text))
 }
 
 fn bounded(name: &str, bounds: Option<Bounds>) -> String {
@@ -78,7 +79,7 @@ impl Writer<'_> {
         format!("{} by {}", self.amount(&rows.expr), self.amount(&columns.expr))
     }
 
-    fn filling(&self, filling: &Filling) -> String {
+    pub(super) fn filling(&self, filling: &Filling) -> String {
         match filling {
             Filling::Glyph(glyph) => symbol_list([self.table.glyphs.get(*glyph).symbol]),
             Filling::Number(expr) => format!("({})", self.expr(expr)),

@@ -1,7 +1,7 @@
 //! Compiled expressions and clauses, written as a rules file would.
 
 use crate::model::{
-    Arithmetic, Aspect, Clause, Comparison, Expr, Glyph, InputId, Place, Stock, Table, Term, Verb, symbol_list,
+    Arithmetic, Aspect, Clause, Comparison, Expr, Glyph, InputId, Measure, Place, Stock, Table, Term, Verb, symbol_list,
 };
 
 #[derive(Clone, Copy)]
@@ -15,7 +15,7 @@ pub struct Writer<'a> {
 
 /// How tightly an expression binds. A part that does not bind more tightly than the whole needs brackets.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Precedence {
+pub(super) enum Precedence {
     If,
     Or,
     And,
@@ -57,6 +57,7 @@ impl<'a> Writer<'a> {
             Place::Border => "border".into(),
             Place::Outside => "outside".into(),
             Place::Listed(_) => "the place of the question".into(),
+            Place::Cell(_) if *place == Place::here() => "here".into(),
             Place::Cell(pair) => self.pair(pair),
             Place::Where(condition) if *condition == Expr::TRUE => "cell".into(),
             Place::Where(condition) => format!("({})", self.expr(condition)),
@@ -77,7 +78,8 @@ impl<'a> Writer<'a> {
             Term::Here(aspect) | Term::Elsewhere(aspect) => self.aspect(aspect),
             Term::Next(aspect) => format!("next {}", self.aspect(aspect)),
             Term::Heading(direction) => format!("heading {}", direction.name()),
-            Term::Variable(_) | Term::Query(_) => "…".into(), // STOPGAP
+            Term::Variable(variable) => self.table.variables[variable.index()].clone(),
+            Term::Query(id) => self.use_of_query(id).0,
             Term::Answer => "answer".into(),
             Term::Case => "case".into(),
         }
@@ -90,13 +92,24 @@ impl<'a> Writer<'a> {
             Aspect::Column => "column".into(),
             Aspect::At(place) => format!("at {}", self.place(&self.table.places[place.index()].0)),
             Aspect::Near(tile) => format!("near {}", self.table.tiles[tile.index()].name),
-            Aspect::Query(_) | Aspect::Region(..) => "…".into(), // STOPGAP
+            Aspect::Query(id) => self.use_of_query(id).0,
+            Aspect::Region(id, measure) => {
+                format!("{}.{}", self.use_of_query(id).0, Measure::NAMES[measure as usize].1)
+            }
             Aspect::Field(_) => unreachable!("only the engine has fields"),
         }
     }
 
     pub fn expr(&self, expr: &Expr) -> String {
         self.written(expr).0
+    }
+
+    /// In brackets, unless it binds at least so tightly.
+    pub(super) fn operand(&self, expr: &Expr, loosest: Precedence) -> String {
+        match self.written(expr) {
+            (text, own) if own >= loosest => text,
+            (text, _) => format!("({text})"),
+        }
     }
 
     /// The N of a clause.
@@ -123,7 +136,11 @@ impl<'a> Writer<'a> {
         match expr {
             Expr::Number(number) => (number.to_string(), Precedence::Term),
             Expr::Never => ("never".into(), Precedence::Term),
+            Expr::Term(Term::Query(id) | Term::Here(Aspect::Query(id))) => self.use_of_query(*id),
             Expr::Term(term) => (self.term(term), Precedence::Term),
+            Expr::On(Term::Elsewhere(Aspect::Query(id)), operands) if operands.len() > 2 => {
+                self.use_with_arguments(*id, operands)
+            }
             Expr::On(term, cell) => (format!("{} on {}", self.term(term), self.pair(cell)), Precedence::On),
             Expr::MayBeNever(term) => self.written(term),
             Expr::Abs(inner) => call("abs", std::slice::from_ref(inner)),
@@ -154,6 +171,8 @@ impl<'a> Writer<'a> {
                 });
                 (text, whole)
             }
+            // It only makes a truth of what may be `never`, where a condition is wanted anyway.
+            Expr::And(parts) if parts.len() == 1 => self.written(&parts[0]),
             Expr::And(parts) => joined(parts, "and", Precedence::And),
             Expr::Or(parts) => joined(parts, "or", Precedence::Or),
         }

@@ -1,7 +1,8 @@
 //! A scene as text. Each cell is its text and one mark, so it reads without colour.
 
 use super::colour::{Colour, Rgb};
-use super::scene::{LABELLED, LegendEntry, Mark, Scene, Size, TextWidth, Window};
+use super::overlay::UNCOUNTED;
+use super::scene::{Content, LABELLED, LegendEntry, Mark, Scene, Size, TextWidth, Window};
 use super::wrap::side_by_side;
 use crate::diagnostic::words::clean;
 use crate::model::{Cell, Direction, Role, Table};
@@ -67,6 +68,28 @@ fn symbol_and_meaning(mark: Mark) -> (char, &'static str) {
         Mark::Player => ('◀', "you"),
         Mark::OtherWalker => ('◁', "another walker"),
         Mark::Offered => ('◇', "on offer"),
+        Mark::Changed => ('Δ', "changed"),
+        Mark::Best => ('★', "best"),
+        Mark::Via => ('◊', "via"),
+        Mark::Counted => ('✓', "counted"),
+    }
+}
+
+pub fn symbol_of(mark: Mark) -> char {
+    symbol_and_meaning(mark).0
+}
+
+pub fn meaning_of(mark: Mark) -> &'static str {
+    symbol_and_meaning(mark).1
+}
+
+fn colour_of(mark: Mark) -> Colour {
+    match mark {
+        Mark::Changed => Colour::Goal,
+        Mark::Best => Colour::Prize,
+        Mark::Via => Colour::Route,
+        Mark::Counted => Colour::Start,
+        _ => Colour::Alarm,
     }
 }
 
@@ -138,10 +161,11 @@ fn cell_text(window: &Window, cell: Cell, arrow: Option<char>, pitch: usize, sty
     let is_floor = scene.role(cell) == Role::Floor && scene.is_plain(cell);
     let (text, colour) = match arrow {
         Some(arrow) if is_floor => (arrow.to_string(), Colour::Route),
+        _ if scene.content(cell) != Content::Glyph => (scene.text(cell), Colour::Wall),
         _ => (scene.text(cell), scene.colour(scene.glyph(cell))),
     };
     let mark = match (window.marks.get(&cell), arrow) {
-        (Some(&mark), _) => Some((symbol_and_meaning(mark).0, Colour::Alarm)),
+        (Some(&mark), _) => Some((symbol_of(mark), colour_of(mark))),
         _ if scene.is_unreached(cell) => Some(('░', Colour::Wall)),
         (_, Some(arrow)) if !is_floor => Some((arrow, Colour::Route)),
         _ => None,
@@ -151,7 +175,7 @@ fn cell_text(window: &Window, cell: Cell, arrow: Option<char>, pitch: usize, sty
         TextWidth::Columns(columns) => " ".repeat(columns.saturating_sub(text.width())),
     };
     let after = " ".repeat(pitch.saturating_sub(before.len() + text.width() + 1));
-    if let Some(background) = scene.background(cell) {
+    if let Some(background) = window.background(cell) {
         let mark = mark.map_or(' ', |(symbol, _)| symbol);
         return style.paint(format!("{before}{text}{mark}{after}"), Colour::On(background));
     }
@@ -183,6 +207,7 @@ pub fn rows(window: &Window, style: Style) -> String {
 pub fn legend(window: &Window, style: Style, width: usize) -> String {
     let scene = window.scene;
     let mut entries: Vec<LegendEntry> = window.tile_legend().take(MOST_LEGEND_TILES).collect();
+    entries.extend(window.blank_legend());
     if !window.trail().is_empty() {
         entries.push(LegendEntry::new(if scene.rounds.is_empty() { "→ •" } else { "•" }, "route", Colour::Route));
     }
@@ -191,21 +216,30 @@ pub fn legend(window: &Window, style: Style, width: usize) -> String {
     }
     // The first cause's label stands for them all.
     let marks = window.marks.values().map(|&mark| if let Mark::Missed(_) = mark { Mark::Missed(1) } else { mark });
-    for (symbol, meaning) in BTreeSet::from_iter(marks).into_iter().map(symbol_and_meaning) {
-        entries.push(LegendEntry::new(symbol, meaning, Colour::Alarm));
+    for mark in BTreeSet::from_iter(marks) {
+        entries.push(LegendEntry::new(symbol_of(mark), meaning_of(mark), colour_of(mark)));
     }
     let painted =
         |entry: &LegendEntry| format!("{} {}", style.paint(&entry.symbols, entry.colour), clean(entry.meaning));
-    side_by_side(&entries.iter().map(painted).collect::<Vec<_>>(), width)
+    side_by_side(
+        &overlay_legend(window, style).into_iter().chain(entries.iter().map(painted)).collect::<Vec<_>>(),
+        width,
+    )
 }
 
-#[test]
-fn a_scene_may_be_given_the_text_of_its_cells() {
-    let rules = crate::compile::Rules::bundled("vault").unwrap();
-    let case = crate::input::CaseParts::of_rows(["@.#", "..a"]).build(&rules).unwrap();
-    let texts = |cell: Cell| ["0", "-15", "", "壁", "7", "\u{7}"][cell.index()].to_string();
-    let mut scene = Scene::bare(&rules.table, &case);
-    scene.texts = Some(&texts);
-    let drawn = rows(&scene.window(Size::WHOLE), Style::default());
-    assert_eq!(drawn.lines().skip(2).collect::<Vec<_>>(), ["1 │     0    -15", "2 │    壁      7  \\u{7}"]);
+/// The range of the values in view, with their colours if there is colour.
+fn overlay_legend(window: &Window, style: Style) -> Vec<String> {
+    const MOST_SWATCHES: usize = 8;
+    let (Some(overlay), Some(scale)) = (&window.scene.overlay, window.scale) else { return Vec::new() };
+    let name = clean(overlay.name);
+    if !style.colour {
+        return vec![format!("{} {name}", scale.ends())];
+    }
+    let swatch = |colour: Rgb| style.paint(' ', Colour::On(colour));
+    let swatches: String = overlay.samples(scale, MOST_SWATCHES).into_iter().map(swatch).collect();
+    let mut entries = vec![format!("{} {swatches} {} {name}", scale.least, scale.most)];
+    if window.has_uncounted_region() {
+        entries.push(format!("{} not counted", swatch(UNCOUNTED)));
+    }
+    entries
 }

@@ -5,7 +5,7 @@ use crate::author::level::Breach;
 use crate::diagnostic::words::{clean, count, list, quote};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::input::{at_cell, cell_excerpt};
-use crate::model::{Asked, Cell, LoopName, QueryForm, QueryId, Route};
+use crate::model::{Asked, Cell, QueryForm, QueryId, Route};
 use crate::query::Shown;
 
 /// Cells that are marked in the grid. More are listed in the help.
@@ -26,7 +26,7 @@ impl Wording<'_> {
         let mut error = Diagnostic::new(Code::UnmetRequirement, message);
         let marks = match cause {
             Some(cause) => vec![(cause.links[0].cell, "")],
-            None => evidence.shown.iter().rev().map(marks_of).find(|marks| !marks.is_empty()).unwrap_or_default(),
+            None => evidence.drawn().rev().map(marks_of).find(|marks| !marks.is_empty()).unwrap_or_default(),
         };
         let mut marks = marks.into_iter().filter(|(cell, _)| !cell.is_outside());
         error = match marks.next() {
@@ -38,7 +38,7 @@ impl Wording<'_> {
         }
         error = error.label(rules.excerpt(rule), "the requirement");
         let changed = Wording { rules, case: evidence.case.as_ref().unwrap_or(case) };
-        let findings = evidence.shown.iter().filter_map(|shown| self.finding(shown));
+        let findings = evidence.facts.iter().filter_map(|fact| self.finding(&fact.shown));
         let why = cause.iter().map(|cause| changed.cause(cause).join("\n"));
         findings.chain(why).fold(error, Diagnostic::advise)
     }
@@ -49,7 +49,8 @@ impl Wording<'_> {
         let number = |value: &Option<i64>| value.map_or("`never`".into(), |number| number.to_string());
         let positions = |cells: &[Cell]| list(cells.iter().map(|&cell| self.position(cell)), "and");
         Some(match shown {
-            Shown::Field(..) => return None,
+            Shown::Field(..) | Shown::Numbers(_) => return None,
+            Shown::Number(id, value) => format!("{} is {}", text(id), number(value)),
             Shown::Counted { id, value, cells } if cells.is_empty() => format!("{} is {}", text(id), number(value)),
             Shown::Counted { id, value, cells } => {
                 format!("{} is {}, from {}", text(id), number(value), positions(cells))
@@ -60,13 +61,11 @@ impl Wording<'_> {
                     words += &format!(", at {}", self.position(*cell));
                 }
                 for (name, number) in numbers {
-                    if let LoopName::Known(input) = name {
-                        words += &format!(", where {} is {number}", quote(&table.inputs[input.index()]));
-                    }
+                    words += &format!(", where {} is {number}", quote(table.loop_name(*name)));
                 }
                 words
             }
-            Shown::Changed { cells, .. } if cells.is_empty() => "`with` finds no cell to change".into(),
+            Shown::Changed { cells, .. } if cells.is_empty() => "`with` changes no cell".into(),
             Shown::Changed { cells, .. } => format!("`with` changes {}", positions(cells)),
             Shown::Question { id, value, route, .. } => {
                 let is_verdict = matches!(&table.queries[id.index()].form, QueryForm::Question(question) if question.asked == Asked::Solvable);

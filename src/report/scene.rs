@@ -1,10 +1,14 @@
 //! What a picture shows, whatever it is drawn with. A scene borrows what is large, and only its window is worked out.
 
 use super::colour::{Colour, Rgb};
-use crate::diagnostic::words::{clean, is_invisible};
-use crate::explain::{Cause, Findings};
-use crate::model::{Case, Cell, Direction, GlyphId, Role, Roles, Route, Step, Stock, Symbol, Table, Tile, Travel};
-use crate::model::{number_list, symbol_list};
+use super::overlay::{Overlay, Scale, UNCOUNTED, counted};
+use crate::diagnostic::words::is_invisible;
+use crate::explain::{Cause, Findings, Grounds};
+use crate::model::{
+    Case, Cell, Direction, GlyphId, Role, Roles, Route, Step, Stock, Symbol, Table, Tile, TileId, Travel,
+};
+use crate::model::{CellList, number_list, symbol_list};
+use crate::query::Shown;
 use rustc_hash::FxHashMap;
 use std::ops::Range;
 use unicode_width::UnicodeWidthStr;
@@ -14,6 +18,10 @@ pub const LABELLED: usize = 9;
 
 /// What is drawn however little room there is.
 pub const FEWEST_CELLS: usize = 3;
+
+/// Under a field, these stand for a cell that has no value and whose glyph would be read as one.
+const BLANK: &str = "·";
+const BLOCKED: &str = "■";
 
 /// What is pointed out in a cell, in the order of the legend.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -26,6 +34,10 @@ pub enum Mark {
     Player,
     OtherWalker,
     Offered,
+    Changed,
+    Best,
+    Via,
+    Counted,
 }
 
 #[derive(Clone, Copy)]
@@ -44,12 +56,28 @@ pub struct Scene<'a> {
     pub marks: Vec<(Cell, Mark)>,
     /// What a cropped picture is centred on.
     pub focus: Cell,
-    /// What to write in each cell, in place of its glyph or number. Only the cells near the window are asked for.
-    pub texts: Option<&'a dyn Fn(Cell) -> String>,
+    pub overlay: Option<Overlay<'a>>,
+    /// Whether the overlay's values are written, as well as coloured.
+    pub writes_values: bool,
+    /// The cells that an aggregate counted, in reading order. Any other mark outranks theirs.
+    pub counted: &'a [Cell],
+    /// Other marks that may be on many cells, each list in reading order.
+    marked: Vec<(&'a [Cell], Mark)>,
+    /// The one tile of floor that may go unwritten, if the rules tell several apart.
+    only_floor: Option<TileId>,
     reached: Option<&'a [bool]>,
     causes: &'a [Cause],
     /// Cells that are not drawn as the case has them.
     replaced: FxHashMap<Cell, GlyphId>,
+}
+
+/// What is written in a cell.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Content {
+    Glyph,
+    Value(i64),
+    Blank,
+    Blocked,
 }
 
 /// How much room the cells' texts take.
@@ -68,6 +96,8 @@ pub struct Window<'a> {
     pub columns: Range<usize>,
     pub marks: FxHashMap<Cell, Mark>,
     pub text_width: TextWidth,
+    /// Of the overlay, if a cell in view has a value.
+    pub scale: Option<Scale>,
 }
 
 pub struct LegendEntry<'a> {
@@ -107,7 +137,11 @@ impl<'a> Scene<'a> {
             route: None,
             marks: Vec::new(),
             focus: Cell(0),
-            texts: None,
+            overlay: None,
+            writes_values: true,
+            counted: &[],
+            marked: Vec::new(),
+            only_floor: None,
             reached: None,
             causes: &[],
             replaced: FxHashMap::default(),
@@ -115,6 +149,41 @@ impl<'a> Scene<'a> {
     }
 
     pub fn of_answer(table: &'a Table, case: &'a Case, findings: &'a Findings) -> Self {
+        let grounds = &findings.grounds;
+        let mut scene = match &grounds.question {
+            Some(question) => Self::of_play(&question.table, &question.case, &question.findings),
+            None => Self::of_play(table, grounds.evidence.case.as_ref().unwrap_or(case), findings),
+        };
+        scene.add_grounds(table, grounds);
+        scene
+    }
+
+    fn add_grounds(&mut self, table: &'a Table, grounds: &'a Grounds) {
+        self.overlay = Overlay::of(table, grounds);
+        self.counted = counted(grounds).map_or(&[], |(_, cells)| cells);
+        for shown in grounds.evidence.drawn() {
+            match shown {
+                Shown::Changed { cells, .. } => self.marked.push((cells, Mark::Changed)),
+                Shown::Best { cell, .. } if !cell.is_outside() => {
+                    self.marked.push((std::slice::from_ref(cell), Mark::Best))
+                }
+                Shown::Question { case, .. } => {
+                    self.marked.push((&case.derived.lists[CellList::Via as usize], Mark::Via))
+                }
+                _ => {}
+            }
+        }
+        if self.route.is_none() && self.causes.is_empty() {
+            let lists = self.marked.iter().map(|&(cells, _)| cells).chain([self.counted]);
+            self.focus = lists.flatten().next().copied().unwrap_or(self.focus);
+        }
+        self.marked.sort_by_key(|&(_, mark)| mark);
+        if table.answer.is_some() {
+            self.only_floor = table.floor(&self.roles).map(|floor| table.glyphs.get(floor).tile);
+        }
+    }
+
+    fn of_play(table: &'a Table, case: &'a Case, findings: &'a Findings) -> Self {
         let route = findings.route.as_ref();
         let focus = match findings.causes.first() {
             Some(cause) => cause.links[0].barrier.unwrap_or(cause.links[0].cell),
@@ -150,8 +219,9 @@ impl<'a> Scene<'a> {
             columns: around(column, most.columns, topology.width),
             marks: FxHashMap::default(),
             text_width: TextWidth::Glyph,
+            scale: None,
         };
-        if self.texts.is_some() || self.table.glyphs.has_numbers() {
+        if self.overlay.is_some() || self.table.glyphs.has_numbers() {
             let texts = || window.cells().map(|cell| self.text(cell));
             if texts().any(|text| text.chars().count() != 1) {
                 window.text_width = TextWidth::Columns(texts().map(|text| text.width()).fold(1, usize::max));
@@ -180,7 +250,21 @@ impl<'a> Scene<'a> {
                 window.marks.entry(cell).or_insert(mark);
             }
         }
+        if !self.marked.is_empty() || !self.counted.is_empty() {
+            for cell in Vec::from_iter(window.cells()) {
+                let lists = self.marked.iter().copied().chain([(self.counted, Mark::Counted)]);
+                for (_, mark) in lists.filter(|(cells, _)| cells.binary_search(&cell).is_ok()) {
+                    window.marks.entry(cell).or_insert(mark);
+                }
+            }
+        }
+        window.scale = self.overlay.as_ref().and_then(|overlay| overlay.scale(window.cells()));
         window
+    }
+
+    /// Whether a cell has one of the marks that many may have, even if another outranks it.
+    pub fn is_marked(&self, cell: Cell, wanted: Mark) -> bool {
+        self.marked.iter().any(|&(cells, mark)| mark == wanted && cells.binary_search(&cell).is_ok())
     }
 
     pub fn glyph(&self, cell: Cell) -> GlyphId {
@@ -197,10 +281,28 @@ impl<'a> Scene<'a> {
 
     /// What is written in a cell, made safe to show.
     pub fn text(&self, cell: Cell) -> String {
-        match (self.texts, self.table.glyphs.get(self.glyph(cell)).symbol) {
-            (Some(texts), _) => clean(&texts(cell)),
-            (None, Symbol::Character(symbol)) if is_invisible(symbol) => char::REPLACEMENT_CHARACTER.into(),
-            (None, symbol) => symbol.to_string(),
+        match (self.content(cell), self.table.glyphs.get(self.glyph(cell)).symbol) {
+            (Content::Value(_), _) if !self.writes_values => String::new(),
+            (Content::Value(value), _) => value.to_string(),
+            (Content::Blank, _) => BLANK.into(),
+            (Content::Blocked, _) => BLOCKED.into(),
+            (Content::Glyph, Symbol::Character(symbol)) if is_invisible(symbol) => char::REPLACEMENT_CHARACTER.into(),
+            (Content::Glyph, symbol) => symbol.to_string(),
+        }
+    }
+
+    /// Under a field, every number that is written is one of its values. What a player would look for keeps its glyph.
+    pub fn content(&self, cell: Cell) -> Content {
+        let Some(overlay) = &self.overlay else { return Content::Glyph };
+        let symbol = self.table.glyphs.get(self.glyph(cell)).symbol;
+        let is_like_a_value = symbol.character().is_none_or(char::is_numeric);
+        let (role, is_played) = (self.role(cell), self.route.is_some() || self.reached.is_some());
+        match overlay.value(cell) {
+            Some(_) if is_played && !is_like_a_value && !role.is_ground() => Content::Glyph,
+            Some(value) => Content::Value(value),
+            None if !is_like_a_value => Content::Glyph,
+            None if role == Role::Wall => Content::Blocked,
+            None => Content::Blank,
         }
     }
 
@@ -208,12 +310,14 @@ impl<'a> Scene<'a> {
     pub fn is_plain(&self, cell: Cell) -> bool {
         let tile = self.table.tile_of(self.glyph(cell));
         let has_several_numbers = !tile.numbers.is_empty() && tile.glyphs.len() > 1;
-        matches!(self.role(cell), Role::Floor | Role::Wall) && self.texts.is_none() && !has_several_numbers
-    }
-
-    /// The colour that the rules give a cell.
-    pub fn background(&self, cell: Cell) -> Option<Rgb> {
-        self.table.tile_of(self.glyph(cell)).colour.map(Rgb)
+        let is_the_floor = self.only_floor.is_none_or(|floor| floor == self.table.glyphs.get(self.glyph(cell)).tile);
+        match (self.content(cell), self.role(cell)) {
+            (Content::Value(_), _) => !self.writes_values,
+            (Content::Blank | Content::Blocked, _) => true,
+            (Content::Glyph, Role::Wall) => !has_several_numbers,
+            (Content::Glyph, Role::Floor) => is_the_floor && !has_several_numbers,
+            (Content::Glyph, _) => false,
+        }
     }
 
     pub fn colour(&self, glyph: GlyphId) -> Colour {
@@ -242,6 +346,34 @@ impl<'a> Scene<'a> {
 }
 
 impl<'a> Window<'a> {
+    /// The colour of a cell's value, or else the one that the rules give it, if its glyph is shown.
+    pub fn background(&self, cell: Cell) -> Option<Rgb> {
+        let scene = self.scene;
+        if let (Some(overlay), Some(scale)) = (&scene.overlay, self.scale)
+            && let Some(value) = overlay.value(cell)
+        {
+            return Some(overlay.colour(value, scale));
+        }
+        if scene.content(cell) == Content::Glyph {
+            scene.table.tile_of(scene.glyph(cell)).colour.map(Rgb)
+        } else {
+            None
+        }
+    }
+
+    pub fn has_uncounted_region(&self) -> bool {
+        let has_value = |cell: &Cell| self.scene.overlay.as_ref().is_some_and(|overlay| overlay.value(*cell).is_some());
+        self.cells().filter(has_value).any(|cell| self.background(cell) == Some(UNCOUNTED))
+    }
+
+    /// What stands in view for a cell with no value.
+    pub fn blank_legend(&self) -> impl Iterator<Item = LegendEntry<'a>> {
+        let blank = self.scene.overlay.as_ref().map_or("", Overlay::blank);
+        let entries = [(Content::Blank, BLANK, blank), (Content::Blocked, BLOCKED, "blocks")].into_iter();
+        let shown = entries.filter(|&(content, ..)| self.cells().any(|cell| self.scene.content(cell) == content));
+        shown.map(|(_, symbol, meaning)| LegendEntry::new(symbol, meaning, Colour::Wall))
+    }
+
     pub fn contains(&self, cell: Cell) -> bool {
         let (row, column) = self.scene.case.grid.topology.coordinates(cell);
         !cell.is_outside() && self.rows.contains(&row) && self.columns.contains(&column)
@@ -292,18 +424,19 @@ impl<'a> Window<'a> {
     pub fn tile_legend(&self) -> impl Iterator<Item = LegendEntry<'a>> {
         let (scene, table) = (self.scene, self.scene.table);
         let mut is_shown = vec![false; table.glyphs.listed_count()];
-        let mut shown: Vec<Option<Shown>> = vec![None; table.tiles.len()];
-        for id in self.cells().map(|cell| scene.glyph(cell)) {
+        let mut shown: Vec<Option<InView>> = vec![None; table.tiles.len()];
+        for id in self.cells().filter(|&cell| scene.content(cell) == Content::Glyph).map(|cell| scene.glyph(cell)) {
             is_shown[table.glyphs.class(id)] = true;
             let (glyph, colour) = (table.glyphs.get(id), scene.colour(id));
-            let tile = shown[glyph.tile.index()].get_or_insert(Shown { least: glyph.value, most: glyph.value, colour });
+            let tile =
+                shown[glyph.tile.index()].get_or_insert(InView { least: glyph.value, most: glyph.value, colour });
             tile.least = tile.least.min(glyph.value);
             tile.most = tile.most.max(glyph.value);
             if tile.colour != colour {
                 tile.colour = Colour::Plain;
             }
         }
-        let symbols = move |tile: &Tile, Shown { least, most, .. }| {
+        let symbols = move |tile: &Tile, InView { least, most, .. }| {
             if tile.numbers.is_empty() {
                 let glyphs = tile.glyphs.iter().filter(|&&glyph| is_shown[table.glyphs.class(glyph)]);
                 return symbol_list(glyphs.map(|&glyph| table.glyphs.get(glyph).symbol));
@@ -318,7 +451,7 @@ impl<'a> Window<'a> {
 
 /// The cells of one tile in a window: their range of values, and their colour if they share one.
 #[derive(Clone, Copy)]
-struct Shown {
+struct InView {
     least: i64,
     most: i64,
     colour: Colour,

@@ -39,6 +39,22 @@ pub fn softlock_unknown(rules: &Rules, case: &Case, stop: &Stop, allowance: &All
     }
 }
 
+/// As `stop`, for the searches for what an answer rests on.
+pub fn grounds_unknown(rules: &Rules, case: &Case, stop: &Stop, allowance: &Allowance) -> Diagnostic {
+    match stop {
+        Stop::Fault(found) => fault(rules, case, found),
+        Stop::Exhausted(exhausted) => {
+            let subject = format!("part of the account of case {}", case.number);
+            Wording { rules, case }.unknown(
+                &subject,
+                "its answer is known, and all that is told holds",
+                exhausted,
+                allowance,
+            )
+        }
+    }
+}
+
 /// As `stop`, for the searches of a `require`.
 pub fn requirement_unknown(rules: &Rules, case: &Case, stop: &Stop, allowance: &Allowance) -> Diagnostic {
     match stop {
@@ -66,7 +82,10 @@ impl Wording<'_> {
                 (format!("{seconds} s"), format!("--timeout {}", (seconds * 10.0).ceil()))
             }
         };
-        let size = match &exhausted.factors[..] {
+        // The item by which the engine knows a `via` is none of the rules'.
+        let is_named = |factor: &&Factor| !matches!(factor, Factor::Counts(item, _) if item.index() >= self.rules.table.items.len());
+        let factors: Vec<Factor> = exhausted.factors.iter().filter(is_named).copied().collect();
+        let size = match &factors[..] {
             [] => format!("the grid has {}", count(self.case.grid.area(), "cell")),
             factors => {
                 let factors = factors.iter().take(MOST_FACTORS).map(|&factor| self.factor(factor));
@@ -98,7 +117,11 @@ impl Wording<'_> {
     }
 
     fn lower_bound(self, exhausted: &Exhausted) -> String {
-        match (exhausted.at_least, self.rules.table.question) {
+        let table = &self.rules.table;
+        match (exhausted.at_least, table.question) {
+            (None, _) if !table.is_only_played() => {
+                "there is no answer until every search and loop that it needs has finished".into()
+            }
             (Some(cost), Question::LeastCost) => format!("no route to the goal costs less than {cost}"),
             (Some(found), Question::Most(_) | Question::Reachable(_)) => format!("the answer is at least {found}"),
             _ => "no route to the goal was found".into(),

@@ -1,11 +1,14 @@
 //! The compiled rule table, as `rules --table` prints it.
 
 use super::colour::Rgb;
-use super::layout::input_block;
-use super::notation::Writer;
+use super::layout::{input_block, text};
+use super::notation::{Precedence, Writer};
 use crate::compile::colour_name;
 use crate::diagnostic::words::clean;
-use crate::model::{Clause, Glyph, Question, Shape, Start, Stock, Table, Tile, Verb, number_list, symbol_list};
+use crate::model::{
+    Clause, Expr, Glyph, PlaceId, Question, Requirement, Shape, Start, Stock, Table, Tile, Verb, number_list,
+    symbol_list,
+};
 use unicode_width::UnicodeWidthStr;
 
 impl Writer<'_> {
@@ -43,28 +46,57 @@ impl Writer<'_> {
         aligned(&["move", "gate", "effects", "cost"], rows)
     }
 
+    fn start(&self) -> String {
+        let place = |id: PlaceId| self.place(&self.table.places[id.index()].0);
+        match self.table.start {
+            Start::At(id) => format!("start at {}", place(id)),
+            Start::AtEvery(id) => format!("start at every {}", place(id)),
+            Start::EnterAt(id) => format!("enter at {}", place(id)),
+            Start::FromBorder => "enter from border".into(),
+        }
+    }
+
+    fn answer(&self) -> String {
+        match (self.table.answer.as_ref().map(|answer| &answer.expr), self.table.question) {
+            // A verdict has been made 1 or `never`.
+            (Some(Expr::If(parts)), _) if self.table.is_verdict => self.expr(&parts[0]),
+            (Some(answer), _) => self.expr(answer),
+            (None, Question::Most(stock)) => format!("most {}", self.stock(stock)),
+            (None, Question::Reachable(stock)) => format!("reachable {}", self.stock(stock)),
+            (None, Question::LeastCost) => "least cost".into(),
+            (None, Question::Solvable) => "solvable".into(),
+        }
+    }
+
+    /// The `print`, if it may do more than dress up the answer to a question.
+    fn print(&self) -> Option<String> {
+        let table = self.table;
+        let print = table.print.as_ref().filter(|_| !table.is_only_played())?;
+        let otherwise = print.otherwise.as_ref().map(|pieces| format!(" else {}", self.template(pieces)));
+        Some(format!("print {}{}", self.template(&print.answered), otherwise.unwrap_or_default()))
+    }
+
     fn statements(&self) -> String {
         let table = self.table;
         let lets = table.inputs[table.first_let.index()..].iter().zip(&table.lets);
         let mut statements: Vec<String> =
             lets.map(|(name, body)| format!("let {name} = {}", self.expr(body))).collect();
-        statements.push(match table.start {
-            Start::At(place) => format!("start at {}", self.place(&table.places[place.index()].0)),
-            Start::AtEvery(place) => format!("start at every {}", self.place(&table.places[place.index()].0)),
-            Start::EnterAt(place) => format!("enter at {}", self.place(&table.places[place.index()].0)),
-            Start::FromBorder => "enter from border".into(),
-        });
+        statements.extend(table.fields().map(|(id, _)| self.query(id)));
+        if table.has_start {
+            statements.push(self.start());
+        }
         for hold in &table.holds {
             statements.push(format!("hold {} {}", self.amount(&hold.amount.expr), self.stock(Stock::One(hold.slot))));
         }
         statements.extend(table.goal.iter().map(|goal| format!("goal {}", self.expr(&goal.expr))));
         statements.extend(table.budget.iter().map(|budget| format!("budget {}", self.expr(&budget.expr))));
-        statements.push(match table.question {
-            Question::Most(stock) => format!("answer most {}", self.stock(stock)),
-            Question::Reachable(stock) => format!("answer reachable {}", self.stock(stock)),
-            Question::LeastCost => "answer least cost".into(),
-            Question::Solvable => "answer solvable".into(),
-        });
+        statements.push(format!("answer {}", self.answer()));
+        statements.extend(self.print());
+        for Requirement { condition, message } in &table.requirements {
+            let otherwise = message.as_ref().map(|message| format!(" else {}", text(message))).unwrap_or_default();
+            // In brackets, an `if` cannot be taken to own the `else`.
+            statements.push(format!("require {}{otherwise}", self.operand(&condition.expr, Precedence::Or)));
+        }
         statements.extend(input_block(table));
         statements.iter().map(|statement| clean(statement) + "\n").collect()
     }

@@ -1,11 +1,12 @@
 //! Cells, rules, amounts and answers in the ruleset's own names.
 
+use super::facts::number;
 use super::plural::plural;
 use crate::compile::Rules;
 use crate::diagnostic::words::quote;
 use crate::engine::Ask;
 use crate::engine::reference::Refusal;
-use crate::model::{Case, Cell, Clause, Expr, Question, RuleId, Stock, Verb};
+use crate::model::{Case, Cell, CellList, Clause, Expr, Place, Question, RuleId, Stock, Verb};
 
 /// Words for one case.
 #[derive(Clone, Copy)]
@@ -30,7 +31,14 @@ impl Wording<'_> {
     }
 
     pub(super) fn goal(self) -> String {
-        self.rules.table.goal.as_ref().map_or("the goal".into(), |goal| self.rule(goal.rule))
+        let table = &self.rules.table;
+        match &table.goal {
+            None => "the goal".into(),
+            Some(goal) if table.places_named(&goal.expr) == [&Place::Listed(CellList::To)] => {
+                format!("the `to` of {}", self.rule(goal.rule))
+            }
+            Some(goal) => self.rule(goal.rule),
+        }
     }
 
     /// A budget of `never` is none.
@@ -86,6 +94,10 @@ impl Wording<'_> {
     pub(super) fn answer(self, answer: Option<i64>) -> String {
         let table = &self.rules.table;
         match (table.question, answer) {
+            _ if table.answer.is_some() && table.is_verdict => {
+                format!("the answer is {}", if answer.is_some() { "yes" } else { "no" })
+            }
+            _ if table.answer.is_some() => format!("the answer is {}", number(answer)),
             (_, None) if table.goal.is_none() => format!("no route can start{}", self.within_budget()),
             (_, None) => format!("no route reaches the goal{}", self.within_budget()),
             (Question::LeastCost, Some(cost)) => format!("the least cost is {cost}"),

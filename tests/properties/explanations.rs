@@ -112,7 +112,10 @@ fn every_cause_and_every_remedy_holds() {
         let Some(remedy) = findings.remedy else { continue };
         let (mut table, (changed, _)) = (
             table.clone(),
-            remedy.change.apply(table, &case, ask, &mut crate::support::Allowance::default().meter(case.spent)),
+            remedy
+                .change
+                .apply(table, &case, ask, &mut crate::support::Allowance::default().meter(case.spent))
+                .unwrap(),
         );
         if let Change::Budget(budget) = remedy.change {
             table.budget.as_mut().unwrap().expr = Expr::Number(budget);

@@ -51,13 +51,9 @@ fn every_query_agrees_with_the_reference() {
             }
         }
         if expected.is_ok() {
-            let evidence = Solver::new(table, Engine::Auto).evidence(
-                &puzzle.case,
-                table.answer.as_ref().unwrap(),
-                None,
-                &mut meter(16),
-            );
-            for shown in evidence.iter().flat_map(|evidence| &evidence.shown) {
+            let answer = table.answer.as_ref().unwrap();
+            let evidence = Solver::new(table, Engine::Auto).evidence(&puzzle.case, answer, &mut meter(16));
+            for shown in evidence.iter().flat_map(|evidence| evidence.drawn()) {
                 let Shown::Question { route: Some(route), table, case, .. } = shown else { continue };
                 let ask = Ask::of(table, case).unwrap();
                 assert!(worth(&Game::new(table, case), route, ask).is_some(), "{route:?} does not count\n{text}");

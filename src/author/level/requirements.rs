@@ -18,8 +18,8 @@ pub fn breaches<'a>(table: &'a Table, case: &Case, engine: Engine, meter: &mut M
     let unmet = solver.unmet(case, meter)?;
     let breach = |requirement: &'a Requirement| {
         let part = solver.evaluating(case, meter, |evaluator| false_part(evaluator, &requirement.condition));
-        let evidence = part.and_then(|part| solver.evidence(case, &part, None, meter)).unwrap_or_default();
-        let cause = evidence.shown.iter().find_map(|shown| cause_of(table, shown, meter));
+        let evidence = part.and_then(|part| solver.evidence(case, &part, meter)).unwrap_or_default();
+        let cause = evidence.drawn().find_map(|shown| cause_of(table, shown, meter));
         Breach { requirement, evidence, cause }
     };
     Ok(unmet.into_iter().map(breach).collect())

@@ -171,14 +171,14 @@ impl<'e, 'a> Loops<'e, 'a> {
     }
 
     #[inline]
-    pub fn for_each_turn(
+    pub fn for_each_turn<E: From<Stop>>(
         &self,
         depth: usize,
         scope: &Scope,
-        mut visit: impl FnMut(Turn) -> Result<(), Stop>,
-    ) -> Result<(), Stop> {
+        mut visit: impl FnMut(Turn) -> Result<(), E>,
+    ) -> Result<(), E> {
         match &self.levels[depth] {
-            Level::Cells(finder) => finder.with(scope, |found| found.iter().map(Turn::Cell).try_for_each(visit)),
+            Level::Cells(finder) => finder.with(scope, |found| Ok(found.iter().map(Turn::Cell).try_for_each(visit)))?,
             Level::Regions(regions) => regions.field()?.regions().first_cells().map(Turn::Cell).try_for_each(visit),
             Level::Numbers(range) => {
                 let [first, last] = range.ends(scope)?;

@@ -1,32 +1,53 @@
-//! What an answer rests on, for a picture: the fields that it read, the cells that it counted, and the route that decided it.
+//! What a value rests on: the fields that it read, the cells that it counted, and the route that decided it.
 //!
 //! It follows the expression inwards: through the best turn of a `min` or `max`, the number that a `bisect` finds, and the
-//! changes of a `with`.
+//! changes of a `with`. Each of those may change the case, and a picture shows only one **view** of it: that of the first
+//! question, or the first innermost one that is changed. What holds in other views is told but not drawn.
 
 use super::Evaluator;
 use super::aggregates::{Level, Loops, Turn};
+use super::changes::Puts;
+use super::questions::Asking;
 use super::routine::{Form, Routine};
 use crate::engine::Wanted;
 use crate::model::{
-    Asked, Case, Cell, Expr, FieldValues, Fold, Formula, LoopName, QueryId, Route, Scope, Stop, Table, Term,
+    Asked, Aspect, Case, Cell, Expr, FieldValues, Fold, Formula, GridText, LoopName, Piece, QueryId, Route, RuleId,
+    Scope, Stop, Table, Term,
 };
 use crate::query::evaluate::{Value, outcome_of};
-use crate::query::tally::rank;
-use std::cmp::Reverse;
+use crate::query::print::pieces;
+use crate::support::Limit;
 use std::sync::Arc;
 
-#[derive(Default)]
+/// Once there are so many facts, no further query is looked into.
+const MOST_FACTS: usize = 24;
+
+#[derive(Clone, Debug, Default)]
 pub struct Evidence {
-    /// From the outside in.
-    pub shown: Vec<Shown>,
-    /// The case as the deciding loops and `with` leave it, ready to be played, if they change it.
+    /// Each comes before those that it rests on.
+    pub facts: Vec<Fact>,
+    /// The case as it is drawn, ready to be played, if a loop or a `with` has changed it.
     pub case: Option<Case>,
 }
 
-/// One query, and what came of it.
+#[derive(Clone, Debug)]
+pub struct Fact {
+    pub shown: Shown,
+    pub rule: RuleId,
+    /// How many facts it lies within.
+    pub depth: usize,
+    /// It holds of the case as that is drawn, or leads to it.
+    pub is_drawn: bool,
+}
+
+/// One query or hole, and what came of it.
+#[derive(Clone, Debug)]
 pub enum Shown {
     Field(QueryId, Arc<FieldValues>),
-    /// A sum, product or list, with the cells whose turns were taken and did not come to 0, in reading order.
+    /// Those of a `{grid(…)}`, by cell.
+    Numbers(Vec<Value>),
+    /// A sum, product or list, with the cells that add to it in reading order. If it is `never`, they are those that
+    /// make it so.
     Counted {
         id: QueryId,
         value: Value,
@@ -39,11 +60,12 @@ pub enum Shown {
         cell: Cell,
         numbers: Vec<(LoopName, i64)>,
     },
+    /// The cells that a `with` makes different, in reading order. That of a `{grid with …}` has no value.
     Changed {
-        id: QueryId,
+        value: Option<Value>,
         cells: Vec<Cell>,
     },
-    /// With the table whose own question it is, and the case for that.
+    /// With the table whose own question it is, and the case for that. There is at most one.
     Question {
         id: QueryId,
         value: Value,
@@ -51,234 +73,322 @@ pub enum Shown {
         table: Box<Table>,
         case: Box<Case>,
     },
+    /// A further question, or a number that the rules of a play read.
+    Number(QueryId, Value),
 }
 
-/// The turns of an aggregate's loops that lead to one value.
-#[derive(Clone)]
-struct Path {
-    turns: Vec<Turn>,
-    here: Cell,
-    value: Value,
+impl Evidence {
+    pub fn drawn(&self) -> impl DoubleEndedIterator<Item = &Shown> + Clone {
+        self.facts.iter().filter(|fact| fact.is_drawn).map(|fact| &fact.shown)
+    }
+
+    pub fn bytes(&self) -> usize {
+        let of_fact = |fact: &Fact| match &fact.shown {
+            Shown::Field(_, field) => field.bytes(),
+            Shown::Numbers(values) => size_of_val(&values[..]),
+            Shown::Counted { cells, .. } | Shown::Changed { cells, .. } => size_of_val(&cells[..]),
+            Shown::Question { route, case, .. } => {
+                case.grid.cells.bytes() + route.as_ref().map_or(0, |route| size_of_val(&route.steps[..]))
+            }
+            Shown::Best { .. } | Shown::Number(..) => 0,
+        };
+        self.facts.iter().map(of_fact).sum::<usize>() + self.case.as_ref().map_or(0, |case| case.grid.cells.bytes())
+    }
+}
+
+/// The fact that changed the case to it, or `None` for the case as it is.
+type View = Option<usize>;
+
+struct Collector<'e, 'a> {
+    evaluator: &'e Evaluator<'a>,
+    evidence: Evidence,
+    /// By fact.
+    views: Vec<View>,
+    view: View,
+    depth: usize,
+    /// `None` until it is chosen.
+    drawn_view: Option<View>,
+    has_route: bool,
+    /// A field to be shown in the view that is drawn, whether or not it is read.
+    wanted: Option<QueryId>,
 }
 
 impl Evaluator<'_> {
     pub fn evidence(&self, formula: &Formula) -> Result<Evidence, Stop> {
-        let mut evidence = Evidence::default();
-        self.look_into(&formula.expr, &Scope::at(Cell::OUTSIDE), formula, &mut evidence)?;
-        Ok(evidence)
+        let mut collector = Collector::new(self, None);
+        collector.formula(formula)?;
+        collector.finish()
     }
 
-    /// Looks into each query that an expression reads as it is worked out, until one of them leads to a route or a changed case.
-    fn look_into(&self, expr: &Expr, scope: &Scope, formula: &Formula, evidence: &mut Evidence) -> Result<(), Stop> {
-        let topology = self.original.grid.topology;
+    /// For the answer that has been set, and then for each hole of its text.
+    pub fn evidence_for_output(&self, wanted: Option<QueryId>) -> Result<Evidence, Stop> {
+        let mut collector = Collector::new(self, wanted);
+        match &self.table.answer {
+            Some(answer) => collector.formula(answer)?,
+            None => collector.played()?,
+        }
+        if !collector.evidence.facts.is_empty() {
+            collector.draw_this_view()?;
+        }
+        for piece in pieces(self.table, self.answer).unwrap_or_default() {
+            collector.hole(piece)?;
+        }
+        collector.finish()
+    }
+}
+
+impl<'e, 'a> Collector<'e, 'a> {
+    fn new(evaluator: &'e Evaluator<'a>, wanted: Option<QueryId>) -> Self {
+        let (evidence, views) = (Evidence::default(), Vec::new());
+        Self { evaluator, evidence, views, view: None, depth: 0, drawn_view: None, has_route: false, wanted }
+    }
+
+    fn finish(mut self) -> Result<Evidence, Stop> {
+        self.draw_this_view()?;
+        for (fact, &view) in self.evidence.facts.iter_mut().zip(&self.views) {
+            fact.is_drawn |= self.drawn_view == Some(view);
+        }
+        Ok(self.evidence)
+    }
+
+    fn is_full(&self) -> bool {
+        self.evidence.facts.len() >= MOST_FACTS
+    }
+
+    fn add(&mut self, rule: RuleId, shown: Shown) {
+        self.evidence.facts.push(Fact { shown, rule, depth: self.depth, is_drawn: false });
+        self.views.push(self.view);
+    }
+
+    fn rule_of(&self, id: QueryId) -> RuleId {
+        self.evaluator.table.queries[id.index()].rule
+    }
+
+    /// Unless one has been chosen already.
+    fn draw_this_view(&mut self) -> Result<(), Stop> {
+        if self.drawn_view.is_some() {
+            return Ok(());
+        }
+        self.drawn_view = Some(self.view);
+        if self.view.is_some() {
+            self.evaluator.prepare_case()?;
+            self.evidence.case = Some(self.evaluator.case().clone());
+        }
+        self.wanted.map_or(Ok(()), |id| self.field(id))
+    }
+
+    /// Has `work` find what the last fact rests on.
+    fn within(&mut self, changes_case: bool, work: impl FnOnce(&mut Self) -> Result<(), Stop>) -> Result<(), Stop> {
+        let (fact, outer_view, was_chosen) = (self.views.len() - 1, self.view, self.drawn_view.is_some());
+        if changes_case {
+            self.view = Some(fact);
+            self.views[fact] = self.view;
+        }
+        self.depth += 1;
+        work(self)?;
+        if changes_case {
+            self.draw_this_view()?;
+        }
+        self.evidence.facts[fact].is_drawn = !was_chosen && self.drawn_view.is_some();
+        self.depth -= 1;
+        self.view = outer_view;
+        Ok(())
+    }
+
+    fn formula(&mut self, formula: &Formula) -> Result<(), Stop> {
+        self.expr(&formula.expr, formula.rule, &Scope::at(Cell::OUTSIDE))
+    }
+
+    fn hole(&mut self, piece: &Piece) -> Result<(), Stop> {
+        let (evaluator, table) = (self.evaluator, self.evaluator.table);
+        match piece {
+            _ if self.is_full() => Ok(()),
+            Piece::Text(_) | Piece::Route => Ok(()),
+            Piece::Number(formula) => self.formula(formula),
+            Piece::List(list, _) => self.query(table.aggregate_of(&list.expr).0, &Scope::at(Cell::OUTSIDE)),
+            Piece::Grid(GridText::Numbers(expr), rule) => {
+                if let Some(id) = field_that_is(table, expr) {
+                    return self.field(id);
+                }
+                self.add(*rule, Shown::Numbers(evaluator.on_each_cell(expr, *rule)?));
+                self.within(false, |this| this.fields_among(table.queries_in([expr])))
+            }
+            Piece::Grid(GridText::Cells(puts), _) if puts.is_empty() => Ok(()),
+            Piece::Grid(GridText::Cells(puts), rule) => {
+                let cells = self.changed(&Puts::new(evaluator, puts), &Scope::at(Cell::OUTSIDE))?;
+                self.add(*rule, Shown::Changed { value: None, cells });
+                self.within(false, |this| this.fields_among(table.queries_in(puts.iter().flat_map(|put| put.exprs()))))
+            }
+        }
+    }
+
+    /// Looks into each query that an expression reads as it is worked out.
+    fn expr(&mut self, expr: &Expr, rule: RuleId, scope: &Scope) -> Result<(), Stop> {
+        let evaluator = self.evaluator;
         let mut read: Vec<(QueryId, Cell)> = Vec::new();
-        // A fault in it has been reported with the answer.
+        let mut stopped = None;
+        // Its own value is known, and so is any fault in its arithmetic.
         let _ = expr.eval_on_grid(&mut |&term, operands| {
             let (term, here) = match (term, operands) {
-                (Term::Elsewhere(aspect), &[row, column, ..]) => (Term::Here(aspect), topology.cell_at([row, column])),
+                (Term::Elsewhere(aspect), &[row, column, ..]) => {
+                    (Term::Here(aspect), evaluator.original.grid.topology.cell_at([row, column]))
+                }
                 _ => (term, scope.here),
             };
             read.extend(term.query().filter(|id| read.iter().all(|(known, _)| known != id)).map(|id| (id, here)));
-            let value = self.compile(&Expr::Term(term), formula.rule).run(&Scope { here, ..*scope });
-            outcome_of(value)
+            let value = evaluator.compile(&Expr::Term(term), rule).run(&Scope { here, ..*scope });
+            outcome_of(value.inspect_err(|stop| stopped = Some(stop.clone())))
         });
-        for (id, here) in read {
-            if evidence.is_decided() {
-                break;
-            }
-            self.look_into_query(id, &Scope { here, ..*scope }, formula, evidence)?;
+        if let Some(stop) = stopped {
+            return Err(stop);
         }
-        Ok(())
+        read.into_iter().try_for_each(|(id, here)| self.query(id, &Scope { here, ..*scope }))
     }
 
-    fn look_into_query(
-        &self,
-        id: QueryId,
-        scope: &Scope,
-        formula: &Formula,
-        evidence: &mut Evidence,
-    ) -> Result<(), Stop> {
-        let routine = Routine::new(self, id);
-        self.work(1)?;
+    fn query(&mut self, id: QueryId, scope: &Scope) -> Result<(), Stop> {
+        if self.is_full() {
+            return Ok(());
+        }
+        let (routine, rule) = (Routine::new(self.evaluator, id), self.rule_of(id));
+        self.evaluator.work(1)?;
         match routine.form() {
-            Form::Field(_) => self.show_fields([id], evidence)?,
-            Form::Aggregate(loops)
-                if matches!(loops.aggregate.fold, Fold::Min | Fold::Max) && loops.top(scope)?.is_none() =>
-            {
-                self.look_into_best(loops, scope, formula, evidence)?;
-            }
-            Form::Aggregate(loops) => {
-                let value = if loops.aggregate.fold == Fold::List { None } else { routine.value(scope)? };
-                evidence.shown.push(Shown::Counted { id, value, cells: self.counted(loops, scope)? });
-                if loops
-                    .levels
-                    .iter()
-                    .all(|level| !matches!(level, Level::Numbers(range) if matches!(range.name, LoopName::Known(_))))
-                {
-                    self.show_fields(self.table.queries_within(id), evidence)?;
-                }
-            }
+            Form::Field(_) => self.field(id),
+            Form::Aggregate(loops) if loops.aggregate.fold == Fold::List => self.counted(loops, None, scope),
+            Form::Aggregate(loops) => self.aggregate(loops, routine.value(scope)?, scope),
             Form::Bisect(range, condition) => {
                 let value = routine.value(scope)?;
-                evidence.shown.push(Shown::Best {
-                    id,
-                    value,
-                    cell: Cell::OUTSIDE,
-                    numbers: value.map(|number| (range.name, number)).into_iter().collect(),
-                });
-                if let Some(number) = value {
-                    range.with(number, || self.look_within(&condition.expr, scope, formula, evidence))?;
-                }
+                let numbers = Vec::from_iter(value.map(|number| (range.name, number)));
+                self.add(rule, Shown::Best { id, value, cell: Cell::OUTSIDE, numbers });
+                let Some(number) = value else { return Ok(()) };
+                range.with(number, || self.within(range.changes_case(), |this| this.expr(&condition.expr, rule, scope)))
             }
             Form::With(puts, body) => {
-                evidence
-                    .shown
-                    .push(Shown::Changed { id, cells: puts.find(scope)?.into_iter().map(|(cell, _)| cell).collect() });
-                puts.within(scope, || self.look_within(&body.expr, scope, formula, evidence))?;
+                self.add(
+                    rule,
+                    Shown::Changed { value: Some(routine.value(scope)?), cells: self.changed(puts, scope)? },
+                );
+                puts.within(scope, || self.within(true, |this| this.expr(&body.expr, rule, scope)))
             }
-            Form::Question(asking) => {
-                let value = routine.value(scope)?;
-                let has_one_route = !matches!(asking.inquiry.asked, Asked::Reachable(_));
-                let (route, case) = asking.with_places(scope, || {
-                    let route = if has_one_route { asking.search(Wanted::Route)?.route } else { None };
-                    Ok((route, Box::new(self.case().clone())))
-                })?;
-                evidence.shown.push(Shown::Question {
-                    id,
-                    value,
-                    route,
-                    table: Box::new(asking.posed.table.clone()),
-                    case,
-                });
-                self.show_fields(self.rules().queries.clone(), evidence)?;
+            Form::Question(asking) => self.question(id, asking, routine.value(scope)?, scope),
+        }
+    }
+
+    fn field(&mut self, id: QueryId) -> Result<(), Stop> {
+        let is_it = |fact: &Fact| matches!(fact.shown, Shown::Field(known, _) if known == id);
+        if !self.evidence.facts.iter().zip(&self.views).any(|(fact, &view)| view == self.view && is_it(fact)) {
+            self.add(self.rule_of(id), Shown::Field(id, Routine::new(self.evaluator, id).field()?));
+        }
+        Ok(())
+    }
+
+    fn fields_among(&mut self, queries: Vec<QueryId>) -> Result<(), Stop> {
+        for id in queries {
+            if self.evaluator.table.queries[id.index()].is_field() && !self.is_full() {
+                unless_faulty(self.field(id))?;
             }
         }
         Ok(())
     }
 
-    /// As `look_into`, inside a loop's turn or a `with`.
-    fn look_within(&self, expr: &Expr, scope: &Scope, formula: &Formula, evidence: &mut Evidence) -> Result<(), Stop> {
-        self.look_into(expr, scope, formula, evidence)?;
-        if evidence.case.is_none() && self.versions.is_case_changed() {
-            self.prepare_case()?;
-            evidence.case = Some(self.case().clone());
-        }
-        Ok(())
-    }
-
-    /// Shows those of some queries that are fields. One that fails was not read, or the answer would have failed too.
-    fn show_fields(&self, queries: impl IntoIterator<Item = QueryId>, evidence: &mut Evidence) -> Result<(), Stop> {
-        for id in queries.into_iter().filter(|id| self.table.queries[id.index()].is_field()) {
-            let is_shown = evidence.shown.iter().any(|shown| matches!(shown, Shown::Field(known, _) if *known == id));
-            match Routine::new(self, id).field() {
-                Ok(field) if !is_shown => evidence.shown.push(Shown::Field(id, field)),
-                Ok(_) | Err(Stop::Fault(_)) => {}
-                Err(exhausted) => return Err(exhausted),
+    /// Notes that this view has the route, and shows what the rules of a play read in it.
+    fn played(&mut self) -> Result<(), Stop> {
+        let evaluator = self.evaluator;
+        self.has_route = true;
+        self.fields_among(evaluator.rules().queries.clone())?;
+        for &id in &evaluator.rules().queries {
+            let query = &evaluator.table.queries[id.index()];
+            if !query.is_field()
+                && query.reads.is_steady()
+                && !self.is_full()
+                && let Some(value) = unless_faulty(Routine::new(evaluator, id).value(&Scope::at(Cell::OUTSIDE)))?
+            {
+                self.add(query.rule, Shown::Number(id, value));
             }
         }
-        Ok(())
+        self.draw_this_view()
     }
 
-    fn counted(&self, loops: &Loops, scope: &Scope) -> Result<Vec<Cell>, Stop> {
-        let mut found: Vec<(Cell, Value)> = Vec::new();
-        for_each_path(loops, scope, &mut Vec::new(), &mut |path| {
-            let is_counted = !path.here.is_outside() && (path.value != Some(0) || loops.aggregate.fold != Fold::Sum);
-            if is_counted && found.last().is_none_or(|&(last, _)| last != path.here) {
-                self.meter().push(&mut found, (path.here, path.value))?;
-            }
-            Ok(())
+    fn question(&mut self, id: QueryId, asking: &Asking, value: Value, scope: &Scope) -> Result<(), Stop> {
+        if self.has_route || self.drawn_view.is_some_and(|drawn| drawn != self.view) {
+            self.add(asking.rule, Shown::Number(id, value));
+            return Ok(());
+        }
+        let (route, case) = asking.with_places(scope, || {
+            let route = match asking.inquiry.asked {
+                Asked::Reachable(_) => None,
+                _ => match asking.search(Wanted::Route) {
+                    Ok(solution) => solution.route,
+                    Err(Stop::Exhausted(exhausted)) if exhausted.limit == Limit::Time => return Err(Limit::Time.into()),
+                    // The value was found by another search, which needs less memory and may not come to a fault.
+                    Err(_) => None,
+                },
+            };
+            Ok((route, Box::new(self.evaluator.case().clone())))
         })?;
-        if let Some(count) = loops.top(scope)? {
-            found.sort_by_key(|&(_, value)| Reverse(rank(value)));
-            found.truncate(count);
-        }
-        let mut cells: Vec<Cell> = found.into_iter().map(|(cell, _)| cell).collect();
-        cells.sort_unstable();
-        cells.dedup();
-        Ok(cells)
+        self.add(asking.rule, Shown::Question { id, value, route, table: Box::new(asking.posed.table.clone()), case });
+        self.within(false, Self::played)
     }
 
-    fn look_into_best(
-        &self,
-        loops: &Loops,
-        scope: &Scope,
-        formula: &Formula,
-        evidence: &mut Evidence,
-    ) -> Result<(), Stop> {
-        let sign = if loops.aggregate.fold == Fold::Max { 1 } else { -1 };
-        let mut best: Option<Path> = None;
-        for_each_path(loops, scope, &mut Vec::new(), &mut |path| {
-            if best.as_ref().is_none_or(|best| sign * rank(path.value) > sign * rank(best.value)) {
-                best = Some(path);
-            }
-            Ok(())
-        })?;
-        let Some(Path { turns, here, value }) = best else {
-            evidence.shown.push(Shown::Counted {
-                id: loops.id,
-                value: Routine::new(self, loops.id).value(scope)?,
-                cells: Vec::new(),
-            });
-            return self.show_fields(self.table.queries_within(loops.id), evidence);
+    fn changed(&self, puts: &Puts, scope: &Scope) -> Result<Vec<Cell>, Stop> {
+        let mut changes = puts.find(scope)?;
+        // Of several that are put on one cell, the last stays.
+        changes.reverse();
+        changes.sort_by_key(|&(cell, _)| cell);
+        changes.dedup_by_key(|&mut (cell, _)| cell);
+        let case = self.evaluator.case();
+        let differing = changes.into_iter().filter(|&(cell, glyph)| case.grid.glyph(cell) != glyph);
+        Ok(self.evaluator.meter().collect(differing.map(|(cell, _)| cell))?)
+    }
+
+    fn aggregate(&mut self, loops: &Loops, value: Value, scope: &Scope) -> Result<(), Stop> {
+        let (id, rule) = (loops.id, self.rule_of(loops.id));
+        let best = match loops.aggregate.fold {
+            Fold::Min | Fold::Max => loops.first_turns_with(value, scope)?,
+            Fold::Sum | Fold::Product | Fold::List => None,
         };
-        let number = |(turn, level): (&Turn, &Level)| match (turn, level) {
-            (&Turn::Number(number), Level::Numbers(range)) => Some((range.name, number)),
-            _ => None,
-        };
-        let cell = if turns.iter().any(|turn| matches!(turn, Turn::Cell(_))) { here } else { Cell::OUTSIDE };
-        evidence.shown.push(Shown::Best {
-            id: loops.id,
-            value,
-            cell,
-            numbers: turns.iter().zip(&loops.levels).filter_map(number).collect(),
-        });
-        follow(loops, 0, &turns, scope, &mut |scope| {
-            self.look_into(&loops.body.expr, scope, formula, evidence)?;
-            if !evidence.is_decided() {
-                self.show_fields(self.table.queries_within(loops.id), evidence)?;
+        let Some(turns) = best else { return self.counted(loops, value, scope) };
+        let (mut cell, mut numbers) = (Cell::OUTSIDE, Vec::new());
+        for (&turn, level) in turns.iter().zip(&loops.levels) {
+            match (turn, level) {
+                (Turn::Number(number), Level::Numbers(range)) => numbers.push((range.name, number)),
+                (Turn::Cell(here), _) => cell = here,
+                (Turn::Number(_), _) => unreachable!("only a range has numbers"),
             }
-            self.look_within(&Expr::TRUE, scope, formula, evidence)
+        }
+        self.add(rule, Shown::Best { id, value, cell, numbers });
+        loops.follow(&turns, scope, &mut |scope| {
+            self.within(loops.changes_case(), |this| {
+                this.expr(&loops.body.expr, rule, scope)?;
+                this.expr(&loops.filter.expr, rule, scope)?;
+                this.fields_among(this.evaluator.table.queries_within(id))
+            })
         })
     }
-}
 
-impl Evidence {
-    fn is_decided(&self) -> bool {
-        self.case.is_some() || self.shown.iter().any(|shown| matches!(shown, Shown::Question { .. }))
-    }
-}
-
-/// Gives `visit` each value that the loops within `turns` come to.
-fn for_each_path(
-    loops: &Loops,
-    scope: &Scope,
-    turns: &mut Vec<Turn>,
-    visit: &mut dyn FnMut(Path) -> Result<(), Stop>,
-) -> Result<(), Stop> {
-    let depth = turns.len();
-    if depth == loops.levels.len() {
-        return loops
-            .value(scope)?
-            .map_or(Ok(()), |value| visit(Path { turns: turns.clone(), here: scope.here, value }));
-    }
-    loops.for_each_turn(depth, scope, |turn| {
-        turns.push(turn);
-        loops.take(depth, turn, scope, |scope| for_each_path(loops, scope, turns, visit))?;
-        turns.pop();
+    fn counted(&mut self, loops: &Loops, value: Value, scope: &Scope) -> Result<(), Stop> {
+        let id = loops.id;
+        self.add(self.rule_of(id), Shown::Counted { id, value, cells: loops.cells_behind(value, scope)? });
+        // Otherwise no one field is read by all of its turns.
+        if !loops.changes_case() {
+            self.within(false, |this| this.fields_among(this.evaluator.table.queries_within(id)))?;
+        }
         Ok(())
-    })
+    }
 }
 
-/// Runs `work` within these turns of the loops from `depth` inwards.
-fn follow(
-    loops: &Loops,
-    depth: usize,
-    turns: &[Turn],
-    scope: &Scope,
-    work: &mut dyn FnMut(&Scope) -> Result<(), Stop>,
-) -> Result<(), Stop> {
-    match turns.get(depth) {
-        Some(&turn) => loops.take(depth, turn, scope, |scope| follow(loops, depth + 1, turns, scope, work)),
-        None => work(scope),
+/// A query that fails was not read, or the answer would have failed too.
+fn unless_faulty<T>(result: Result<T, Stop>) -> Result<Option<T>, Stop> {
+    match result {
+        Err(Stop::Fault(_)) => Ok(None),
+        result => result.map(Some),
+    }
+}
+
+/// The spread or region that an expression is, read here.
+fn field_that_is(table: &Table, expr: &Expr) -> Option<QueryId> {
+    match *expr {
+        Expr::MayBeNever(ref inner) => field_that_is(table, inner),
+        Expr::Term(Term::Here(Aspect::Query(id))) if table.queries[id.index()].is_field() => Some(id),
+        _ => None,
     }
 }

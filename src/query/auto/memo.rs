@@ -39,7 +39,7 @@ pub struct Versions {
 
 impl Versions {
     pub fn new(table: &Table) -> Self {
-        let current = vec![Mutable::default(); 1 + table.inputs.len() + table.variables];
+        let current = vec![Mutable::default(); 1 + table.inputs.len() + table.variables.len()];
         Self { inputs: table.inputs.len(), current, latest: Mutable::default() }
     }
 

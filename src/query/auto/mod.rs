@@ -11,8 +11,9 @@ mod places;
 mod questions;
 mod routine;
 mod skipping;
+mod turns;
 
-pub use evidence::{Evidence, Shown};
+pub use evidence::{Evidence, Fact, Shown};
 
 use super::evaluate::{Changes, Evaluate, Reason, Value};
 use crate::engine::Options;
@@ -73,7 +74,7 @@ impl<'a> Evaluator<'a> {
             meter: RefCell::new(meter),
             options: Options::default(),
             threads: 1,
-            variables: vec![Mutable::new(0); table.variables],
+            variables: vec![Mutable::new(0); table.variables.len()],
             answer: None,
             is_looped,
             versions: Versions::new(table),
@@ -95,6 +96,16 @@ impl<'a> Evaluator<'a> {
             return routine.field().map(Resolved::Field);
         }
         Ok(Resolved::Number(routine.value(&Scope::at(Cell::OUTSIDE))?.ok_or(Problem::Never)))
+    }
+
+    fn on_each_cell(&self, expr: &Expr, rule: RuleId) -> Result<Vec<Value>, Stop> {
+        let (program, topology) = (self.compile(expr, rule), self.case().grid.topology);
+        let mut values = self.meter().filled(None, topology.area())?;
+        for (value, cell) in values.iter_mut().zip(topology.all()) {
+            self.work(program.size)?;
+            *value = program.run(&Scope::at(cell))?;
+        }
+        Ok(values)
     }
 
     fn case(&self) -> Ref<'_, Case> {
@@ -159,13 +170,7 @@ impl Evaluate for Evaluator<'_> {
     }
 
     fn numbers(&mut self, expr: &Expr, rule: RuleId) -> Result<Vec<Value>, Stop> {
-        let (program, topology) = (self.compile(expr, rule), self.case().grid.topology);
-        let mut values = self.meter().filled(None, topology.area())?;
-        for (value, cell) in values.iter_mut().zip(topology.all()) {
-            self.work(program.size)?;
-            *value = program.run(&Scope::at(cell))?;
-        }
-        Ok(values)
+        self.on_each_cell(expr, rule)
     }
 
     fn changes(&mut self, puts: &[Put]) -> Result<Changes, Stop> {

@@ -4,11 +4,11 @@
 //! thread. Tallies are joined in order, and the first turn to stop is the one reported, so the result is that of one thread.
 
 use super::Evaluator;
-use super::aggregates::{Level, Loops, Turn};
+use super::aggregates::{Loops, Turn};
 use super::changes::Undo;
 use super::memo::{Memos, Version, Versions};
 use crate::engine::Options;
-use crate::model::{Case, LoopName, QueryForm, Scope, Stop, Table};
+use crate::model::{Case, QueryForm, Scope, Stop, Table};
 use crate::query::evaluate::Value;
 use crate::query::tally::Tally;
 use crate::support::{Instant, Limit, Meter};
@@ -84,11 +84,7 @@ struct Share {
 impl Loops<'_, '_> {
     pub fn searches_at_each_turn(&self) -> bool {
         let reads = &self.evaluator.table.queries[self.id.index()].reads;
-        let changes_fields = self
-            .levels
-            .iter()
-            .any(|level| matches!(level, Level::Numbers(range) if matches!(range.name, LoopName::Known(_))));
-        reads.has_question || reads.has_with || reads.has_field && changes_fields
+        reads.has_question || reads.has_with || reads.has_field && self.changes_case()
     }
 
     pub fn run_in_parallel(&self, scope: &Scope, tally: &mut Tally) -> Result<(), Stop> {

@@ -1,16 +1,20 @@
 //! A scene as a self-contained SVG. The picture is complete without its animation, which also begins with it whole.
 
+mod grounds;
+
 use super::colour::{Colour, Rgb};
-use super::scene::{LegendEntry, Mark, Scene, Size, TextWidth, Window, steps_from};
+use super::scene::{Content, LegendEntry, Mark, Scene, Size, TextWidth, Window, steps_from};
 use super::wrap::wrap;
 use crate::diagnostic::words::clean;
 use crate::model::{Cell, Role, Route};
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 use std::ops::Range;
 use unicode_width::UnicodeWidthStr;
 
 /// What is drawn, unless the whole grid is asked for. Wider cells get the same room.
 const CROPPED: Size = Size { rows: 200, columns: 200 };
+/// The widest grid on which a field's values are written as well as coloured, and the tallest.
+const MOST_WRITTEN: usize = 40;
 /// Steps of a route, and parts that move on their own, beyond which a browser would struggle.
 const MOST_STEPS: usize = 100_000;
 const MOST_ANIMATED: usize = 200;
@@ -29,6 +33,7 @@ const PAIRS: [&str; 12] = [
 ];
 const PAGE: Rgb = Rgb([0xff; 3]);
 const GROUND: &str = "#f7f4ea";
+const COUNTED_GROUND: &str = "#cfe2fb";
 const UNREACHED: Rgb = Rgb([0xc3, 0xc7, 0xd1]);
 /// A route takes the first of these that stands out from the tiles' own colours.
 const ROUTES: [Rgb; 3] = [Rgb([0x00, 0xa3, 0xc4]), Rgb([0xff, 0x2d, 0x95]), Rgb([0xff, 0xb3, 0x00])];
@@ -56,10 +61,14 @@ fn cell_width(text_width: TextWidth) -> usize {
     }
 }
 
-/// The colour that the rules give a cell, faded if it is not reached.
-fn background(scene: &Scene, cell: Cell) -> Option<Rgb> {
-    let own = scene.background(cell)?;
-    Some(if scene.is_unreached(cell) { own.mixed_with(UNREACHED) } else { own })
+/// The colour of a cell's value, or the one that the rules give it, which fades if it is not reached.
+fn background(window: &Window, cell: Cell) -> Option<Rgb> {
+    let own = window.background(cell)?;
+    Some(if is_faded(window.scene, cell) { own.mixed_with(UNREACHED) } else { own })
+}
+
+fn is_faded(scene: &Scene, cell: Cell) -> bool {
+    scene.overlay.is_none() && scene.is_unreached(cell)
 }
 
 fn escape(text: &str) -> String {
@@ -92,12 +101,16 @@ struct Canvas<'a> {
     window: Window<'a>,
     cell_width: usize,
     seconds: f64,
+    /// How far to the right the key has come.
+    widest: usize,
     body: String,
 }
 
 /// `captions` go under the grid, the first as its title.
-pub fn svg(scene: &Scene, captions: &[String], whole: bool) -> String {
+pub fn svg(mut scene: Scene, captions: &[String], whole: bool) -> String {
     const STEPS_PER_SECOND: f64 = 6.0;
+    scene.writes_values = scene.case.height().max(scene.case.width()) <= MOST_WRITTEN;
+    let scene = &scene;
     let seconds = match scene.route {
         Some(route) if scene.rounds.is_empty() => route.steps.len() as f64 / STEPS_PER_SECOND,
         _ => scene.rounds.len() as f64,
@@ -105,8 +118,10 @@ pub fn svg(scene: &Scene, captions: &[String], whole: bool) -> String {
     let size = if whole { Size::WHOLE } else { scene.size_within(CROPPED.rows, CROPPED.columns * SIDE, cell_width) };
     let window = scene.window(size);
     let (cell_width, seconds) = (cell_width(window.text_width), (seconds + 3.0).clamp(5.0, 20.0));
-    let mut canvas = Canvas { scene, window, cell_width, seconds, body: String::new() };
+    let mut canvas = Canvas { scene, window, cell_width, seconds, widest: 0, body: String::new() };
     canvas.ground();
+    canvas.hatching();
+    canvas.outlines();
     canvas.route();
     canvas.rounds();
     canvas.glyphs();
@@ -151,18 +166,31 @@ impl Canvas<'_> {
     }
 
     fn fill(&mut self, colour: &str, covers: impl Fn(Cell) -> bool) {
-        let outline = self.outline(self.window.cells().filter(|&cell| covers(cell)));
+        self.paint(colour, self.outline(self.window.cells().filter(|&cell| covers(cell))));
+    }
+
+    fn paint(&mut self, colour: &str, outline: String) {
         self.add(&format!(r#"<path fill="{colour}" shape-rendering="crispEdges" d="{outline}"/>"#));
     }
 
     fn ground(&mut self) {
         let scene = self.scene;
         self.fill(GROUND, |_| true);
-        self.fill(&UNREACHED.to_string(), |cell| scene.is_unreached(cell));
+        self.fill(&UNREACHED.to_string(), |cell| is_faded(scene, cell));
         self.fill(&ink(Colour::Wall), |cell| scene.role(cell) == Role::Wall);
-        let backgrounds: BTreeSet<Rgb> = self.window.cells().filter_map(|cell| background(scene, cell)).collect();
-        for colour in backgrounds {
-            self.fill(&colour.to_string(), |cell| background(scene, cell) == Some(colour));
+        if scene.overlay.is_none() && !scene.counted.is_empty() {
+            self.fill(COUNTED_GROUND, |cell| {
+                scene.role(cell) != Role::Wall && scene.counted.binary_search(&cell).is_ok()
+            });
+        }
+        let mut by_colour: BTreeMap<Rgb, Vec<Cell>> = BTreeMap::new();
+        for cell in self.window.cells() {
+            if let Some(colour) = background(&self.window, cell) {
+                by_colour.entry(colour).or_default().push(cell);
+            }
+        }
+        for (colour, cells) in by_colour {
+            self.paint(&colour.to_string(), self.outline(cells.into_iter()));
         }
     }
 
@@ -235,6 +263,7 @@ impl Canvas<'_> {
         let colour = self.route_colour();
         let (width, opacity) = match self.window.text_width {
             // A thin line would strike the texts out, so they lie on a pale band.
+            _ if self.scene.overlay.is_some() && self.scene.writes_values => (14, ".55"),
             TextWidth::Columns(_) => (14, ".35"),
             TextWidth::Glyph if self.scene.rounds.is_empty() => (4, ".6"),
             TextWidth::Glyph => (2, ".6"),
@@ -274,7 +303,11 @@ impl Canvas<'_> {
             return;
         }
         let own = ink(scene.colour(scene.glyph(cell)));
-        let colour = match (background(scene, cell), scene.role(cell)) {
+        if let (Content::Value(_), Some(background)) = (scene.content(cell), background(&self.window, cell)) {
+            let attributes = format!(r#"fill="{}" font-size="11" font-weight="normal""#, ink(Colour::On(background)));
+            return self.text(x + self.cell_width / 2, y + 14, &attributes, &scene.text(cell));
+        }
+        let colour = match (background(&self.window, cell), scene.role(cell)) {
             (Some(background), _) => ink(Colour::On(background)),
             (None, Role::Wall) => "#fff".into(),
             (None, Role::Door(_) | Role::Start | Role::Goal) => {
@@ -288,14 +321,18 @@ impl Canvas<'_> {
     }
 
     fn mark(&mut self, cell: Cell) {
-        let label = match self.window.marks.get(&cell) {
-            None => return,
-            Some(Mark::Missed(number)) => &number.to_string(),
-            Some(Mark::InTheWay) => "!",
-            Some(_) => "×",
+        let (Some(&mark), corner) = (self.window.marks.get(&cell), self.corner(cell)) else { return };
+        // A mark that many cells may have keeps within its own.
+        let inset = if mark == Mark::Counted { 4 } else { 1 };
+        let (x, y) = (corner.x + self.cell_width - inset, corner.y + inset);
+        if let Some(shape) = grounds::badge(mark, Point { x, y }) {
+            return self.add(&shape);
+        }
+        let label = match mark {
+            Mark::Missed(number) => &number.to_string(),
+            Mark::InTheWay => "!",
+            _ => "×",
         };
-        let corner = self.corner(cell);
-        let (x, y) = (corner.x + self.cell_width - 1, corner.y + 1);
         self.add(&format!(r##"<circle cx="{x}" cy="{y}" r="5.5" fill="{}" stroke="#fff"/>"##, ink(Colour::Alarm)));
         self.text(x, y + 3, r##"font-size="9" fill="#fff""##, label);
     }
@@ -327,8 +364,19 @@ impl Canvas<'_> {
             _ => (symbols, meaning.into(), ink(colour)),
         };
         let mut entries: Vec<_> = self.window.tile_legend().map(with_ink).collect();
+        let has = |content: Content| self.window.cells().any(|cell| self.scene.content(cell) == content);
+        if let Some(overlay) = self.scene.overlay.as_ref().filter(|_| has(Content::Blank)) {
+            entries.push(("□".into(), overlay.blank().into(), ink(Colour::Plain)));
+        }
+        if has(Content::Blocked) {
+            entries.push(("■".into(), "blocks".into(), ink(Colour::Wall)));
+        }
         if self.window.cells().any(|cell| self.scene.is_unreached(cell)) {
-            entries.push(("■".into(), "not reached".into(), UNREACHED.to_string()));
+            let (sample, colour) = match self.scene.overlay {
+                Some(_) => ("▨", ink(Colour::Plain)),
+                None => ("■", UNREACHED.to_string()),
+            };
+            entries.push((sample.into(), "not reached".into(), colour));
         }
         if self.scene.route.is_some() {
             entries.push(("━".into(), "route".into(), self.route_colour().to_string()));
@@ -336,7 +384,10 @@ impl Canvas<'_> {
         // A swatch that is as pale as the page needs an edge.
         let own = self.scene.table.tiles.iter().filter_map(|tile| tile.colour.map(Rgb));
         let pale: Vec<String> = own.filter(|colour| colour.is_like(PAGE)).map(|colour| colour.to_string()).collect();
-        let mut at = Point { x: MARGIN, y: MARGIN + self.window.rows.len() * SIDE + 24 };
+        let mut at = Point { x: MARGIN, y: self.key(MARGIN + self.window.rows.len() * SIDE + 24) };
+        if entries.is_empty() {
+            return at.y - LINE;
+        }
         for (symbols, meaning, colour) in entries {
             let length = (symbols.width() + 1 + meaning.width()) * LETTER;
             if at.x > MARGIN && at.x + length > right {
@@ -361,6 +412,6 @@ impl Canvas<'_> {
                 self.text(MARGIN, y, r##"fill="#222" xml:space="preserve""##, &escape(line));
             }
         }
-        Point { x: MARGIN + width + 16, y: y + 16 }
+        Point { x: self.widest.max(MARGIN + width + 16), y: y + 16 }
     }
 }
