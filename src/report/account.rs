@@ -59,7 +59,12 @@ impl Wording<'_> {
             add(if is_unsolvable(findings) { "Why not" } else { "What is out of reach" }, why_not);
         }
         if let Some(verdict) = &findings.softlock {
-            text += &format!("\n{}", self.softlock(verdict, style));
+            let aside = if grounds.evidence.case.is_some() {
+                "In the case as it is given, with nothing changed:\n"
+            } else {
+                ""
+            };
+            text += &format!("\n{aside}{}", self.softlock(verdict, style));
         }
         text
     }

@@ -13,7 +13,7 @@ use crate::model::{Asked, Cell, FieldValues, Fold, LoopName, QueryForm, QueryId,
 use crate::query::{Fact, Shown};
 
 /// Characters of a rule that are quoted.
-const LONGEST_RULE: usize = 160;
+const LONGEST_RULE: usize = 240;
 
 /// Cells that are named one by one.
 const MOST_NAMED: usize = 3;
@@ -39,7 +39,7 @@ fn spread_summary(distances: &[u32]) -> String {
 fn region_summary(regions: &Regions) -> String {
     match regions.count {
         0 => "has no cell".into(),
-        found => format!("makes {} of {}", count(found, "region"), count(regions.members.len(), "cell")),
+        found => format!("makes {}, with {} in all", count(found, "region"), count(regions.members.len(), "cell")),
     }
 }
 
@@ -155,6 +155,7 @@ impl Wording<'_> {
             _ if is_list => format!("prints those of {from}"),
             _ if cells.is_empty() => format!("is {}", number(value)),
             None => format!("is `never`, because of {from}"),
+            Some(total) if cells.len() > MOST_NAMED && total == cells.len() as i64 => format!("is {total}"),
             Some(total) => format!("is {total}, from {from}"),
         }
     }

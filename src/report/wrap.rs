@@ -14,13 +14,15 @@ fn options<'a>(width: usize, separator: WordSeparator) -> Options<'a> {
         .break_words(false)
 }
 
-/// Words, with a position such as "(4, 17)" as one.
+/// Words, with a position such as "(4, 17)" as one, and likewise "rain = 4".
 fn words(line: &str) -> Box<dyn Iterator<Item = Word<'_>> + '_> {
     let mut previous = [' '; 2];
+    let mut following = line.chars().skip(1).zip(line.chars().skip(2));
     let ends_word = move |symbol: char| {
         let is_in_position = previous[0].is_ascii_digit() && previous[1] == ',';
+        let is_beside_equals = following.next() == Some(('=', ' ')) || previous == [' ', '='];
         previous = [previous[1], symbol];
-        symbol == ' ' && !is_in_position
+        symbol == ' ' && !is_in_position && !is_beside_equals
     };
     Box::new(line.split_inclusive(ends_word).map(Word::from))
 }
@@ -46,5 +48,6 @@ pub fn side_by_side(entries: &[String], width: usize) -> String {
 #[test]
 fn a_position_and_an_entry_stay_in_one_piece() {
     assert_eq!(wrap("door at (4, 17), shut", "- ", "  ", 14), "- door at\n  (4, 17),\n  shut\n");
+    assert_eq!(wrap("with rain = 4", "", "", 10), "with\nrain = 4\n");
     assert_eq!(side_by_side(&["a b".into(), "c d".into(), "e f".into()], 13), "a b   c d\ne f\n");
 }
