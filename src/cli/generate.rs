@@ -57,7 +57,7 @@ pub struct RecipeFlags {
     #[arg(long)]
     no_softlock: bool,
     /// Keep only cases whose answer is at least this
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
     min_answer: Option<i64>,
     /// Drafts of a case before giving up [default: 3000]
     #[arg(long, value_name = "N")]

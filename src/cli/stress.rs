@@ -136,7 +136,11 @@ fn small_generators<'a>(rules: &'a Rules, recipe: &Recipe) -> Vec<Generator<'a>>
     }
     let sides = SIDES.into_iter().filter(|&side| recipe.max_size.is_none_or(|largest| side < largest));
     let recipes = sides.map(|side| Recipe { max_size: Some(side), tries: SMALL_TRIES, ..recipe.clone() });
-    recipes.filter_map(|recipe| Generator::new(rules, recipe).ok()).collect()
+    let generators = recipes.filter_map(|recipe| Generator::new(rules, recipe).ok());
+    // A count may be 0 on every small grid. One side is then enough.
+    let is_worth_runs =
+        |(index, generator): &(usize, Generator)| *index == 0 || rules.table.answer.is_none() || !generator.is_dull();
+    generators.enumerate().filter(is_worth_runs).map(|(_, generator)| generator).collect()
 }
 
 fn unused_name() -> PathBuf {

@@ -88,6 +88,8 @@ impl Table {
         }
         let mut reads_value = false;
         self.for_each_term(&mut |term| reads_value |= term.aspect() == Some(Aspect::Value));
+        let mut in_queries = self.queries.iter().flat_map(|query| query.exprs());
+        reads_value |= in_queries.any(|expr| expr.reads(|term| term.aspect() == Some(Aspect::Value)));
         let goals = self.goal.as_ref().map_or(Vec::new(), |goal| self.places_named(&goal.expr));
         let starts = match self.start.place().map(|place| &self.places[place.index()].0) {
             Some(Place::Where(condition)) => self.places_named(condition),

@@ -19,6 +19,9 @@ pub struct Meter {
     was_crowded: bool,
     trial: Option<Trial>,
     work: u64,
+    /// As of the last look at the clock.
+    work_done: u64,
+    most_work: u64,
     /// The states that searches have visited.
     pub states: u64,
     /// How many of those the pool has been told of.
@@ -84,6 +87,8 @@ impl Meter {
             was_crowded: false,
             trial: None,
             work: 0,
+            work_done: 0,
+            most_work: u64::MAX,
             states: 0,
             states_reported: 0,
         }
@@ -105,6 +110,15 @@ impl Meter {
         self.held
     }
 
+    /// Makes time run out after so many more units of work. Unlike a clock, they are the same on any machine.
+    pub fn limit_work(&mut self, units: u64) {
+        self.most_work = self.work_done().saturating_add(units);
+    }
+
+    pub fn work_done(&self) -> u64 {
+        self.work_done + self.work
+    }
+
     pub(super) fn was_crowded(&self) -> bool {
         self.was_crowded
     }
@@ -124,11 +138,12 @@ impl Meter {
 
     #[cold]
     pub fn check_time(&mut self) -> Result<(), Limit> {
-        self.work = 0;
+        self.work_done += std::mem::take(&mut self.work);
         let pool = &self.allowance.pool;
         pool.states.fetch_add(self.states - self.states_reported, Relaxed);
         self.states_reported = self.states;
-        if pool.is_cancelled.load(Relaxed) || self.deadline.is_some_and(|deadline| Instant::now() > deadline) {
+        let is_late = self.deadline.is_some_and(|deadline| Instant::now() > deadline);
+        if is_late || self.work_done > self.most_work || pool.is_cancelled.load(Relaxed) {
             return Err(Limit::Time);
         }
         match &mut self.trial {

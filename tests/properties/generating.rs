@@ -5,9 +5,9 @@ use crate::compile::Rules;
 use crate::input::{Lines, ReadOptions, Reader};
 use crate::model::{Case, Start, Topology};
 use crate::query::{Engine, Solver};
-use crate::support::Allowance;
 use crate::support::random::Random;
-use crate::testing::{Puzzle, seeds};
+use crate::testing::{Puzzle, meter, seeds};
+use std::ops::Range;
 
 fn recipe() -> Recipe {
     Recipe { max_size: Some(5), tries: 20, ..Recipe::default() }
@@ -20,13 +20,16 @@ fn assert_reads_back(rules: &Rules, generator: &Generator, sample: &Sample, text
     assert_eq!((&read.grid, &read.values, &read.holding), (&case.grid, &case.values, &case.holding), "{text}");
 }
 
-#[test]
-fn nearly_any_rules_get_cases_that_are_valid_and_as_asked() {
+/// Gives how many of the rulesets got a case, and how many got one with an answer of 2 or more that could be checked.
+fn generate_for(puzzle: fn(u64) -> Puzzle, seeds: Range<u64>) -> (usize, usize) {
     let mut made = 0;
     let mut checked = 0;
-    for seed in seeds(200) {
-        let Puzzle { rules, text, .. } = Puzzle::random(seed);
-        let generator = Generator::new(&rules, recipe()).unwrap();
+    for seed in seeds {
+        let Puzzle { rules, text, .. } = puzzle(seed);
+        let Ok(generator) = Generator::new(&rules, recipe()) else {
+            assert!(text.contains("\ngoal at ("), "only a goal that is too far off may refuse a size: {text}");
+            continue;
+        };
         let Ok(sample) = generator.case(1, &mut Random::new(seed)) else { continue };
         assert_reads_back(&rules, &generator, &sample, &text);
         assert!(sample.case.height() <= 5 && sample.case.width() <= 5, "{text}");
@@ -34,14 +37,53 @@ fn nearly_any_rules_get_cases_that_are_valid_and_as_asked() {
 
         let demanding = Generator::new(&rules, Recipe { min_answer: Some(2), ..recipe() }).unwrap();
         let Ok(Sample { case, .. }) = demanding.case(1, &mut Random::new(seed)) else { continue };
-        let meter = &mut Allowance::new(4 << 20, None).meter(Default::default());
-        if let Ok(solution) = Solver::new(&rules.table, Engine::Reference).solve(&case, meter) {
+        if let Ok(solution) = Solver::new(&rules.table, Engine::Reference).solve(&case, &mut meter(4)) {
             assert!(solution.answer >= Some(2), "{text}");
             checked += 1;
         }
     }
-    let tried = seeds(200).count();
+    (made, checked)
+}
+
+#[test]
+fn nearly_any_rules_get_cases_that_are_valid_and_as_asked() {
+    let ((made, checked), tried) = (generate_for(Puzzle::random, seeds(200)), seeds(200).count());
     assert!(made * 10 >= tried * 9 && checked * 5 >= tried, "only {made} were made, and {checked} checked");
+}
+
+#[test]
+fn so_do_rules_whose_answer_is_an_expression() {
+    let ((made, checked), tried) = (generate_for(Puzzle::asking, seeds(100)), seeds(100).count());
+    assert!(made * 10 >= tried * 8 && checked * 5 >= tried, "only {made} were made, and {checked} checked");
+}
+
+#[test]
+fn no_case_that_is_made_or_shrunk_fails_a_requirement() {
+    const CONDITIONS: [&str; 6] = [
+        "count(coin) == 3",
+        "count(wall) >= 4 and count(exit) == 1",
+        "count(floor) > count(wall) + 2",
+        "count(zone) >= 2",
+        "not solvable with '#' at floor",
+        "count(wall if at border) == 5 or solvable to (1, 1)",
+    ];
+    let mut made = 0;
+    for seed in seeds(60) {
+        let Puzzle { text, .. } = Puzzle::random(seed);
+        let source = text.split_once('\n').unwrap().1.split_once("--set").unwrap().0;
+        let text = format!("{source}require {}\n", CONDITIONS[seed as usize % CONDITIONS.len()]);
+        let rules = Rules::compile("random.rules", &text).unwrap();
+        let Ok(generator) = Generator::new(&rules, Recipe { tries: 60, ..recipe() }) else { continue };
+        let Ok(sample) = generator.case(1, &mut Random::new(seed)) else { continue };
+        let shrunk = shrink(&generator, vec![sample.clone()], &mut |_| Some(true)).remove(0);
+        for Sample { case, .. } in [sample, shrunk] {
+            if let Ok(unmet) = Solver::new(&rules.table, Engine::Reference).unmet(&case, &mut meter(4)) {
+                assert!(unmet.is_empty(), "{text}");
+            }
+        }
+        made += 1;
+    }
+    assert!(made * 10 >= seeds(60).count() * 7, "only {made} were made");
 }
 
 #[test]

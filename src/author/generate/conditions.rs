@@ -37,7 +37,8 @@ impl Draft<'_> {
             let parts = bound.conjuncts().into_iter().filter(|part| !part.reads(|term| !allowed(term)));
             Expr::And(parts.cloned().collect())
         };
-        let condition = reading_only(&|term| matches!(term.reads(), Reads::Here | Reads::Grid));
+        let condition =
+            reading_only(&|term| matches!(term.reads(), Reads::Here | Reads::Grid) && term.query().is_none());
         if !condition.reads(|term| matches!(term, Term::Here(Aspect::Value | Aspect::Row | Aspect::Column))) {
             return None;
         }
@@ -54,7 +55,8 @@ impl Draft<'_> {
         tried.filter(|(_, holds)| *holds == Ok(true)).map(|(cell, _)| cell)
     }
 
-    /// Unless the condition is met already, looks for a glyph that meets it on the anchor's cell.
+    /// Unless the condition is met already, looks for a glyph that meets it on the anchor's cell, or else for
+    /// glyphs on the cells around that it reads.
     pub fn meet(&mut self, Anchor { condition, cell }: &Anchor) {
         let table = self.table;
         if self.cells_meeting(condition).any(|cell| !table.tile_at(&self.case, cell).blocks) {
@@ -76,5 +78,6 @@ impl Draft<'_> {
             }
         }
         self.put(*cell, before);
+        self.plant(condition, *cell);
     }
 }

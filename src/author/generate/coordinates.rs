@@ -2,7 +2,12 @@
 
 use super::Recipe;
 use super::inversion::values_within;
-use crate::model::{Arithmetic, Aspect, Case, Cell, Expr, InputId, Layout, Part, Place, Reads, Table, Term, Topology};
+use super::sampling::meter_for;
+use super::subjects::ends_of_queries;
+use crate::model::{
+    Arithmetic, Aspect, Case, Cell, Expr, InputId, Layout, Part, Place, PlaceId, Reads, Table, Term, Topology,
+};
+use crate::query::prepare_for;
 use std::ops::RangeInclusive;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -16,8 +21,18 @@ pub enum Axis {
 pub struct Coordinate {
     pub axis: Axis,
     pub expr: Expr,
-    /// It names a cell that must be on the grid. The others are only compared with `row` or `column`.
-    pub is_required: bool,
+    pub need: Need,
+}
+
+/// How much it matters that a coordinate is on the grid.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Need {
+    /// It is only compared with `row` or `column`.
+    Compared,
+    /// It names a cell that a level can do without, as in `needs not at (9, 9)`.
+    Wanted,
+    /// It names the start, the goal, or where something is put.
+    Required,
 }
 
 impl Axis {
@@ -46,16 +61,41 @@ impl Axis {
     }
 }
 
-/// Works out an expression that reads no play and no here.
+/// Works out an expression that reads no play and no here, on a draft. One that reads the grid has no value until there is one.
 pub fn eval(table: &Table, expr: &Expr, case: &Case, locals: &[i64]) -> Option<i64> {
-    table.eval_at(expr, case, Cell::OUTSIDE, locals).ok()
+    if !reads_a_query(expr) {
+        return table.eval_at(expr, case, Cell::OUTSIDE, locals).ok();
+    }
+    if case.grid.area() == 0 || case.grid.cells.len() != case.grid.area() {
+        return None;
+    }
+    let mut prepared = case.clone();
+    prepare_for(table, [expr], &mut prepared, &mut meter_for(table, case));
+    table.eval_at(expr, &prepared, Cell::OUTSIDE, locals).ok()
+}
+
+pub fn reads_a_query(expr: &Expr) -> bool {
+    expr.reads(|term| term.query().is_some())
+}
+
+/// The places that the rules name, each with how much a cell there is needed.
+fn named_places(table: &Table) -> impl Iterator<Item = (&Place, Need)> {
+    let need = |id: PlaceId| {
+        let at_it = Expr::Term(Term::Here(Aspect::At(id)));
+        let is_goal = table.goal.as_ref().is_some_and(|goal| goal.expr.conjuncts().contains(&&at_it));
+        if is_goal || table.start.place() == Some(id) { Need::Required } else { Need::Wanted }
+    };
+    let of_plays = table.places.iter().enumerate().map(move |(index, (place, _))| (place, need(PlaceId::new(index))));
+    let reads_only_inputs = |expr: &Expr| !expr.reads(|term| !matches!(term, Term::Input(_) | Term::IsGiven(_)));
+    let of_queries = ends_of_queries(table).filter(move |place| place.exprs().iter().all(reads_only_inputs));
+    of_plays.chain(of_queries.map(|place| (place, Need::Wanted)))
 }
 
 /// Those of the rules, and of the layout's `put` lines.
 pub fn of_rules(table: &Table, layout: &Layout, recipe: &Recipe) -> Vec<Coordinate> {
     let puts = layout.parts.iter().filter_map(|part| if let Part::Put(put) = part { Some(&put.place) } else { None });
-    let places = table.places.iter().map(|(place, _)| place).chain(puts);
-    let mut found: Vec<Coordinate> = places.flat_map(|place| of_place(place, recipe)).collect();
+    let places = named_places(table).chain(puts.map(|place| (place, Need::Required)));
+    let mut found: Vec<Coordinate> = places.flat_map(|(place, need)| with_need(place, need, recipe)).collect();
     let clauses = table.clauses().flat_map(|clause| [&clause.expr, &clause.when]);
     for expr in clauses.chain(table.goal.iter().map(|goal| &goal.expr)) {
         find_compared(&recipe.settled(expr), &mut found);
@@ -63,12 +103,17 @@ pub fn of_rules(table: &Table, layout: &Layout, recipe: &Recipe) -> Vec<Coordina
     found
 }
 
+/// Those of a place at which something is put.
 pub fn of_place(place: &Place, recipe: &Recipe) -> Vec<Coordinate> {
+    with_need(place, Need::Required, recipe)
+}
+
+fn with_need(place: &Place, need: Need, recipe: &Recipe) -> Vec<Coordinate> {
     let mut found = Vec::new();
     if let Place::Cell(parts) = place {
         let parts = Axis::BOTH.into_iter().zip(parts).map(|(axis, part)| (axis, recipe.settled(part)));
         let fixed = parts.filter(|(_, expr)| is_fixed(expr));
-        found.extend(fixed.map(|(axis, expr)| Coordinate { axis, expr, is_required: true }));
+        found.extend(fixed.map(|(axis, expr)| Coordinate { axis, expr, need }));
     }
     for expr in place.exprs() {
         find_compared(&recipe.settled(expr), &mut found);
@@ -87,7 +132,7 @@ fn find_compared(expr: &Expr, found: &mut Vec<Coordinate>) {
             && is_fixed(expr)
             && expr.constant().is_none()
         {
-            found.push(Coordinate { axis, expr: expr.clone(), is_required: false });
+            found.push(Coordinate { axis, expr: expr.clone(), need: Need::Compared });
         }
     };
     match expr {
@@ -141,13 +186,17 @@ pub fn eval_with(expr: &Expr, (name, value): (Term, i64), case: &Case, locals: &
     expr.eval(&read).ok()
 }
 
+/// The finished grid's cell at some coordinates, if they are on it.
+pub fn cell_named(table: &Table, [row, column]: &[Expr; 2], case: &Case) -> Option<Cell> {
+    let cell = whole_topology(case).cell_at([eval(table, row, case, &[])?, eval(table, column, case, &[])?]);
+    Some(cell).filter(|cell| !cell.is_outside())
+}
+
 /// The finished grid's cells that the rules name by row and column; `None` for one that is off the grid.
-pub fn named_cells<'a>(table: &'a Table, case: &'a Case) -> impl Iterator<Item = Option<Cell>> + 'a {
-    let whole = whole_topology(case);
-    table.places.iter().filter_map(move |(place, _)| {
+pub fn named_cells<'a>(table: &'a Table, case: &'a Case) -> impl Iterator<Item = (Option<Cell>, Need)> + 'a {
+    named_places(table).filter_map(move |(place, need)| {
         let Place::Cell(coordinates) = place else { return None };
-        let cell = table.coordinates(coordinates, case, &[]).map_or(Cell::OUTSIDE, |at| whole.cell_at(at));
-        Some(Some(cell).filter(|cell| !cell.is_outside()))
+        Some((cell_named(table, coordinates, case), need))
     })
 }
 

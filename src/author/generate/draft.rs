@@ -1,12 +1,13 @@
 //! Lays out one case: walls, ground, a start and a goal, then the other tiles, and last the weights that were asked for.
 
 use super::Generator;
-use super::coordinates::{named_cells, whole_topology, written_cell};
+use super::coordinates::{cell_named, named_cells, written_cell};
 use super::furnish::Quota;
 use super::markers::Markers;
 use super::palette;
 use super::script::Script;
-use super::terrain::Landscape;
+use super::subjects::Subjects;
+use super::terrain::{Landscape, blobs};
 use crate::engine::always_floods;
 use crate::model::{
     Case, Cell, Cells, Direction, GlyphId, Grid, GridStyle, Part, Place, Put, Role, Start, Stock, Table,
@@ -45,6 +46,7 @@ pub struct Adjustments {
     pub halvings: usize,
     /// No draft was valid, so the starts and goals that `put` lines should make are written as well.
     pub writes_ends: bool,
+    pub is_larger: bool,
 }
 
 impl Generator<'_> {
@@ -58,9 +60,9 @@ impl Generator<'_> {
         let table = &self.rules.table;
         let mut case = Case { number, ruleset: table.identity, ..Case::default() };
         self.choose_first_values(&mut case, random);
-        let topology = self.fit_size(&mut case, self.sizes.choose(random, &self.recipe));
-        let topology =
-            topology.filter(|&fitted| self.sizes.allows(fitted)).ok_or("the layout cannot give that size")?;
+        let sizes = self.larger_sizes.as_ref().filter(|_| adjustments.is_larger).unwrap_or(&self.sizes);
+        let topology = self.fit_size(&mut case, sizes.choose(random, &self.recipe));
+        let topology = topology.filter(|&fitted| sizes.allows(fitted)).ok_or("the layout cannot give that size")?;
         let area = topology.area();
         let mut glyphs = palette::choose(table, self.style(), area, random);
         let any_glyph = *glyphs.iter().flatten().next().expect("a generator is made only if some glyph is writable");
@@ -73,7 +75,15 @@ impl Generator<'_> {
         }
         self.choose_values(&mut case, &palette::numbers_in(table, &glyphs), random);
         let landscape = self.recipe.landscape.unwrap_or_else(|| random.pick(&Landscape::ALL));
-        let walls = landscape.walls(topology, table.start, random);
+        // Rooms and mazes are all of a piece, and have few ways through, which suits a walk better than it does a count.
+        let walls = if self.recipe.landscape.is_none()
+            && !table.queries.is_empty()
+            && random.percent(if adjustments.is_larger { 20 } else { 50 })
+        {
+            blobs(topology, random.pick(&[5, 10, 20, 30, 45, 55]), random)
+        } else {
+            landscape.walls(topology, table.start, random)
+        };
 
         let features = area / random.pick(if self.recipe.is_rough { &[2, 3, 6] } else { &[8, 12, 20] }) + 2;
         let pickups = if always_floods(table, &case) {
@@ -99,8 +109,13 @@ impl Generator<'_> {
         draft.named.extend(anchors.iter().map(|anchor| anchor.cell));
         draft.name_cells(&self.layout.parts);
         let wall = draft.wall();
-        draft.lay_out(walls, wall);
-        draft.furnish(wall, Quota { features, pickups, may_lack_keys: self.recipe.is_rough });
+        draft.lay_out(walls, wall, &self.subjects, self.recipe.landscape);
+        draft.furnish(wall, &self.subjects, Quota { features, pickups, may_lack_keys: self.recipe.is_rough });
+        if table.answer.is_some() {
+            draft.lay_relief();
+        }
+        draft.plant_twins();
+        draft.ration(&self.subjects);
         draft.weigh(&self.weights);
         anchors.iter().for_each(|anchor| draft.meet(anchor));
         draft.hold(&self.layout);
@@ -124,10 +139,9 @@ impl Draft<'_> {
         let (table, case) = (self.table, &self.case);
         let put_on = parts.iter().filter_map(|part| {
             let Part::Put(Put { place: Place::Cell(coordinates), .. }) = part else { return None };
-            let cell = whole_topology(case).cell_at(table.coordinates(coordinates, case, &[]).ok()?);
-            Some(cell).filter(|cell| !cell.is_outside())
+            cell_named(table, coordinates, case)
         });
-        let cells = named_cells(table, case).flatten().chain(put_on);
+        let cells = named_cells(table, case).filter_map(|(cell, _)| cell).chain(put_on);
         self.named.extend(cells.map(|cell| written_cell(case, cell)));
     }
 
@@ -160,6 +174,10 @@ impl Draft<'_> {
         self.glyphs_where(|role| role == Role::Wall).into_iter().chain(breakable).next()
     }
 
+    pub fn has_wall(&self) -> bool {
+        self.wall().is_some()
+    }
+
     /// One floor, or all the terrain, or else the nearest thing to a floor. A tile of numbers comes with all of them.
     pub fn ground(&self) -> Vec<GlyphId> {
         let terrain = self.glyphs_where(|role| role == Role::Terrain);
@@ -179,7 +197,13 @@ impl Draft<'_> {
     }
 
     /// Fills the grid with walls and ground, and places the start and the goal.
-    fn lay_out(&mut self, mut walls: Vec<bool>, wall: Option<GlyphId>) {
+    fn lay_out(
+        &mut self,
+        mut walls: Vec<bool>,
+        wall: Option<GlyphId>,
+        subjects: &Subjects,
+        landscape: Option<Landscape>,
+    ) {
         let topology = self.case.grid.topology;
         let mut ground = self.ground();
         if ground.is_empty() {
@@ -216,6 +240,7 @@ impl Draft<'_> {
         if self.is_number(ground[0]) && self.reads_slope() && self.random.percent(50) {
             self.lay_hills(&walls, ground.clone());
         }
+        self.lay_patches(subjects, landscape);
         self.place_ends(&walls, ground);
     }
 

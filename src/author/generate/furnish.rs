@@ -1,6 +1,7 @@
 //! Adds to a draft the tiles that are neither its ground nor its walls, and what is held from the start.
 
 use super::draft::Draft;
+use super::subjects::Subjects;
 use crate::input::held_glyphs;
 use crate::model::{Cell, GlyphId, Layout, Part, Role, Tile, TileId};
 use std::collections::{BTreeMap, BTreeSet};
@@ -41,7 +42,7 @@ impl Draft<'_> {
         })
     }
 
-    pub fn furnish(&mut self, wall: Option<GlyphId>, quota: Quota) {
+    pub fn furnish(&mut self, wall: Option<GlyphId>, subjects: &Subjects, quota: Quota) {
         let table = self.table;
         let wall_tile = wall.map(|wall| table.glyphs.get(wall).tile);
         let with_role = |tile: TileId| {
@@ -63,6 +64,7 @@ impl Draft<'_> {
             };
             let cells = match role {
                 Role::Terrain if !has_floor => 0,
+                Role::Floor | Role::Terrain if subjects.comes_in_patches(id) => 0,
                 Role::Floor | Role::Terrain => self.random.below(2 * quota.features),
                 Role::Key(_) if quota.may_lack_keys && self.random.percent(25) => self.random.below(most + 1),
                 Role::Key(_) | Role::Door(_) if tile.matches() => {

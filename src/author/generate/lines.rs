@@ -8,9 +8,11 @@ use super::coordinates::{self, Coordinate, eval_with, values_on_grid, whole_topo
 use super::draft::Draft;
 use super::inversion::value_for;
 use super::palette;
+use super::sampling::meter_for;
 use super::script::Line;
 use super::values::{clamp, draw, small_values};
 use crate::model::{Case, Cell, Cells, Expr, Filling, Grid, LineField, Part, Place, Put, Role, Table, Term};
+use crate::query::prepare_for;
 use crate::support::random::Random;
 use std::ops::RangeInclusive;
 
@@ -81,6 +83,8 @@ impl Generator<'_> {
                 return None;
             }
             whole.values.clone_from(&draft.case.values);
+            let meter = &mut meter_for(table, &whole);
+            prepare_for(table, put.exprs(), &mut whole, meter);
             let (is_kept, random) = (&mut is_kept[..], &mut *draft.random);
             let mut drawer =
                 Drawer { table, fields, put, coordinates, whole: &whole, is_kept, numbers: &numbers, random };

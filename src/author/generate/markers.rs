@@ -2,6 +2,7 @@
 //!
 //! If `put '*' at (near entrance)` makes the starts, an input has one entrance and no `*`. The entrance is a **marker**.
 
+use super::subjects::Subjects;
 use crate::model::{Aspect, Filling, GlyphId, Layout, Part, Place, Role, Roles, Table, Term, TileId};
 
 #[derive(Clone)]
@@ -14,8 +15,13 @@ pub struct Markers {
 }
 
 impl Markers {
-    pub fn new(table: &Table, layout: &Layout) -> Self {
-        let own = table.roles();
+    pub fn new(table: &Table, layout: &Layout, subjects: &Subjects) -> Self {
+        let mut own = table.roles();
+        let ground = table.glyphs.iter().map(|(glyph, _)| glyph).filter(|&glyph| own[glyph].is_ground());
+        let (scarce, plentiful): (Vec<_>, Vec<_>) = ground.partition(|&glyph| subjects.is_scarce(table, glyph));
+        if !plentiful.is_empty() {
+            scarce.into_iter().for_each(|glyph| own[glyph] = Role::Other);
+        }
         let mut markers = Self { roles: own.clone(), glyphs: Vec::new(), withheld: Vec::new() };
         for part in &layout.parts {
             let Part::Put(put) = part else { continue };

@@ -9,15 +9,19 @@ mod coordinates;
 mod cutting;
 mod draft;
 mod furnish;
+mod interest;
 mod inversion;
 mod lines;
 mod markers;
 mod palette;
+mod patterns;
+mod repair;
 mod sampling;
 mod script;
 mod shrink;
 mod sizes;
 mod slopes;
+mod subjects;
 mod terrain;
 mod values;
 mod writer;
@@ -36,9 +40,13 @@ use markers::Markers;
 use sizes::Sizes;
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
+use subjects::Subjects;
 use values::Derived;
 
 pub const DEFAULT_TRIES: usize = 3000;
+
+/// The most rows and columns of the `larger_sizes`.
+const LARGER_MAX_SIZE: usize = 48;
 
 /// What is asked of the cases.
 #[derive(Clone, Debug, Default)]
@@ -67,6 +75,9 @@ pub struct Generator<'a> {
     coordinates: Vec<Coordinate>,
     derived: Derived,
     sizes: Sizes,
+    /// For when the usual sizes give nothing of interest.
+    larger_sizes: Option<Sizes>,
+    subjects: Subjects,
     weights: BTreeMap<TileId, u32>,
 }
 
@@ -95,8 +106,17 @@ impl<'a> Generator<'a> {
         }
         let coordinates = coordinates::of_rules(table, &layout, &recipe);
         let sizes = Sizes::new(table, &layout, &recipe, &coordinates)?;
-        let (markers, derived) = (Markers::new(table, &layout), Derived::new(&layout, &recipe));
-        let generator = Self { rules, recipe, layout, markers, coordinates, derived, sizes, weights };
+        let may_grow = recipe.size.is_none() && recipe.max_size.is_none() && !table.queries.is_empty();
+        let larger = Recipe { max_size: Some(LARGER_MAX_SIZE), ..recipe.clone() };
+        let larger_sizes = Sizes::new(table, &layout, &larger, &coordinates).ok().filter(|_| may_grow);
+        let subjects = Subjects::of(table);
+        let (markers, derived) = (Markers::new(table, &layout, &subjects), Derived::new(&layout, &recipe));
+        let generator =
+            Self { rules, recipe, layout, markers, coordinates, derived, sizes, larger_sizes, subjects, weights };
+        if generator.recipe.no_softlock && !table.has_start {
+            let message = format!("{} has no `start` or `enter`, so there is nothing to play", quote(&table.name));
+            return Err(Diagnostic::new(Code::CannotGenerate, message).advise("leave out `--no-softlock`"));
+        }
         if !table.glyphs.iter().any(|(glyph, _)| palette::is_writable(table, glyph, generator.style())) {
             let message = format!("no tile of {} can be written in its grid", quote(&table.name));
             let help = "a packed grid holds only numbers of one digit, and a spaced grid holds no space";
@@ -121,7 +141,8 @@ impl<'a> Generator<'a> {
 
     /// The most cells that a case may have.
     pub fn largest_area(&self) -> usize {
-        self.sizes.heights.end().saturating_mul(*self.sizes.widths.end()).saturating_mul(self.sizes.copies)
+        let sizes = self.larger_sizes.as_ref().unwrap_or(&self.sizes);
+        sizes.heights.end().saturating_mul(*sizes.widths.end()).saturating_mul(sizes.copies)
     }
 
     pub fn text(&self, samples: &[Sample]) -> String {

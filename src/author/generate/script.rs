@@ -1,6 +1,6 @@
 //! A case as its file gives it, and what the reader makes of that.
 
-use super::coordinates::{named_cells, whole_topology, written_cell};
+use super::coordinates::{Need, named_cells, whole_topology, written_cell};
 use super::{Generator, writer};
 use crate::input::{Lines, Next, ReadOptions, Reader};
 use crate::model::{Case, Origin, Part};
@@ -59,7 +59,7 @@ impl Generator<'_> {
             Err(error.message().into())
         } else if !is_faithful {
             Err("it would be read back as another grid".into())
-        } else if named_cells(table, &case).any(|cell| cell.is_none()) {
+        } else if named_cells(table, &case).any(|named| named == (None, Need::Required)) {
             Err("a cell that the rules name is off the grid".into())
         } else {
             let case = Case { number: sheet.number, origin: Origin::default(), spent: Spent::default(), ..case };

@@ -9,8 +9,6 @@ use super::cutting::Cut;
 use super::palette::{simplest, simplest_of};
 use super::script::Script;
 use super::{Generator, Sample};
-use crate::author::level;
-use crate::diagnostic::Code;
 use crate::model::{Cell, GlyphId, Part, Place, Role, Table, Topology};
 use std::collections::BTreeSet;
 use std::ops::Range;
@@ -126,11 +124,8 @@ impl Shrinker<'_> {
             return Some(false);
         }
         let Ok(sample) = generator.read_back(script) else { return Some(false) };
-        let flaws = |Sample { case, .. }: &Sample| {
-            let warnings = level::warnings(generator.rules, case, &mut super::sampling::meter_for(case));
-            warnings.iter().filter(|warning| warning.kind() != Code::MissingKey).count()
-        };
-        if flaws(&sample) > flaws(&self.cases[index]) {
+        let flaws = |Sample { case, .. }: &Sample| generator.flaws(case, true);
+        if flaws(&sample) > flaws(&self.cases[index]) || !generator.meets_requirements(&sample.case) {
             return Some(false);
         }
         let mut cases = self.cases.clone();

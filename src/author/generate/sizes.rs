@@ -1,7 +1,7 @@
 //! Chooses the size of the grid that is written.
 
 use super::Recipe;
-use super::coordinates::{Axis, Coordinate};
+use super::coordinates::{Axis, Coordinate, Need};
 use crate::diagnostic::words::quote;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::model::{Estimate, Field, Formula, Layout, Part, Table, Term, Topology};
@@ -10,6 +10,9 @@ use crate::support::random::Random;
 use std::ops::RangeInclusive;
 
 const DEFAULT_MAX_SIZE: usize = 16;
+
+/// A grid grows to this size for the sake of a cell that is named but not required.
+const LARGEST_WANTED: usize = 256;
 
 #[derive(Clone)]
 pub struct Sizes {
@@ -57,13 +60,17 @@ impl Sizes {
                 |field: &Field| axis.choose(field.sets_height, field.sets_width) || is_square && field.sizes_grid();
             let (least, most) = declared(layout, sets);
             let filled = filled_size(layout).map_or(Estimate::ANY, |size| estimate(layout, recipe, size, axis));
-            let named = named.iter().filter(|named| named.is_required && (is_square || named.axis == axis));
-            let farthest = named.filter_map(|named| named.expr.constant()).fold(1, i64::max) as usize;
-            let least = farthest.div_ceil(copies(axis)).max(least.max(filled.least).max(1) as usize);
+            let lengths_for = |need: Need| {
+                let named = named.iter().filter(move |named| named.need == need && (is_square || named.axis == axis));
+                named.filter_map(|named| named.expr.constant()).map(|far| (far.max(1) as usize).div_ceil(copies(axis)))
+            };
+            let least = lengths_for(Need::Required).fold(least.max(filled.least).max(1) as usize, usize::max);
             let most = most.min(filled.most).clamp(0, MAX_CELLS as i64) as usize;
+            let room = recipe.max_size.unwrap_or(LARGEST_WANTED).min(most);
+            let wanted = lengths_for(Need::Wanted).filter(|&length| length <= room).fold(least, usize::max);
             let (low, high) = match recipe.size {
                 Some((height, width)) => axis.choose((height, height), (width, width)),
-                None => (least, recipe.max_size.unwrap_or(DEFAULT_MAX_SIZE.max(least)).min(most)),
+                None => (wanted, recipe.max_size.unwrap_or(DEFAULT_MAX_SIZE.max(wanted)).min(most)),
             };
             if least <= low && low <= high && high <= most {
                 return Ok(low..=high);

@@ -62,6 +62,30 @@ fn caves(topology: Topology, random: &mut Random) -> Vec<bool> {
     topology.all().map(smooth).collect()
 }
 
+/// By cell, whether it is in a blob. About `density` in a hundred are. A cell may copy one before it, which makes them larger.
+pub fn blobs(topology: Topology, density: usize, random: &mut Random) -> Vec<bool> {
+    clumps(topology, random.pick(&[0, 30, 60]), random, |random| random.percent(density))
+}
+
+/// A value for each cell: with this chance in a hundred that of the cell above or to its left, or else a new one.
+pub fn clumps<T: Copy>(
+    topology: Topology,
+    cohesion: usize,
+    random: &mut Random,
+    draw: impl Fn(&mut Random) -> T,
+) -> Vec<T> {
+    let mut values: Vec<T> = Vec::with_capacity(topology.area());
+    for cell in topology.all() {
+        let before = topology.shift(cell, random.pick(&[Direction::North, Direction::West]).offset());
+        let value = match before {
+            Some(before) if random.percent(cohesion) => values[before.index()],
+            _ => draw(random),
+        };
+        values.push(value);
+    }
+    values
+}
+
 /// The first cell inside an outer wall that is `frame` cells thick.
 fn first_inside(topology: Topology, frame: usize) -> Cell {
     topology.cell(frame as i64, frame as i64).expect("a grid is framed only if it has room")
