@@ -45,7 +45,8 @@ impl<'a> Lowering<'a> {
         for index in 0..all.len() {
             let names = all[index].definition.names();
             let is_region = |name: &&Spanned<&str>| {
-                indices.get(name.node).is_some_and(|&other| matches!(all[other].meaning, Meaning::Region(_)))
+                let other = indices.get(name.node).filter(|_| !self.tile_names.contains_key(name.node));
+                other.is_some_and(|&other| matches!(all[other].meaning, Meaning::Region(_)))
             };
             let read = names.in_terms.iter().chain(names.in_places.iter().filter(is_region));
             all[index].unvisited = read.filter_map(|name| Some((*indices.get(name.node)?, name.span))).collect();

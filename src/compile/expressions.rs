@@ -33,6 +33,8 @@ pub enum Context {
     Let,
 }
 
+const SAY_WHICH: &str = "say which, as in `value on (1, 1)` or `max(value for each cell)`";
+
 /// Why a term cannot stand where it does.
 struct Objection {
     reason: String,
@@ -63,10 +65,9 @@ impl Context {
             (_, Self::Inputs(what)) => because(&format!("{what} reads only numbers and input names"), BEFORE_PLAY),
             (Reads::Grid, _) | (Reads::Here, Self::Cells(_)) | (Reads::Here | Reads::Next, Self::FieldStep) => None,
             (_, Self::FieldStep) => because("a field reads no play", BEFORE_PLAY),
-            (Reads::Here, Self::Answer | Self::Print | Self::Else | Self::Grid(_)) => because(
-                "there is no cell here to read",
-                "say which, as in `value on (1, 1)` or `max(value for each cell)`",
-            ),
+            (Reads::Here, Self::Answer | Self::Print | Self::Else | Self::Grid(_)) => {
+                because("there is no cell here to read", SAY_WHICH)
+            }
             (_, Self::Answer | Self::Print | Self::Else) => {
                 because("`answer`, `print` and `require` read no play", "ask a question about it, as in `most ITEM`")
             }
@@ -146,6 +147,18 @@ impl Lowering<'_> {
         });
         let Some(Objection { reason, help }) = objection else { return Some(expr) };
         let message = format!("{} cannot stand here: {reason}", quote(self.sources.text(written.span)));
+        let help = match &written.node {
+            _ if help != SAY_WHICH => help.into(),
+            ast::Term::Name(item) if matches!(self.meaning(&item.name), Some(Meaning::Region(_))) => {
+                format!("to count its regions, write `count({})`", item.name.node)
+            }
+            ast::Term::Region(name, _) => format!("say of which, as in `max({0}.area for each {0})`", name.node),
+            ast::Term::Name(item) => SAY_WHICH.replace("value", &item.name.node),
+            ast::Term::Question(_) | ast::Term::With(..) => {
+                "name another place, or ask it of each cell, as in `count(cell if solvable to here)`".into()
+            }
+            _ => help.into(),
+        };
         let error = Finding::new(Code::Misplaced, message).label(written.span, "has no meaning here").advise(help);
         match &written.node {
             ast::Term::Name(ast::Item { name, .. }) | ast::Term::Input(name)

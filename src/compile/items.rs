@@ -10,6 +10,17 @@ use crate::syntax::ast::{self, Action, Line, Name, Statement};
 /// Stands in for an item that could not be resolved.
 const UNRESOLVED: Stock = Stock::One(Slot { item: ItemId(u32::MAX), ordinal: 0 });
 
+/// How to use a word of the language that stands alone, and so has been taken for a name.
+fn use_of_word(word: &str) -> Option<String> {
+    Some(match word {
+        "least" | "cheapest" | "cost" => "the questions are `least cost` and `cheapest plays`".into(),
+        "here" | "cell" => format!("`{word}` is a place; to read a cell, write `value`, `row` or `column`"),
+        "area" | "perimeter" | "sides" => format!("a measure follows its region, as in `island.{word}`"),
+        "grid" => "to print the cells, write `print \"{grid}\"`".into(),
+        _ => return None,
+    })
+}
+
 impl<'a> Lowering<'a> {
     pub fn declare_items(&mut self, statements: &[&'a Line<Statement>]) {
         for statement in statements {
@@ -83,17 +94,33 @@ impl<'a> Lowering<'a> {
         let Some(error) = self.unknown(wanted, name) else { return };
         if let Some(tile) = self.tile_names.get(name) {
             let declared = self.span(self.table.tiles[tile.index()].rule);
-            let help =
-                format!("to test for standing on it, write `at {name}`; to collect it, add `gives {name}` to the tile");
+            let help = if wanted == "input" {
+                format!("to test a cell for it, write `at {name}`; to count its cells, write `count({name})`")
+            } else {
+                format!("to test for standing on it, write `at {name}`; to collect it, add `gives {name}` to the tile")
+            };
             let error = error.label(written.span, "this names a tile").label(declared, "a tile is not an item");
             return self.report(error.advise(help));
         }
         let items = self.table.items.iter().map(|item| item.name.as_str());
+        if matches!(name, "most" | "reachable") {
+            let help = match items.clone().next() {
+                Some(item) => format!("write it as in `{name} {item}`"),
+                None => format!("write `{name} ITEM`; {ORIGIN}"),
+            };
+            return self.refuse(
+                Code::Syntax,
+                &format!("`{name}` needs an item after it"),
+                written.span,
+                "of what?",
+                &help,
+            );
+        }
         let inputs = self.table.inputs.iter().map(String::as_str);
-        let help = match did_you_mean(
-            name,
-            items.clone().chain(inputs).chain(["value", "answer", "row", "column", "never"]),
-        ) {
+        let fields = self.table.queries.iter().filter_map(|query| query.name.as_deref());
+        let words = ["value", "answer", "row", "column", "never", "solvable", "plays"];
+        let alike = || did_you_mean(name, items.clone().chain(inputs).chain(fields).chain(words));
+        let help = match use_of_word(name).or_else(alike) {
             Some(suggestion) => suggestion,
             None if wanted == "input" => format!("read it in the `input` block with `line {name}`"),
             None if self.table.items.is_empty() => ORIGIN.into(),

@@ -3,7 +3,7 @@
 //! Lists are compared as ranges of code points, and a glyph is spelt out only when a tile gets it. So the work is linear
 //! in the text and the glyphs, however vast and however many the ranges.
 
-use super::lower::Lowering;
+use super::lower::{Lowering, Meaning};
 use crate::diagnostic::words::{describe, did_you_mean, glyph_list, glyph_ranges, list, quote};
 use crate::diagnostic::{Code, Finding, Span};
 use crate::model::{Glyph, GlyphId, Glyphs, Symbol, Tile, TileId};
@@ -243,7 +243,18 @@ impl<'a> Lowering<'a> {
         }
         if let Some(error) = self.unknown("tile", name) {
             let known = self.table.tiles.iter().map(|tile| tile.name.as_str());
-            let help = match did_you_mean(name, known.clone().chain(["border", "outside", "cell"])) {
+            let regions = self.names.iter().filter(|(_, declared)| matches!(declared.meaning, Meaning::Region(_)));
+            let mut regions: Vec<&str> = regions.map(|(name, _)| *name).collect();
+            regions.sort_unstable();
+            let as_a_condition = match self.names.get(name).map(|declared| declared.meaning) {
+                Some(Meaning::Region(_) | Meaning::Let(_)) => {
+                    Some(format!("for the cells where it is not 0, write `({name})`"))
+                }
+                Some(Meaning::Spread(_)) => Some(format!("for the cells to which it comes, write `({name} != never)`")),
+                _ => None,
+            };
+            let alike = || did_you_mean(name, known.clone().chain(regions).chain(["border", "outside", "cell"]));
+            let help = match as_a_condition.or_else(alike) {
                 Some(suggestion) => suggestion,
                 None if self.doubts.may_state(Keyword::Tile) => format!("declare it with `tile {name}` and its glyphs"),
                 None => format!("the tiles are {}", list(known.map(quote), "and")),

@@ -47,7 +47,7 @@ impl<'a> Failure<'a> {
             Finding::new(Code::ReservedName, message)
                 .label(found, "expected a name here")
                 .advise(format!("choose another name, such as {}", quote(format!("my_{}", self.found))))
-        } else if let Some((message, help)) = self.known_slip() {
+        } else if let Some((message, help)) = self.query_slip().or_else(|| self.known_slip()) {
             Finding::new(Code::Syntax, message).label(found, "here").advise(help)
         } else {
             Finding::new(Code::Syntax, self.message()).label(found, "here").advise_if(self.advice())
@@ -132,7 +132,7 @@ fn position(error: &Error<Rule>) -> usize {
     offset
 }
 
-fn first_token(text: &str) -> &str {
+pub fn first_token(text: &str) -> &str {
     const DOUBLE_MARKS: [&str; 10] = ["&&", "||", "==", "!=", "<=", ">=", "//", "=>", "=<", ".."];
     let is_in_word = |symbol: char| symbol.is_alphanumeric() || symbol == '_';
     let length = match text.chars().next() {
@@ -172,7 +172,7 @@ fn wording(rule: Rule) -> Option<String> {
         Rule::stretch => "`NAME in A..B`",
         Rule::order => "`top N`",
         Rule::measure => "`area`, `perimeter` or `sides`",
-        Rule::change | Rule::dot => "an operator",
+        Rule::change | Rule::kw_with | Rule::dot => "an operator",
         Rule::pair => "`(ROW, COLUMN)`",
         Rule::choice | Rule::disjunction | Rule::placed | Rule::call | Rule::kw_next => "an expression",
         Rule::way => "a way to move such as `orthogonal`, `north`, `knight` or `(1, 2)`",

@@ -11,6 +11,7 @@ mod mistake;
 mod pairs;
 mod parser;
 mod queries;
+mod query_slips;
 mod slips;
 #[cfg(test)]
 mod tests;
