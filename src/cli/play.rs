@@ -39,13 +39,13 @@ pub struct Arguments {
 
 pub fn run(Arguments { selection }: &Arguments, options: &Options, console: &Console) -> Result<Status, Failure> {
     console.refuse_json("play")?;
-    if !console.is_terminal {
-        return Err(no_terminal());
-    }
     let rules = options.ruleset()?;
     if !rules.table.has_start {
         let message = format!("there is nothing to play: {} has no `start` or `enter`", quote(rules.name()));
         return Err(Failure::with_tip(message, "`gatewalk explain` shows how its answer comes about"));
+    }
+    if !console.is_terminal {
+        return Err(no_terminal());
     }
     let Some(case) = &level(selection, &rules, options, console)? else { return Ok(Status::Failed) };
     let rules = for_a_player(&rules);

@@ -293,3 +293,53 @@ fn the_lines_that_build_a_grid_are_checked() {
         ],
     );
 }
+
+#[test]
+fn a_mistake_in_a_query_is_reported_once_with_its_mend() {
+    let mistakes = [
+        ("answer sum(value for eahc land)", "syntax", "`for each land`"),
+        ("answer sum(value for land)", "syntax", "`for each land`"),
+        ("answer sum(value fro each land)", "syntax", "`for`"),
+        ("answer sum(value for each c in land)", "syntax", "`for each land`"),
+        ("answer sum(k for each k in 1..3)", "syntax", "`for k in A..B`"),
+        ("answer sum(k for k = 1..3)", "syntax", "`for k in A..B`"),
+        ("answer sum(k for k in 1 to 3)", "syntax", "`NAME in A..B`"),
+        ("answer sum(value for each land where value > 1)", "syntax", "`if`"),
+        ("answer sum(value if value > 1 for each land)", "syntax", "for each PLACE if CONDITION"),
+        ("answer value for each land", "syntax", "`sum(value for each cell)`"),
+        ("answer count land", "syntax", "`count(land …)`"),
+        ("answer count(0)", "syntax", "value == 0"),
+        ("answer count(islands)", "unknown-name", "`island`"),
+        ("answer land", "unknown-name", "`count(land)`"),
+        ("answer max(area(island) for each island)", "syntax", "`island.area`"),
+        ("answer max(area for each island)", "unknown-name", "`island.area`"),
+        ("answer max(isand for each land)", "unknown-name", "`island`"),
+        ("answer island.area", "misplaced", "`max(island.area for each island)`"),
+        ("answer solvable from here", "misplaced", "`count(cell if"),
+        ("answer lines(value for each land)", "misplaced", "print"),
+        ("answer reachable", "syntax", "`reachable ITEM`"),
+        ("answer moast coin", "syntax", "`most`"),
+        ("answer fewest steps", "syntax", "`least cost`"),
+        ("answer plays mod 7", "syntax", "`modulo`"),
+        ("answer solvable via land to water", "syntax", "to PLACE via PLACE"),
+        ("answer count(island) with land at (1, 1)", "syntax", "`with '#' at PLACE`"),
+        ("answer count(island) with 0", "syntax", "`with 0 at PLACE`"),
+        ("answer bisect(k in 1..5)", "syntax", "if CONDITION"),
+        ("goal solvable from land", "misplaced", "`spread`"),
+        ("move twin island", "unknown-name", "`(island)`"),
+        ("region land of land", "name-clash", "another name"),
+        ("region zone from land", "syntax", "region NAME of PLACE"),
+        ("spread far from land by diagonal over water", "syntax", "[over PLACE] [by WAYS]"),
+        ("require count(land) == 1, \"one\"", "syntax", "else \"TEXT\""),
+    ];
+    for (line, code, mend) in mistakes {
+        let found = diagnostics(Rules::compile("my", &format!("ruleset my extends islands\n{line}")));
+        let [only] = &found[..] else { panic!("{line}: {found:?}") };
+        assert!(only.code().ends_with(code) && only.help().is_some_and(|help| help.contains(mend)), "{line}: {only:?}");
+    }
+}
+
+#[test]
+fn the_words_of_an_expectation_are_free_as_names() {
+    assert_reports(WALK, &[("start at floor\nhold yes\nhold no\nlet never = 1\ngoal yes + no == never + 1", "")]);
+}

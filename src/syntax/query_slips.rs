@@ -7,6 +7,9 @@ use crate::diagnostic::words::{closest, did_you_mean, quote};
 const FUNCTIONS: [&str; 10] = ["sum", "product", "min", "max", "count", "list", "lines", "bisect", "abs", "grid"];
 const FOLDS: [&str; 6] = ["sum", "product", "min", "max", "list", "lines"];
 
+const QUESTIONS: &str =
+    "the questions are `least cost`, `solvable`, `most ITEM`, `reachable ITEM`, `plays` and `cheapest plays`";
+
 /// A message and its help.
 type Slip = Option<(&'static str, String)>;
 
@@ -56,7 +59,7 @@ impl Failure<'_> {
             _ => None,
         };
         let in_a_term = || self.slip_in_question(&before).or_else(|| self.slip_in_term(&before));
-        in_a_call.or_else(in_a_term).or_else(|| self.slip_in_statement(before.first()?))
+        in_a_call.or_else(in_a_term).or_else(|| self.slip_in_statement(&before))
     }
 
     fn slip_in_count(&self, inside: &[&str]) -> Slip {
@@ -179,18 +182,25 @@ impl Failure<'_> {
         }
     }
 
-    fn slip_in_statement(&self, keyword: &str) -> Slip {
+    fn slip_in_statement(&self, before: &[&str]) -> Slip {
         let expects_a_part = [Rule::kw_from, Rule::kw_of, Rule::EOI].iter().any(|&rule| self.expects(rule));
         let is_in_a_condition = self.expects(Rule::adder) && !["over", "by"].contains(&self.found);
-        match keyword {
-            "spread" if expects_a_part && !is_in_a_condition => write(
+        match before {
+            ["answer", word] if parses(Rule::name, self.found) && !self.expects(Rule::kw_modulo) => {
+                let help = match closest(word, ["most", "reachable", "least", "cheapest"]) {
+                    Some(meant) if meant != *word => format!("did you mean `{meant}` for {}?", quote(word)),
+                    _ => self.advice().unwrap_or(QUESTIONS.into()),
+                };
+                Some(("this is neither a question nor an expression", help))
+            }
+            ["spread", ..] if expects_a_part && !is_in_a_condition => write(
                 "this is not how a spread is written",
                 "spread NAME from PLACE [over PLACE] [by WAYS] [if CONDITION]",
             ),
-            "region" if expects_a_part && !is_in_a_condition => {
+            ["region", ..] if expects_a_part && !is_in_a_condition => {
                 write("this is not how a region is written", "region NAME of PLACE [by WAYS] [if CONDITION]")
             }
-            "require"
+            ["require", ..]
                 if self.expects(Rule::text) || self.expects(Rule::kw_else) && self.found.starts_with([',', '"']) =>
             {
                 write("a requirement's text follows `else`, in double quotes", "require CONDITION else \"TEXT\"")
