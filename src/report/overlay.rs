@@ -115,11 +115,11 @@ impl Scale {
         i128::from(self.most) - i128::from(self.least)
     }
 
-    /// Its lightness falls as the value rises, so it reads in grey too. The ends of the gradient are left to the ground
-    /// and the walls.
+    /// Its lightness falls as the value rises, so it reads in grey too. The palest shades are left to the ground, and
+    /// the darkest are left out so that black can be read on all.
     fn heat(self, value: i64) -> Rgb {
         let shade = (i128::from(value) - i128::from(self.least)) * (SHADES - 1) / self.length().max(1);
-        let share = 0.1 + 0.72 * shade as f64 / (SHADES - 1) as f64;
+        let share = 0.08 + 0.58 * shade as f64 / (SHADES - 1) as f64;
         Rgb(colorous::YELLOW_ORANGE_RED.eval_continuous(share).as_array())
     }
 

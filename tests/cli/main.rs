@@ -7,6 +7,7 @@ mod corpus;
 mod edits;
 mod expressions;
 mod generated;
+mod grounds;
 mod layouts;
 mod limits;
 mod outputs;

@@ -7,6 +7,7 @@ mod explanations;
 mod floods;
 mod generating;
 mod graph;
+mod grounds;
 mod layouts;
 mod playing;
 mod puzzles;

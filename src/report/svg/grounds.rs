@@ -74,7 +74,7 @@ impl Canvas<'_> {
         } else {
             self.stroke(COUNTED, 1.5, &self.edges(|cell| scene.counted.binary_search(&cell).ok().map(|_| ())));
         }
-        for (mark, colour) in [(Mark::Changed, CHANGED), (Mark::Best, "#222")] {
+        for (mark, colour) in [(Mark::Best, "#222"), (Mark::Changed, CHANGED)] {
             let edges = self.edges(|cell| scene.is_marked(cell, mark).then_some(()));
             self.stroke("#fff", 4.0, &edges);
             self.stroke(colour, 2.0, &edges);

@@ -38,6 +38,9 @@ const UNREACHED: Rgb = Rgb([0xc3, 0xc7, 0xd1]);
 /// A route takes the first of these that stands out from the tiles' own colours.
 const ROUTES: [Rgb; 3] = [Rgb([0x00, 0xa3, 0xc4]), Rgb([0xff, 0x2d, 0x95]), Rgb([0xff, 0xb3, 0x00])];
 
+/// A band that lets a field's colours through would be muddy, so this one is pale and hides them.
+const ROUTE_UNDER_VALUES: Rgb = Rgb([0xa8, 0xe6, 0xf4]);
+
 fn ink(colour: Colour) -> String {
     let code = match colour {
         Colour::On(background) => return background.legible_ink().to_string(),
@@ -195,6 +198,9 @@ impl Canvas<'_> {
     }
 
     fn route_colour(&self) -> Rgb {
+        if self.scene.overlay.is_some() && self.scene.writes_values {
+            return ROUTE_UNDER_VALUES;
+        }
         let grounds = || self.scene.table.tiles.iter().filter(|tile| !tile.blocks).filter_map(|tile| tile.colour);
         let stands_out = |colour: &Rgb| grounds().all(|ground| !colour.is_like(Rgb(ground)));
         ROUTES.into_iter().find(stands_out).unwrap_or(ROUTES[0])
@@ -207,9 +213,11 @@ impl Canvas<'_> {
             Effect::FadeOut => ("opacity", 1, 0),
             Effect::Draw => ("stroke-dashoffset", 1, 0),
         };
+        // A viewer that does not animate may not heed `pathLength` either, and would draw these dashes as stripes.
+        let dashes = if let Effect::Draw = effect { r#"<set attributeName="stroke-dasharray" to="1 1"/>"# } else { "" };
         let [from, to] = [from, to].map(|share| PAUSE + 0.002 + share * (1.0 - 2.0 * PAUSE));
         format!(
-            "<animate attributeName=\"{attribute}\" values=\"{after};{after};{before};{before};{after};{after}\" \
+            "{dashes}<animate attributeName=\"{attribute}\" values=\"{after};{after};{before};{before};{after};{after}\" \
              keyTimes=\"0;{PAUSE};{:.3};{from:.4};{to:.4};1\" dur=\"{:.1}s\" repeatCount=\"indefinite\"/>",
             PAUSE + 0.001,
             self.seconds
@@ -263,7 +271,8 @@ impl Canvas<'_> {
         let colour = self.route_colour();
         let (width, opacity) = match self.window.text_width {
             // A thin line would strike the texts out, so they lie on a pale band.
-            _ if self.scene.overlay.is_some() && self.scene.writes_values => (14, ".55"),
+            _ if self.scene.overlay.is_some() && self.scene.writes_values => (14, ".95"),
+            _ if self.scene.overlay.is_some() => (6, "1"),
             TextWidth::Columns(_) => (14, ".35"),
             TextWidth::Glyph if self.scene.rounds.is_empty() => (4, ".6"),
             TextWidth::Glyph => (2, ".6"),
@@ -274,7 +283,7 @@ impl Canvas<'_> {
         for Leg { steps, is_jump, corners } in legs {
             let centres = corners.iter().map(|Point { x, y }| format!("{},{}", x + self.cell_width / 2, y + SIDE / 2));
             let points = centres.collect::<Vec<_>>().join(" ");
-            let dashes = if is_jump { r#"stroke-dasharray="3 5""# } else { r#"pathLength="1" stroke-dasharray="1 1""# };
+            let dashes = if is_jump { r#"stroke-dasharray="3 5""# } else { r#"pathLength="1""# };
             let effect = if is_jump { Effect::FadeIn } else { Effect::Draw };
             let animation =
                 if is_animated { self.animation(effect, share(steps.start), share(steps.end)) } else { String::new() };
@@ -307,17 +316,34 @@ impl Canvas<'_> {
             let attributes = format!(r#"fill="{}" font-size="11" font-weight="normal""#, ink(Colour::On(background)));
             return self.text(x + self.cell_width / 2, y + 14, &attributes, &scene.text(cell));
         }
+        // Over a field, a glyph lies on a chip in its own colours.
+        let is_on_field = scene.overlay.as_ref().is_some_and(|overlay| overlay.value(cell).is_some());
         let colour = match (background(&self.window, cell), scene.role(cell)) {
+            (Some(_), _) if is_on_field => match scene.colour(scene.glyph(cell)) {
+                Colour::On(background) => {
+                    self.chip(cell, &background.to_string());
+                    own
+                }
+                _ => {
+                    self.chip(cell, &own);
+                    "#fff".into()
+                }
+            },
             (Some(background), _) => ink(Colour::On(background)),
             (None, Role::Wall) => "#fff".into(),
             (None, Role::Door(_) | Role::Start | Role::Goal) => {
-                let (x, y, width) = (x + 1, y + 1, self.cell_width - 2);
-                self.add(&format!(r#"<rect x="{x}" y="{y}" width="{width}" height="18" rx="3" fill="{own}"/>"#));
+                self.chip(cell, &own);
                 "#fff".into()
             }
             (None, _) => own,
         };
         self.text(x + self.cell_width / 2, y + 15, &format!(r#"fill="{colour}""#), &escape(&scene.text(cell)));
+    }
+
+    fn chip(&mut self, cell: Cell, fill: &str) {
+        let corner = self.corner(cell);
+        let (x, y, width) = (corner.x + 1, corner.y + 1, self.cell_width - 2);
+        self.add(&format!(r#"<rect x="{x}" y="{y}" width="{width}" height="18" rx="3" fill="{fill}"/>"#));
     }
 
     fn mark(&mut self, cell: Cell) {
