@@ -52,7 +52,10 @@ impl<'a> Solver<'a> {
                 reference::solve(&Game::new(self.table, case), meter)
             }
             (None, Engine::Reference) => {
-                let case = Reference::new(self.table, case, meter).prepared();
+                let lists = case.derived.lists.clone();
+                let mut case = Reference::new(self.table, case, meter).prepared();
+                // The table may be that of a question with places of its own.
+                case.derived.lists = lists;
                 case.derived.check()?;
                 reference::solve(&Game::new(self.table, &case), meter)
             }

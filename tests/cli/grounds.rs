@@ -146,7 +146,7 @@ fn a_failed_test_says_what_the_answer_rests_on() {
 fn the_rule_table_has_the_statements_as_they_were_written() {
     let statements = [
         "spread far from border over floor by orthogonal or knight or (0, 2) if next room == room",
-        "answer bisect(k in 1..width - 1 if solvable from (1, k) to exit with '#' at (far > k))",
+        "answer bisect(k in 1..width - 1 if (solvable from (1, k) to exit) with '#' at (far > k))",
         "print \"{{{answer}}}\\n{lines(room.sides for each room sorted)}\" else \"no\"",
         "require count(exit if heat > 2) == 1 else \"one \\\"exit\\\"\"",
     ];
