@@ -91,6 +91,7 @@ impl Lowering<'_> {
         let (verb, expr) = match &clause.action {
             Action::Needs(condition) => (Verb::Needs, self.expr(condition, context).into_condition()),
             Action::Costs(cost) => (Verb::Costs, self.expr(cost, context)),
+            Action::After(cost) => (Verb::After, self.expr(cost, context)),
             Action::Gives(given) => {
                 (Verb::Gives(self.target(&given.item, context, "gives")), self.amount(given, context))
             }

@@ -1,4 +1,4 @@
-//! Lets, spreads and regions. Each is lowered once, after those that it reads. A `let` is then spelt out wherever it is used.
+//! Lets, spreads, regions and the place of the boxes. Each is lowered once, after those that it reads. A `let` is then spelt out wherever it is used.
 
 use super::expressions::Context;
 use super::lower::{Declaration, Lowering, Meaning};
@@ -12,7 +12,8 @@ use rustc_hash::FxHashMap;
 struct Defined<'a> {
     name: &'a Name,
     definition: &'a Definition,
-    meaning: Meaning,
+    /// `boxed` has none, as it gives way to a name of the user's.
+    meaning: Option<Meaning>,
     /// The definitions that it reads and that are yet to be looked at, each by its index and with where it is read.
     unvisited: Vec<(usize, Span)>,
     progress: Progress,
@@ -34,19 +35,27 @@ impl<'a> Lowering<'a> {
         self.table.first_let = InputId::new(self.table.inputs.len());
         let mut all = Vec::new();
         for statement in statements {
-            if let Statement::Define(name, definition) = &statement.node
-                && let Some(meaning) = self.declare(name, definition, all.len())
-            {
-                all.push(Defined { name, definition, meaning, unvisited: Vec::new(), progress: Progress::Waiting });
-            }
+            let (name, definition, meaning) = match &statement.node {
+                Statement::Define(name, definition) => match self.declare(name, definition, all.len()) {
+                    None => continue,
+                    meaning => (name, definition, meaning),
+                },
+                Statement::Boxes(boxes) => (&boxes.term, &boxes.place, None),
+                _ => continue,
+            };
+            all.push(Defined { name, definition, meaning, unvisited: Vec::new(), progress: Progress::Waiting });
         }
-        let indices: FxHashMap<&str, usize> =
-            all.iter().enumerate().map(|(index, each)| (each.name.node.as_str(), index)).collect();
+        let indices: FxHashMap<&str, usize> = all
+            .iter()
+            .enumerate()
+            .filter(|(_, each)| each.meaning == self.meaning(each.name))
+            .map(|(index, each)| (each.name.node.as_str(), index))
+            .collect();
         for index in 0..all.len() {
             let names = all[index].definition.names();
             let is_region = |name: &&Spanned<&str>| {
                 let other = indices.get(name.node).filter(|_| !self.tile_names.contains_key(name.node));
-                other.is_some_and(|&other| matches!(all[other].meaning, Meaning::Region(_)))
+                other.is_some_and(|&other| matches!(all[other].meaning, Some(Meaning::Region(_))))
             };
             let read = names.in_terms.iter().chain(names.in_places.iter().filter(is_region));
             all[index].unvisited = read.filter_map(|name| Some((*indices.get(name.node)?, name.span))).collect();
@@ -62,6 +71,7 @@ impl<'a> Lowering<'a> {
             Definition::Let(_) => (Meaning::Let(InputId::new(self.table.inputs.len())), "a `let`"),
             Definition::Spread { .. } => (Meaning::Spread(index), "a spread"),
             Definition::Region { .. } => (Meaning::Region(index), "a region"),
+            Definition::Boxes(_) => return None,
         };
         let clash = |other: &str| {
             let error =
@@ -85,12 +95,13 @@ impl<'a> Lowering<'a> {
 
     fn define(&mut self, Defined { name, definition, meaning, .. }: &Defined) {
         match (*meaning, definition) {
-            (Meaning::Let(id), Definition::Let(body)) => {
+            (_, Definition::Boxes(place)) => self.define_boxes(place),
+            (Some(Meaning::Let(id)), Definition::Let(body)) => {
                 let body = self.expr(body, Context::Let);
                 self.table.lets[id.index() - self.table.first_let.index()] = body.clone();
                 self.lets.insert(id, Expr::choice(Expr::Term(Term::IsGiven(id)), Expr::Term(Term::Input(id)), body));
             }
-            (Meaning::Spread(index) | Meaning::Region(index), _) => {
+            (Some(Meaning::Spread(index) | Meaning::Region(index)), _) => {
                 if let Some(id) = self.define_field(name, definition) {
                     self.fields.insert(index, id);
                 }

@@ -60,7 +60,8 @@ impl Context {
             _ => {}
         }
         match (term.reads(), self) {
-            (Reads::Case, _) | (_, Self::Let) => None,
+            // Where there is no play, the boxes are where they begin.
+            (Reads::Case | Reads::Boxes, _) | (_, Self::Let) => None,
             (Reads::Grid, Self::Inputs(_)) if matches!(term, Term::Query(_)) => None,
             (_, Self::Inputs(what)) => because(&format!("{what} reads only numbers and input names"), BEFORE_PLAY),
             (Reads::Grid, _) | (Reads::Here, Self::Cells(_)) | (Reads::Here | Reads::Next, Self::FieldStep) => None,
@@ -76,9 +77,12 @@ impl Context {
             (Reads::Next, Self::Tile(_)) => because(IN_MOVE, "in a tile's clause, here is already the cell landed on"),
             (Reads::Next, Self::Reach | Self::Goal) => because(IN_MOVE, "here is the cell stood on"),
             (Reads::Heading, Self::Reach | Self::Goal) => {
-                because("it belongs in a clause", "to remember a heading, set an item: `move north sets facing to 1`")
+                because("it belongs in a clause", "for the way that the last step went, write `facing north`")
             }
-            (Reads::Inventory | Reads::Here, Self::Tile(_) | Self::Step | Self::Reach | Self::Goal) => None,
+            (
+                Reads::Inventory | Reads::Here | Reads::Facing | Reads::Cost,
+                Self::Tile(_) | Self::Step | Self::Reach | Self::Goal,
+            ) => None,
         }
     }
 }
@@ -104,7 +108,14 @@ fn with_here(expr: &Expr, moved: impl Fn(Aspect) -> Expr) -> Expr {
 impl Lowering<'_> {
     /// Only a part that is all numbers is worked out. Every term is checked and kept, even in `1 or x`.
     pub fn expr(&mut self, written: &ast::Expr, context: Context) -> Expr {
-        self.lower_terms(written, &mut |this, term| this.checked_term(term, context))
+        let expr = self.lower_terms(written, &mut |this, term| this.checked_term(term, context));
+        if self.first_boxes.is_none() || context == Context::Let {
+            return expr;
+        }
+        self.with_boxes_settled(
+            &expr,
+            matches!(context, Context::Tile(_) | Context::Step | Context::Reach | Context::Goal),
+        )
     }
 
     /// As `expr`, for a part of a term. It is checked with the whole, once `next` and `on` have said which cell it reads.
@@ -178,7 +189,7 @@ impl Lowering<'_> {
             ast::Term::Next(inner) => {
                 return Some(with_here(&self.part(inner, context), |aspect| Expr::Term(Term::Next(aspect))));
             }
-            ast::Term::On(inner, cell) => return self.on(inner, cell, written.span, context),
+            ast::Term::On(inner, cell) => return self.on(inner, cell.as_deref(), written.span, context),
             ast::Term::At(place) => return Some(self.at(place, context)),
             ast::Term::Region(name, measure) => Term::Here(self.measure(name, *measure)?),
             ast::Term::Aggregate(aggregate) => return self.number_aggregate(aggregate, written.span, context),
@@ -192,15 +203,22 @@ impl Lowering<'_> {
             ast::Term::All(item) => Term::All(self.stock(item, context)),
             ast::Term::Value => Term::Here(Aspect::Value),
             ast::Term::Near(tile) => Term::Here(Aspect::Near(self.tile_named(&tile.node, tile.span))),
-            ast::Term::Heading(direction) => Term::Heading(*direction),
+            ast::Term::Heading(direction) => Term::Heading(self.direction(direction)),
+            ast::Term::Facing(direction) => Term::Facing(self.compass(direction)),
             ast::Term::Answer => Term::Answer,
             ast::Term::Case => Term::Case,
         }))
     }
 
-    fn on(&mut self, inner: &ast::Expr, cell: &[ast::Expr; 2], span: Span, context: Context) -> Option<Expr> {
+    fn on(&mut self, inner: &ast::Expr, cell: Option<&[ast::Expr]>, span: Span, context: Context) -> Option<Expr> {
         let inner = self.part(inner, context);
-        let cell = cell.each_ref().map(|part| self.part(part, context));
+        let cell = match cell {
+            Some(parts) => {
+                let parts = parts.iter().map(|part| self.part(part, context)).collect();
+                self.cell(parts, span)
+            }
+            None => self.ahead(span),
+        };
         let mut moved = 0;
         inner.for_each_term(&mut |term| moved += usize::from(term.reads() == Reads::Here));
         let depth = inner.depth() + cell[0].depth().max(cell[1].depth());
@@ -235,7 +253,7 @@ impl Lowering<'_> {
             _ if self.variables.iter().any(|(known, _)| *known == name.node) => return self.word(name, "input"),
             Some(Meaning::Item(_)) => "an item",
             Some(Meaning::Spread(_) | Meaning::Region(_)) => "a field",
-            None if ["row", "column", "layer", "never"].contains(&name.node.as_str()) => "a term",
+            None if ["row", "column", "layer", "never", "cost", "boxed"].contains(&name.node.as_str()) => "a term",
             _ => return self.word(name, "input"),
         };
         let message = format!(
@@ -268,7 +286,10 @@ impl Lowering<'_> {
             (Some(Meaning::Spread(index) | Meaning::Region(index)), _) => self.query_term(*self.fields.get(&index)?),
             (_, "row") => Expr::Term(Term::Here(Aspect::Row)),
             (_, "column") => Expr::Term(Term::Here(Aspect::Column)),
-            (_, "layer") => self.on_the_grid(name.span),
+            (_, "layer") => Expr::Term(Term::Here(Aspect::Layer)),
+            (_, "depth") => Expr::Term(Term::Depth),
+            (_, "cost") => Expr::Term(Term::Cost),
+            (_, "boxed") => self.boxed(name.span)?,
             (_, "never") => Expr::Never,
             _ => {
                 self.unknown_name(name, wanted);

@@ -212,7 +212,7 @@ impl<'a> Lowering<'a> {
     }
 
     fn check_amounts(&mut self, wanted: Stock, question_rule: RuleId) {
-        let varies = |term: &Term| term.is_inventory() || matches!(term, Term::Heading(_));
+        let varies = |term: &Term| term.is_of_a_play();
         let pickups = self.table.tiles.iter().flat_map(|tile| tile.pickups());
         let varying = pickups.filter(|(clause, stock)| stock.item() == wanted.item() && clause.expr.reads(varies));
         for rule in varying.map(|(clause, _)| clause.rule).collect::<Vec<_>>() {

@@ -82,12 +82,23 @@ impl<'a> Lowering<'a> {
                     self.check_holding(name, pickups[item.index()]);
                     layout.parts.push(Part::Holding { item, none: none.trim().to_owned(), rule: self.rule(*span) });
                 }
-                InputPart::Grid { style, padding, repeats } => {
+                InputPart::Grid { style, padding, layers, repeats } => {
+                    layout.layers = self.layers(layers.as_ref(), &layout);
                     layout.padding = padding.as_ref().and_then(|padding| self.padding(padding));
                     layout.repeats = repeats.as_ref().map(|repeats| self.size(repeats, "`repeated`", &layout));
                     layout.parts.push(Part::Grid(*style));
                 }
-                InputPart::Filled { filling, size } => {
+                InputPart::Filled { filling, size, layers } => {
+                    if let Some(Spanned { node: None, span }) = *layers {
+                        self.refuse(
+                            Code::BadInputBlock,
+                            "`grid of` reads no layers, so it needs their number",
+                            span,
+                            "has no number",
+                            "write it as in `layers 3`",
+                        );
+                    }
+                    layout.layers = self.layers(layers.as_ref(), &layout);
                     layout.parts.push(self.filled(filling, size.as_ref(), *span, &layout))
                 }
                 InputPart::Lines { count, fields, put } => {

@@ -5,6 +5,7 @@ use super::expressions::Context;
 use super::tiles::Listing;
 use crate::diagnostic::words::quote;
 use crate::diagnostic::{Code, Finding, Sources, Span};
+use crate::model::Reads;
 use crate::model::{
     CellList, Expr, Formula, GridStyle, Hold, InputId, ItemId, Layout, Place, PlaceId, QueryId, Question, Requirement,
     RuleId, Start, Table, Term, TileId, VariableId,
@@ -20,7 +21,7 @@ pub struct Lowered {
 }
 
 /// What a name that is not a tile's stands for.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Meaning {
     Item(ItemId),
     Input(InputId),
@@ -53,6 +54,9 @@ pub struct Lowering<'a> {
     pub lets: FxHashMap<InputId, Expr>,
     /// The query of each spread and region, by its position among the definitions.
     pub fields: FxHashMap<usize, QueryId>,
+    pub is_layered: bool,
+    /// The place of `boxes`, with the condition that here is at it.
+    pub first_boxes: Option<(Place, Expr)>,
     /// The names of the loops around the expression in hand, the innermost last.
     pub variables: Vec<(String, VariableId)>,
     /// The operands and operators that `let`, `next` and `on` have been spelt out into.
@@ -73,6 +77,8 @@ pub fn lower<'a>(
     findings: &mut Vec<Finding>,
 ) -> Lowered {
     let mut lowering = Lowering::new(sources, doubts);
+    lowering.is_layered =
+        statements.iter().flat_map(|line| line.node.input_parts()).any(|part| part.node.layers().is_some());
     lowering.declare_inputs(statements);
     lowering.declare_tiles(statements);
     lowering.declare_items(statements);
@@ -88,6 +94,7 @@ pub fn lower<'a>(
     for line in late {
         lowering.statement(line);
     }
+    lowering.note_what_plays_read();
     lowering.check_reachable();
     lowering.check_start(statements);
     findings.append(&mut lowering.findings);
@@ -110,6 +117,10 @@ impl<'a> Lowering<'a> {
             ways: Vec::new(),
             start: Start::FromBorder,
             start_rule: RuleId::default(),
+            start_facing: None,
+            reads_facing: false,
+            reads_cost: false,
+            boxes: None,
             entry: Vec::new(),
             holds: Vec::new(),
             goal: None,
@@ -137,6 +148,8 @@ impl<'a> Lowering<'a> {
             place_ids: FxHashMap::default(),
             lets: FxHashMap::default(),
             fields: FxHashMap::default(),
+            is_layered: false,
+            first_boxes: None,
             variables: Vec::new(),
             expanded: 0,
             locals: Vec::new(),
@@ -152,7 +165,8 @@ impl<'a> Lowering<'a> {
             Statement::Ruleset { name, .. } => self.table.name = name.node.clone(),
             Statement::Tile(tile) => self.tile_clauses(tile),
             Statement::Move(written) => self.movement(written, rule),
-            Statement::Start { every, place } => {
+            Statement::Start { every, place, facing } => {
+                self.table.start_facing = facing.as_ref().map(|facing| self.compass(facing));
                 let place = self.start_place(place);
                 self.table.start = if *every { Start::AtEvery(place) } else { Start::At(place) };
                 self.table.start_rule = rule;
@@ -167,6 +181,7 @@ impl<'a> Lowering<'a> {
                 self.table.has_start = true;
                 self.table.entry = self.clauses(clauses, Context::Step);
             }
+            Statement::Boxes(boxes) => self.boxes(boxes, rule),
             Statement::Hold(held) => {
                 let amount = Formula { expr: self.amount(held, Context::Inputs("a `hold` amount")), rule };
                 let slot = self.target(&held.item, Context::Goal, "hold").slot(0);
@@ -213,6 +228,13 @@ impl<'a> Lowering<'a> {
         }
         self.table.answer = Some(Formula { expr, rule });
         self.table.question_rule = rule;
+    }
+
+    fn note_what_plays_read(&mut self) {
+        let (table, exprs) = (&self.table, self.table.rule_exprs());
+        let reads = |wanted: Reads| exprs.iter().any(|expr| expr.reads(|term| term.reads() == wanted));
+        let reads_facing = reads(Reads::Facing) || table.ways.iter().any(|way| way.facings.is_some());
+        (self.table.reads_facing, self.table.reads_cost) = (reads_facing, reads(Reads::Cost));
     }
 
     /// With a `print`, `answer` may be left out.

@@ -1,8 +1,10 @@
 //! From rules text to a rule table: `extends`, names, checks and lowering.
 
+mod boxes;
 pub mod bundled;
 mod chain;
 mod clauses;
+mod coordinates;
 mod definitions;
 mod doubts;
 mod expressions;

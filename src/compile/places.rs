@@ -20,20 +20,31 @@ impl Lowering<'_> {
                 return Expr::And(vec![self.on_the_grid(*span), self.part(condition, context)]);
             }
             ast::Place::Cell(parts) => {
-                let [row, column] = parts.each_ref().map(|part| self.part(part, context));
-                let is_fixed = |part: &Expr| !part.reads(|term| !matches!(term, Term::Input(_) | Term::IsGiven(_)));
+                let parts = parts.iter().map(|part| self.part(part, context)).collect();
+                let [row, column] = self.cell_of_place(parts, *span);
+                let is_fixed =
+                    |part: &Expr| !part.reads(|term| !matches!(term, Term::Input(_) | Term::IsGiven(_) | Term::Depth));
                 if !is_fixed(&row) || !is_fixed(&column) || matches!(context, Context::Cells(_)) {
-                    let equals = |aspect, part| Expr::compare(Expr::Term(Term::Here(aspect)), Comparison::Equal, part);
-                    return Expr::And(vec![
-                        self.on_the_grid(*span),
-                        equals(Aspect::Row, row),
-                        equals(Aspect::Column, column),
-                    ]);
+                    return self.condition_of(&Place::Cell([row, column]), *span);
                 }
                 Place::Cell([row, column])
             }
         };
         self.is_at(place, *span)
+    }
+
+    /// The condition that here is at a place.
+    pub fn condition_of(&mut self, place: &Place, span: Span) -> Expr {
+        let equals =
+            |aspect, part: &Expr| Expr::compare(Expr::Term(Term::Here(aspect)), Comparison::Equal, part.clone());
+        let stack_row = if self.is_layered { Aspect::StackRow } else { Aspect::Row };
+        match place {
+            Place::Cell([row, column]) => {
+                Expr::And(vec![self.on_the_grid(span), equals(stack_row, row), equals(Aspect::Column, column)])
+            }
+            Place::Where(condition) => Expr::And(vec![self.on_the_grid(span), condition.clone()]),
+            _ => self.is_at(place.clone(), span),
+        }
     }
 
     /// `cell` and `here` give way to a tile of that name.
@@ -96,7 +107,10 @@ impl Lowering<'_> {
                 self.refuse(Code::Misplaced, "`outside` is a place only in a condition", *span, "not a cell", help);
                 Place::Outside
             }
-            ast::Place::Cell(parts) => Place::Cell(parts.each_ref().map(|part| self.expr(part, Context::Grid(what)))),
+            ast::Place::Cell(parts) => {
+                let parts = parts.iter().map(|part| self.expr(part, Context::Grid(what))).collect();
+                Place::Cell(self.cell_of_place(parts, *span))
+            }
             ast::Place::Where(condition) => Place::Where(self.expr(condition, Context::Cells(what)).into_condition()),
         }
     }
@@ -105,7 +119,10 @@ impl Lowering<'_> {
     pub fn inner_place(&mut self, written: &Spanned<ast::Place>, context: Context) -> Place {
         match &written.node {
             ast::Place::Named(name) if name == "here" && self.is_any_cell(name) => Place::here(),
-            ast::Place::Cell(parts) => Place::Cell(parts.each_ref().map(|part| self.part(part, context))),
+            ast::Place::Cell(parts) => {
+                let parts = parts.iter().map(|part| self.part(part, context)).collect();
+                Place::Cell(self.cell_of_place(parts, written.span))
+            }
             ast::Place::Where(condition) => Place::Where(self.part(condition, context).into_condition()),
             _ => self.cells(written, "a place"),
         }

@@ -87,6 +87,8 @@ impl Lowering<'_> {
         let table = &self.table;
         let (needs, cause) = if table.question != Question::LeastCost {
             ("a plain `answer least cost`", table.question_rule)
+        } else if self.is_layered {
+            ("a grid with no layers", table.question_rule)
         } else if !matches!(table.start, Start::At(_)) {
             ("one walker placed by `start at`", table.start_rule)
         } else if let Some(way) = table.ways.iter().find(|way| !is_single_step(way)) {
@@ -104,6 +106,6 @@ impl Lowering<'_> {
 }
 
 fn is_single_step(way: &Way) -> bool {
-    let Shape::Offset([Expr::Number(rows), Expr::Number(columns)]) = way.shape else { return false };
+    let Shape::Offset([_, Expr::Number(rows), Expr::Number(columns)]) = way.shape else { return false };
     way.reach == Expr::Number(1) && matches!((rows, columns), (0, 1 | -1) | (1 | -1, 0))
 }

@@ -4,7 +4,7 @@ use super::expressions::Context;
 use super::lower::Lowering;
 use crate::diagnostic::words::quote;
 use crate::diagnostic::{Code, Finding, Span};
-use crate::model::{Aspect, Expr, Filling, Formula, GlyphId, InputId, Layout, LineField, Part, Put, Term};
+use crate::model::{Expr, Filling, Formula, GlyphId, InputId, Layers, Layout, LineField, Part, Put, Term};
 use crate::syntax::ast::{self, Keyword, Spanned};
 
 /// Whether the parts so far give an input name its value.
@@ -35,6 +35,14 @@ impl Lowering<'_> {
         written.each_ref().map(|amount| self.input_amount(amount, what, layout))
     }
 
+    pub fn layers(&mut self, written: Option<&ast::Layers>, layout: &Layout) -> Layers {
+        match written.map(|layers| &layers.node) {
+            None => Layers::Flat,
+            Some(None) => Layers::All,
+            Some(Some(count)) => Layers::Counted(self.input_amount(count, "the number of `layers`", layout)),
+        }
+    }
+
     pub fn filled(
         &mut self,
         written: &Spanned<ast::Filling>,
@@ -45,7 +53,9 @@ impl Lowering<'_> {
         let filling = self.filling(written, Context::Cells("`grid of`")).unwrap_or(Filling::Number(Expr::TRUE));
         let mut terms = Vec::new();
         filling.for_each_term(&mut |&term| terms.push(term));
-        if terms.iter().any(|term| term.aspect().is_some() && !matches!(term, Term::Here(Aspect::Row | Aspect::Column)))
+        if terms
+            .iter()
+            .any(|term| term.aspect().is_some() && !matches!(term, Term::Here(aspect) if aspect.is_position()))
         {
             let help = "it may read `row` and `column`; to go on from there, use `put`";
             self.refuse(Code::Misplaced, "`grid of` has no cells yet to read", written.span, "reads a cell", help);

@@ -35,13 +35,16 @@ impl Dependencies {
                 Term::Here(_) => self.here |= here == Here::Outer,
                 Term::Next(_) if here == Here::OwnStep => {}
                 Term::Elsewhere(_) | Term::Query(_) => {}
-                Term::Input(_) | Term::IsGiven(_) | Term::Variable(_) | Term::Answer | Term::Case => {
+                Term::Boxed | Term::BoxesAt(_) | Term::WithBoxes(_) => self.boxes = true,
+                Term::Input(_) | Term::IsGiven(_) | Term::Variable(_) | Term::Depth | Term::Answer | Term::Case => {
                     self.numbers.insert(term);
                 }
-                Term::Held(_) | Term::All(_) | Term::Heading(_) | Term::Local(_) => self.add_argument(term),
-                Term::Next(_) => {
-                    [Aspect::Row, Aspect::Column].into_iter().for_each(|aspect| self.add_argument(Term::Next(aspect)))
+                Term::Held(_) | Term::All(_) | Term::Heading(_) | Term::Facing(_) | Term::Cost | Term::Local(_) => {
+                    self.add_argument(term)
                 }
+                Term::Next(_) => [Aspect::StackRow, Aspect::Column]
+                    .into_iter()
+                    .for_each(|aspect| self.add_argument(Term::Next(aspect))),
             }
             if let Some(Aspect::At(place)) = term.aspect() {
                 self.add_place(table, &table.places[place.index()].0, Here::Own);
@@ -63,6 +66,7 @@ impl Dependencies {
     fn add_query(&mut self, table: &Table, id: QueryId) -> usize {
         let inner = &table.queries[id.index()].reads;
         self.numbers.extend(&inner.numbers);
+        self.boxes |= inner.boxes;
         self.has_field |= inner.has_field;
         self.has_with |= inner.has_with;
         self.has_question |= inner.has_question;
@@ -131,7 +135,7 @@ impl Dependencies {
                 range.ends.iter().chain([condition]).for_each(|part| reads.add(table, part, Here::Outer));
                 reads.bind(range);
             }
-            QueryForm::Question(Inquiry { asked: _, from, to, via, modulus }) => {
+            QueryForm::Question(Inquiry { asked: _, from, facing: _, to, via, modulus }) => {
                 [from, to, via].into_iter().flatten().for_each(|place| reads.add_place(table, place, Here::Outer));
                 modulus.iter().for_each(|modulus| reads.add(table, &modulus.expr, Here::Outer));
                 reads.has_question = true;
@@ -148,6 +152,7 @@ impl Dependencies {
                 reads.has_with = true;
             }
         }
+        reads.boxes &= !matches!(form, QueryForm::Spread { .. } | QueryForm::Region { .. });
         reads.depth += DEPTH_PER_LOOP;
         reads
     }
@@ -173,7 +178,7 @@ impl Lowering<'_> {
             let arguments = query.reads.arguments.iter().map(|&term| Expr::Term(term));
             Expr::On(
                 Term::Elsewhere(Aspect::Query(id)),
-                [Aspect::Row, Aspect::Column].map(coordinate).into_iter().chain(arguments).collect(),
+                [Aspect::StackRow, Aspect::Column].map(coordinate).into_iter().chain(arguments).collect(),
             )
         } else if query.reads.here || query.is_field() {
             Expr::Term(Term::Here(Aspect::Query(id)))
@@ -183,7 +188,7 @@ impl Lowering<'_> {
         if query.may_be_never() { Expr::MayBeNever(Box::new(term)) } else { term }
     }
 
-    fn query(&mut self, form: QueryForm, span: Span) -> Option<Expr> {
+    pub fn query(&mut self, form: QueryForm, span: Span) -> Option<Expr> {
         let id = self.add_query(form, None, span)?;
         Some(self.query_term(id))
     }
@@ -198,7 +203,7 @@ impl Lowering<'_> {
                 let of = self.cells(of, "a region");
                 QueryForm::Region { steps: self.steps(steps, Some(&of)), of, measures: BTreeSet::new() }
             }
-            Definition::Let(_) => unreachable!("a `let` is no query"),
+            Definition::Let(_) | Definition::Boxes(_) => unreachable!("only a field is a query"),
         };
         self.add_query(form, Some(name), name.span)
     }
@@ -207,18 +212,22 @@ impl Lowering<'_> {
         let orthogonal = [Spanned { node: ast::Way::Orthogonal, span: Span::default() }];
         let mut offsets = Vec::new();
         for way in if written.ways.is_empty() { &orthogonal[..] } else { &written.ways } {
-            for shape in self.shapes(&way.node) {
+            let shapes = self.shapes(way);
+            let known = offsets.len();
+            offsets.extend(
+                shapes
+                    .into_iter()
+                    .filter_map(|shape| if let Shape::Offset(offset) = shape { Some(offset) } else { None }),
+            );
+            if offsets.len() == known {
                 let help = "write ways such as `orthogonal or diagonal`, `knight` or `(0, 2)`";
-                match shape {
-                    Shape::Offset(offset) => offsets.push(offset),
-                    _ => self.refuse(
-                        Code::Misplaced,
-                        "a field goes only by fixed offsets",
-                        way.span,
-                        "not an offset",
-                        help,
-                    ),
-                }
+                self.refuse(
+                    Code::Misplaced,
+                    "a field goes only by fixed offsets",
+                    way.span,
+                    "not a fixed offset",
+                    help,
+                );
             }
         }
         let condition =
@@ -232,6 +241,15 @@ impl Lowering<'_> {
 
     pub fn measure(&mut self, region: &Name, measure: Measure) -> Option<Aspect> {
         let id = self.region_named(region)?;
+        if measure == Measure::Sides && self.is_layered {
+            self.refuse(
+                Code::Misplaced,
+                "a region has `sides` only in a flat grid",
+                region.span,
+                "lies in layers",
+                "`perimeter` counts its faces",
+            );
+        }
         if let QueryForm::Region { measures, .. } = &mut self.table.queries[id.index()].form {
             measures.insert(measure);
         }
@@ -371,6 +389,7 @@ impl Lowering<'_> {
         };
         let [from, to, via] = [&written.from, &written.to, &written.via]
             .map(|place| place.as_ref().map(|place| self.inner_place(place, context)));
+        let facing = written.facing.as_ref().map(|facing| self.compass(facing));
         let mut modulus = None;
         if let Some(Spanned { node, span }) = &written.modulus {
             let expr = self.part(node, context);
@@ -393,7 +412,7 @@ impl Lowering<'_> {
             }
             modulus = Some(Formula { expr, rule: self.rule(*span) });
         }
-        self.query(QueryForm::Question(Inquiry { asked, from, to, via, modulus }), span)
+        self.query(QueryForm::Question(Inquiry { asked, from, facing, to, via, modulus }), span)
     }
 
     pub fn changes(&mut self, written: &[ast::Put], context: Context) -> Option<Vec<Put>> {

@@ -63,6 +63,9 @@ impl Counting<'_> {
 /// Whether what a step does to a state can depend on more than its two cells.
 fn effects_tell_steps_apart(table: &Table) -> bool {
     let mut on_travel = table.moves.iter().flat_map(|each| &each.clauses);
+    if table.reads_facing {
+        return true;
+    }
     let mut lasting = table.clauses().filter(|clause| clause.once || clause.verb.target().is_some());
     on_travel.any(|clause| clause.verb.target().is_some())
         || lasting.any(|clause| clause.reads(|term| term.reads() == Reads::Heading))

@@ -250,7 +250,9 @@ impl Search<'_> {
         let packing = Packing::new(world, &search_facts.shape, meter)?;
         let objective = &Objective::new(world, &packing);
         let rankings = if shortcuts.contains(Shortcut::Dominance) { &search_facts.rankings[..] } else { &[] };
-        let all_ranked: Vec<RankedField> = rankings.iter().map(|&ranking| packing.ranked(ranking)).collect();
+        let clock = shortcuts.contains(Shortcut::Earliest).then(|| packing.ranked_clock());
+        let all_ranked: Vec<RankedField> =
+            clock.into_iter().chain(rankings.iter().map(|&ranking| packing.ranked(ranking))).collect();
         let ranked = all_ranked.first().copied();
         let stepper = &mut Stepper::new(world, &packing, meter)?;
         stepper.expands_twins_once = shortcuts.contains(Shortcut::TwinsOnce);

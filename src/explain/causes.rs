@@ -136,7 +136,7 @@ impl Tracer<'_> {
 
     /// Whether the same step would be let through with another heading.
     fn is_one_way(&self, landing: Landing) -> bool {
-        let headed = Direction::ALL.map(|heading| Landing { heading: Some(heading), ..landing });
+        let headed = Direction::COMPASS.map(|heading| Landing { heading: Some(heading), ..landing });
         headed.into_iter().filter_map(|step| step_clauses(self.world, step)).any(|clauses| refusal(&clauses).is_none())
     }
 

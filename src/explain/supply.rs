@@ -29,7 +29,7 @@ fn gain(clause: &Clause) -> Option<(Stock, i64)> {
         Verb::Gives(stock) => Some((stock, i64::MAX)),
         Verb::Sets(stock) => Some((stock, clause.expr.constant().unwrap_or(i64::MAX).max(0))),
         Verb::Toggles(stock) => Some((stock, 1)),
-        Verb::Needs | Verb::Costs | Verb::Spends(_) => None,
+        Verb::Needs | Verb::Costs | Verb::After | Verb::Spends(_) => None,
     }
 }
 

@@ -98,7 +98,7 @@ pub fn repeat(case: &mut Case, repeats: &[Formula; 2], meter: &mut Meter) -> Res
     if let Some(too_few) = copies.iter().position(|&count| count < 1) {
         return Err(Flaw::NoCells { size: copies, rule: repeats[too_few].rule });
     }
-    let Topology { height, width } = case.grid.topology;
+    let Topology { height, width, .. } = case.grid.topology;
     let whole = topology_of([copies[0].saturating_mul(height as i64), copies[1].saturating_mul(width as i64)], rule)?;
     let cells = &mut case.grid.cells;
     make_room(cells, whole.area(), GlyphId::default(), meter)?;
@@ -224,7 +224,7 @@ fn topology_of(size @ [height, width]: [i64; 2], rule: RuleId) -> Result<Topolog
     if height.saturating_mul(width) as u64 > MAX_CELLS {
         return Err(Flaw::TooLarge { size, rule });
     }
-    Ok(Topology { height: height as usize, width: width as usize })
+    Ok(Topology::flat(height as usize, width as usize))
 }
 
 /// Makes sure that there can be `length` cells, with `glyph` among them.

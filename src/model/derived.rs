@@ -15,15 +15,23 @@ pub enum FieldValues {
     Regions(Regions),
 }
 
-/// Works out a query on a cell, given its arguments.
-pub type OnDemand = dyn Fn(&Table, &Case, Cell, &[i64]) -> Outcome + Send + Sync;
+/// Works out a query that a rule reads.
+pub type OnDemand = dyn Fn(&Table, &Case, Reading) -> Outcome + Send + Sync;
+
+#[derive(Clone, Copy)]
+pub struct Reading<'a> {
+    pub id: QueryId,
+    pub here: Cell,
+    pub arguments: &'a [i64],
+    /// In order. With none, they are where they begin.
+    pub boxes: Option<&'a [Cell]>,
+}
 
 #[derive(Clone)]
 pub enum Resolved {
     /// Or the problem that it meets, which is reported only if it is read.
     Number(Outcome),
     Field(Arc<FieldValues>),
-    OnDemand(Arc<OnDemand>),
 }
 
 /// The places of a question, each found once.
@@ -36,8 +44,10 @@ pub enum CellList {
 
 #[derive(Clone, Default)]
 pub struct Derived {
-    /// By query, for those that rules read.
+    /// By query, for the numbers and fields that rules read.
     pub queries: Vec<Option<Resolved>>,
+    /// For the other queries that they read.
+    pub on_demand: Option<Arc<OnDemand>>,
     /// The allowance ran out while they were being worked out, so the case has no answer.
     pub exhausted: Option<Limit>,
     /// By list, each in reading order.
@@ -110,10 +120,14 @@ impl Table {
         cell: Cell,
         arguments: &[i64],
     ) -> Outcome {
-        match case.derived.get(id).expect("a case is prepared before it is played") {
-            Resolved::Number(outcome) => *outcome,
-            Resolved::Field(field) => field.read(measure, cell),
-            Resolved::OnDemand(work_out) => work_out(self, case, cell, arguments),
+        match case.derived.get(id) {
+            Some(Resolved::Number(outcome)) => *outcome,
+            Some(Resolved::Field(field)) => field.read(measure, cell),
+            None => self.work_out(case, Reading { id, here: cell, arguments, boxes: None }),
         }
+    }
+
+    pub fn work_out(&self, case: &Case, reading: Reading) -> Outcome {
+        case.derived.on_demand.as_ref().expect("a case is prepared before it is played")(self, case, reading)
     }
 }

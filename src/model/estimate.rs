@@ -170,8 +170,12 @@ impl Estimate {
     }
 
     fn compare(self, test: Comparison, right: Self) -> Self {
-        if self.may_be_never || right.may_be_never {
+        if [self, right].iter().any(|side| side.may_be_never && !side.is_flat()) {
             return Self::TRUTH.varying_with(&[self, right]);
+        } else if self.may_be_never || right.may_be_never {
+            // A side that is `never` stays so, and the comparison then does not move.
+            let numbers = Self { may_be_never: false, ..self }.compare(test, Self { may_be_never: false, ..right });
+            return Self { least: 0, most: 1, ..numbers };
         }
         let difference = self.apply(Arithmetic::Subtract, right);
         let above = |least: i64| {
@@ -205,7 +209,13 @@ impl<T> Expr<T> {
                 }
             }
             Self::Number(_) | Self::Term(_) | Self::Not(_) | Self::Compare(..) | Self::And(_) | Self::Or(_) => {}
-            Self::Never | Self::MayBeNever(_) | Self::On(..) | Self::Min(_) | Self::Max(_) | Self::If(_) => {}
+            Self::Never
+            | Self::MayBeNever(_)
+            | Self::On(..)
+            | Self::Min(_)
+            | Self::Max(_)
+            | Self::If(_)
+            | Self::Stacked(_) => {}
         }
         can_fail
     }
@@ -220,6 +230,7 @@ impl<T> Expr<T> {
             Self::On(term, parts) => {
                 of(term).varying_with(&parts.iter().map(|part| part.estimate(of)).collect::<Vec<_>>())
             }
+            Self::Stacked(parts) => Estimate::COUNT.varying_with(&parts.each_ref().map(|part| part.estimate(of))),
             Self::Negate(inner) => inner.estimate(of).negated(),
             Self::Abs(inner) => inner.estimate(of).absolute(),
             Self::If(parts) => parts[0].estimate(of).choose(parts[1].estimate(of), parts[2].estimate(of)),

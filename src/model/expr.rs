@@ -5,6 +5,7 @@
 //! `never` travels as `Problem::Never`. So arithmetic passes it on, a use that needs a number fails, and only the forms
 //! that give it a meaning catch it.
 
+use super::topology::row_in_stack;
 use super::{Problem, Term};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -12,7 +13,7 @@ pub enum Expr<T = Term> {
     Number(i64),
     Never,
     Term(T),
-    /// A term of the cell at a row and column, which is outside if they are off the grid. Any more operands are the
+    /// A term of the cell at a row of the stack and a column, which is outside if they are off the grid. Any more operands are the
     /// arguments of a query.
     On(T, Vec<Self>),
     /// It says of a term, which is its operand, that it may be `never`.
@@ -27,6 +28,8 @@ pub enum Expr<T = Term> {
     Abs(Box<Self>),
     Min(Vec<Self>),
     Max(Vec<Self>),
+    /// The row of the stack for a layer and a row, all from 1, given the height of a layer. It is 0 if there is no such row.
+    Stacked(Box<[Self; 3]>),
     /// The condition, and the two branches.
     If(Box<[Self; 3]>),
 }
@@ -49,6 +52,13 @@ pub(super) fn rank(outcome: Outcome) -> Result<i128, Problem> {
 pub(super) fn least(mut outcomes: impl Iterator<Item = Outcome>) -> Outcome {
     let least = outcomes.try_fold(i128::MAX, |least, outcome| Ok(least.min(rank(outcome)?)))?;
     least.try_into().map_err(|_| Problem::Never)
+}
+
+/// The value of an `Expr::Stacked`, given its operands.
+pub(super) fn stacked(mut operands: impl Iterator<Item = Outcome>) -> Outcome {
+    let mut next = || coordinate(operands.next().expect("it has three operands"));
+    let (layer, row, rows) = (next()?, next()?, next()?);
+    Ok(row_in_stack([layer, row].map(|part| part.saturating_sub(1)), rows).map_or(0, |row| row.saturating_add(1)))
 }
 
 /// As a coordinate, `never` is off the grid.
@@ -171,6 +181,7 @@ impl<T> Expr<T> {
                 }
                 Ok((!decisive).into())
             }
+            Self::Stacked(parts) => stacked(parts.iter().map(eval)),
             Self::Min(parts) => least(parts.iter().map(eval)),
             Self::Max(parts) => parts.iter().try_fold(i64::MIN, |most, part| Ok(most.max(eval(part)?))),
             Self::If(parts) => {
@@ -184,6 +195,10 @@ impl<T> Expr<T> {
         Self::If(Box::new([condition, then, otherwise]))
     }
 
+    pub fn arithmetic(left: Self, operator: Arithmetic, right: Self) -> Self {
+        Self::Chain(Box::new(left), vec![(operator, right)])
+    }
+
     pub fn compare(left: Self, test: Comparison, right: Self) -> Self {
         Self::Compare(test, Box::new([left, right]))
     }
@@ -192,7 +207,7 @@ impl<T> Expr<T> {
     pub fn may_be_never(&self) -> bool {
         match self {
             Self::Never | Self::MayBeNever(_) => true,
-            Self::Number(_) | Self::Term(_) | Self::On(..) => false,
+            Self::Number(_) | Self::Term(_) | Self::On(..) | Self::Stacked(_) => false,
             Self::Not(_) | Self::Compare(..) | Self::And(_) | Self::Or(_) => false,
             Self::Negate(_) | Self::Abs(_) | Self::Chain(..) | Self::Max(_) => {
                 let mut may_be = false;
@@ -221,7 +236,7 @@ impl<T> Expr<T> {
         match self {
             Self::Number(_) | Self::Never | Self::Term(_) => {}
             Self::Not(inner) | Self::Negate(inner) | Self::Abs(inner) | Self::MayBeNever(inner) => visit(inner),
-            Self::If(parts) => parts.iter().for_each(visit),
+            Self::If(parts) | Self::Stacked(parts) => parts.iter().for_each(visit),
             Self::Compare(_, sides) => sides.iter().for_each(visit),
             Self::Chain(first, rest) => {
                 visit(first);

@@ -37,6 +37,7 @@ impl<T> Expr<T> {
             Self::Or(parts) => Expr::Or(parts.iter().map(child).collect()),
             Self::Min(parts) => Expr::Min(parts.iter().map(child).collect()),
             Self::Max(parts) => Expr::Max(parts.iter().map(child).collect()),
+            Self::Stacked(parts) => Expr::Stacked(Box::new(parts.each_ref().map(child))),
             Self::If(parts) => Expr::If(Box::new(parts.each_ref().map(child))),
         }
     }

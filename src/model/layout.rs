@@ -9,12 +9,22 @@ pub struct Layout {
     pub parts: Vec<Part>,
     /// What fills a short row.
     pub padding: Option<GlyphId>,
+    pub layers: Layers,
     /// The copies of the grid, down and across.
     pub repeats: Option<[Formula; 2]>,
     /// A line that starts with one of these counts as blank.
     pub comments: Vec<String>,
     /// An `input` block states it.
     pub is_stated: bool,
+}
+
+#[derive(Clone, Debug, Default)]
+pub enum Layers {
+    #[default]
+    Flat,
+    /// As many as the input has.
+    All,
+    Counted(Formula),
 }
 
 /// How a file says where its cases end.
@@ -137,6 +147,7 @@ impl Layout {
             framing: Framing::Single,
             parts: vec![Part::Grid(style)],
             padding: None,
+            layers: Layers::Flat,
             repeats: None,
             comments: Vec::new(),
             is_stated: false,
@@ -146,7 +157,15 @@ impl Layout {
     /// The layout of `--bare` and of a test's rows.
     pub fn bare(&self, has_numbers: bool) -> Self {
         let is_packed = !has_numbers || self.parts.iter().any(|part| matches!(part, Part::Grid(GridStyle::Packed)));
-        Self { padding: self.padding, ..Self::of_grid(if is_packed { GridStyle::Packed } else { GridStyle::Spaced }) }
+        Self {
+            padding: self.padding,
+            layers: if self.is_layered() { Layers::All } else { Layers::Flat },
+            ..Self::of_grid(if is_packed { GridStyle::Packed } else { GridStyle::Spaced })
+        }
+    }
+
+    pub fn is_layered(&self) -> bool {
+        !matches!(self.layers, Layers::Flat)
     }
 
     pub fn fields(&self) -> impl Iterator<Item = &Field> {
@@ -156,6 +175,9 @@ impl Layout {
     /// Visits the terms of the lines that size or fill the grid.
     pub fn for_each_term(&self, visit: &mut dyn FnMut(&Term)) {
         let mut amounts: Vec<&Formula> = self.repeats.iter().flatten().collect();
+        if let Layers::Counted(count) = &self.layers {
+            amounts.push(count);
+        }
         for part in &self.parts {
             match part {
                 Part::Filled { filling, size, .. } => {

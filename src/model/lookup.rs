@@ -2,8 +2,8 @@
 
 use super::expr::coordinate;
 use super::{
-    Aspect, Case, Cell, Code, Expr, Fault, Hold, Outcome, Place, Problem, Resolved, RuleId, Slot, Start, Starts, Stop,
-    Table, Term,
+    Aspect, Case, Cell, Code, Expr, Fault, Hold, Offset, Outcome, Place, Problem, Resolved, RuleId, Slot, Start,
+    Starts, Stop, Table, Term,
 };
 use crate::support::Meter;
 use std::collections::BTreeMap;
@@ -14,6 +14,7 @@ impl Case {
         match *term {
             Term::Input(input) => Some(self.values[input.index()]),
             Term::IsGiven(input) => Some(self.given.contains(&input).into()),
+            Term::Depth => Some(self.grid.topology.depth() as i64),
             Term::Case => self.number.try_into().ok(),
             Term::Query(id) => {
                 if let Resolved::Number(outcome) = self.derived.get(id)? {
@@ -45,6 +46,10 @@ impl Case {
         expr.eval_on_grid(&mut read).map_err(|problem| problem.at(rule, Cell::OUTSIDE))
     }
 
+    pub(crate) fn offset(&self, [layers, rows, columns]: &[Expr; 3], rule: RuleId) -> Result<Offset, Fault> {
+        Ok([self.eval(layers, rule)?, self.eval(rows, rule)?, self.eval(columns, rule)?].into())
+    }
+
     /// An expression with the case's numbers put in, and with these locals.
     pub(crate) fn bind(&self, expr: &Expr, locals: &[i64]) -> Expr {
         expr.fold(super::Folding::KeepingFaults, &mut |term| match *term {
@@ -65,7 +70,9 @@ impl Table {
             Aspect::Region(id, measure) => self.read_query(case, id, Some(measure), cell, &[])?,
             _ if cell.is_outside() => 0,
             Aspect::Value => self.glyph_at(case, cell).value,
-            Aspect::Row => topology.coordinates(cell).0 as i64 + 1,
+            Aspect::Layer => topology.offset_of(cell).layers + 1,
+            Aspect::Row => topology.offset_of(cell).rows + 1,
+            Aspect::StackRow => topology.coordinates(cell).0 as i64 + 1,
             Aspect::Column => topology.coordinates(cell).1 as i64 + 1,
             Aspect::Near(tile) => topology.neighbours(cell).any(|other| self.glyph_at(case, other).tile == tile).into(),
             Aspect::Field(_) => unreachable!("the engine reads its own fields"),
@@ -147,8 +154,22 @@ impl Table {
         let (Start::At(place) | Start::AtEvery(place)) = self.start else {
             return Ok(Starts::together(vec![Cell::OUTSIDE]));
         };
-        let cells = meter.collect(self.cells_at(place, case)?.filter(|&cell| !self.tile_at(case, cell).blocks))?;
+        let boxes = self.first_boxes(case, meter)?;
+        let is_free = |cell: &Cell| !self.tile_at(case, *cell).blocks && boxes.binary_search(cell).is_err();
+        let cells = meter.collect(self.cells_at(place, case)?.filter(is_free))?;
         Ok(if self.start == Start::At(place) { Starts::any_of(cells) } else { Starts::together(cells) })
+    }
+
+    /// Where the boxes stand at the beginning, in order.
+    pub fn first_boxes(&self, case: &Case, meter: &mut Meter) -> Result<Vec<Cell>, Stop> {
+        let Some(boxes) = &self.boxes else { return Ok(Vec::new()) };
+        Ok(meter.collect(self.cells_at(boxes.place, case)?)?)
+    }
+
+    /// Whether a box can be pushed onto a cell that is free.
+    pub fn bears_box(&self, case: &Case, cell: Cell) -> bool {
+        let over = self.boxes.as_ref().and_then(|boxes| boxes.over);
+        !self.tile_at(case, cell).blocks && over.is_none_or(|over| self.aspect(case, Aspect::At(over), cell) == Ok(1))
     }
 
     /// The first cell at the start's place, if all of them block.

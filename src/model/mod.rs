@@ -12,6 +12,7 @@ mod ids;
 mod layout;
 mod lookup;
 mod names;
+mod offset;
 mod origin;
 mod outcome;
 mod places;
@@ -22,20 +23,22 @@ mod regions;
 mod roles;
 mod table;
 mod term;
+mod timing;
 mod topology;
 mod trail;
 
 pub use case::{Case, Cell, CellsInOrder, Grid};
 pub use cell_set::CellSet;
 pub use cells::Cells;
-pub use derived::{CellList, Derived, FieldValues, Resolved, UNSPREAD};
+pub use derived::{CellList, Derived, FieldValues, OnDemand, Reading, Resolved, UNSPREAD};
 pub use estimate::Estimate;
 pub use expr::{Arithmetic, Comparison, Expr, Outcome, truth};
 pub use fold::Folding;
 pub use glyphs::{Glyph, GlyphId, Glyphs, Numbers, Symbol};
 pub use ids::{FieldId, InputId, ItemId, KindId, MoveId, PlaceId, QueryId, RuleId, TileId, VariableId, WayId};
-pub use layout::{Bounds, Field, Filling, Framing, GridStyle, Layout, LineField, Part, Put};
+pub use layout::{Bounds, Field, Filling, Framing, GridStyle, Layers, Layout, LineField, Part, Put};
 pub use names::{number_list, symbol_list};
+pub use offset::{Direction, Extent, Offset, Turn};
 pub use origin::{Heading, Origin, Position};
 pub use outcome::{Exhausted, Factor, Fault, Problem, Stop};
 pub use play::{Route, Starts, Step, Travel};
@@ -46,8 +49,9 @@ pub use query::{
 pub use regions::Regions;
 pub use roles::{Role, Roles};
 pub use table::{
-    Clause, Formula, GridText, Hold, Item, Move, Piece, Place, Print, Question, Requirement, Shape, Slot, Start, Stock,
-    Table, Tile, Verb, Way,
+    Boxes, Clause, Formula, GridText, Hold, Item, Move, Piece, Place, Print, Question, Requirement, Shape, Slot, Start,
+    Stock, Table, Tile, Verb, Way,
 };
 pub use term::{Aspect, Reads, Term};
-pub use topology::{Direction, Extent, Offset, Topology};
+pub use timing::{Clock, Timing};
+pub use topology::Topology;

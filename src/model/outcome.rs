@@ -60,6 +60,9 @@ pub enum Factor {
     /// An item with this many possible counts, or no known end to them.
     Counts(ItemId, Option<u64>),
     Walkers(usize),
+    Boxes(usize),
+    /// So many costs that the rules tell apart, or no known end to them.
+    Costs(Option<u64>),
 }
 
 impl Problem {

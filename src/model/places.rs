@@ -5,7 +5,7 @@
 
 use super::{
     Aspect, Case, Cell, CellsInOrder, Estimate, Expr, Fault, GlyphId, Place, PlaceId, Problem, Scope, Table, Term,
-    TileId,
+    TileId, Topology,
 };
 use std::ops::Range;
 
@@ -15,7 +15,7 @@ const SHORTEST_HALVED: usize = 16;
 /// The runs of cells in which a condition may hold or fail, in reading order.
 struct Candidates {
     condition: Expr,
-    width: usize,
+    topology: Topology,
     /// Rows and columns that are yet to be looked at, the first last.
     pending: Vec<[Range<usize>; 2]>,
 }
@@ -27,8 +27,13 @@ impl Iterator for Candidates {
         loop {
             let [rows, columns] = self.pending.pop()?;
             let span = |range: &Range<usize>| Estimate::between(range.start as i64 + 1, range.end as i64);
+            let (layer_height, width) = (self.topology.rows(), self.topology.width);
+            let layers = rows.start / layer_height..rows.end.div_ceil(layer_height);
             let of = |term: &Term| match term {
-                Term::Here(Aspect::Row) => span(&rows),
+                Term::Here(Aspect::StackRow) => span(&rows),
+                Term::Here(Aspect::Layer) => span(&layers),
+                Term::Here(Aspect::Row) if layers.len() > 1 => span(&(0..layer_height)),
+                Term::Here(Aspect::Row) => span(&(rows.start % layer_height..(rows.end - 1) % layer_height + 1)),
                 Term::Here(Aspect::Column) => span(&columns),
                 _ if matches!(term.aspect(), Some(Aspect::At(_) | Aspect::Near(_))) => Estimate::TRUTH,
                 _ => Estimate::ANY,
@@ -44,7 +49,7 @@ impl Iterator for Candidates {
             } else if columns.len() > SHORTEST_HALVED {
                 self.pending.extend(halves(&columns).map(|columns| [rows.clone(), columns]));
             } else {
-                return Some(rows.start * self.width + columns.start..rows.start * self.width + columns.end);
+                return Some(rows.start * width + columns.start..rows.start * width + columns.end);
             }
         }
     }
@@ -92,13 +97,9 @@ impl Table {
         let (condition, topology) = (case.bind(condition, locals), case.grid.topology);
         let code = self.compile(&condition, case);
         let runs: Box<dyn Iterator<Item = Range<usize>>> = if condition.is_false()
-            || condition.reads(|term| matches!(term, Term::Here(Aspect::Row | Aspect::Column)))
+            || condition.reads(|term| matches!(term, Term::Here(aspect) if aspect.is_position()))
         {
-            Box::new(Candidates {
-                condition,
-                width: topology.width,
-                pending: vec![[0..topology.height, 0..topology.width]],
-            })
+            Box::new(Candidates { condition, topology, pending: vec![[0..topology.height, 0..topology.width]] })
         } else {
             Box::new(std::iter::once(0..topology.area()))
         };

@@ -2,7 +2,7 @@
 //!
 //! Each operator is chosen once, and a constant operand is built in, so running it looks at no tree.
 
-use super::expr::{coordinate, least, rank, truth};
+use super::expr::{coordinate, least, rank, stacked, truth};
 use super::{Arithmetic, Cell, Comparison, Expr, Outcome, Problem, Topology};
 
 /// All that compiled code can read, besides what it has captured.
@@ -87,6 +87,10 @@ impl<T> Expr<T> {
                     }
                     Ok((!decisive).into())
                 })
+            }
+            Self::Stacked(parts) => {
+                let parts = compile_all(&**parts);
+                Box::new(move |scope| stacked(parts.iter().map(|part| part(scope))))
             }
             Self::Min(parts) => {
                 let parts = compile_all(parts);

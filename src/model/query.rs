@@ -1,6 +1,6 @@
 //! Fields, aggregates, questions and `with`. Each is one entry of the table, and a term that names it.
 
-use super::{Expr, Formula, InputId, Place, Put, QueryId, RuleId, Stock, Table, Term, VariableId};
+use super::{Direction, Expr, Formula, InputId, Place, Put, QueryId, RuleId, Stock, Table, Term, VariableId};
 use std::collections::BTreeSet;
 
 #[derive(Clone, Debug)]
@@ -47,6 +47,8 @@ pub struct Dependencies {
     /// handed over as its row and column.
     pub arguments: Vec<Term>,
     pub here: bool,
+    /// In a clause or goal it then reads the boxes of the play. A field reads those at the beginning, and has not this.
+    pub boxes: bool,
     pub has_field: bool,
     pub has_with: bool,
     /// It then reads all that the rules of a play do.
@@ -60,8 +62,8 @@ pub struct Dependencies {
 /// The steps by which a field goes from cell to cell.
 #[derive(Clone, Debug)]
 pub struct Steps {
-    /// Rows and columns.
-    pub offsets: Vec<[Expr; 2]>,
+    /// Layers, rows and columns.
+    pub offsets: Vec<[Expr; 3]>,
     pub condition: Expr,
     /// Of these, and of the place on which they may land.
     pub reads: Dependencies,
@@ -129,6 +131,7 @@ pub enum LoopName {
 pub struct Inquiry {
     pub asked: Asked,
     pub from: Option<Place>,
+    pub facing: Option<Direction>,
     pub to: Option<Place>,
     pub via: Option<Place>,
     pub modulus: Option<Formula>,
@@ -161,7 +164,7 @@ impl Query {
                 [body, filter].into_iter().chain(loops.iter().flat_map(Loop::exprs)).chain(count).collect()
             }
             QueryForm::Bisect { range, condition } => [condition].into_iter().chain(&range.ends).collect(),
-            QueryForm::Question(Inquiry { asked: _, from, to, via, modulus }) => [from, to, via]
+            QueryForm::Question(Inquiry { asked: _, from, facing: _, to, via, modulus }) => [from, to, via]
                 .into_iter()
                 .flatten()
                 .flat_map(Place::exprs)

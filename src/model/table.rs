@@ -1,9 +1,10 @@
 //! The rule table: a ruleset with every name resolved and checked, so that an engine can run it as it is.
 
 use super::{
-    Aspect, Case, Cell, CellList, Expr, Folding, Glyph, GlyphId, Glyphs, InputId, ItemId, Layout, MoveId, Numbers,
-    PlaceId, Problem, Put, Query, RuleId, Term, TileId, WayId,
+    Aspect, Case, Cell, CellList, Direction, Expr, Folding, Glyph, GlyphId, Glyphs, InputId, ItemId, Layout, MoveId,
+    Numbers, PlaceId, Problem, Put, Query, RuleId, Term, TileId, WayId,
 };
+use enumset::EnumSet;
 use std::sync::Arc;
 
 #[derive(Clone, Debug)]
@@ -25,6 +26,11 @@ pub struct Table {
     pub ways: Vec<Way>,
     pub start: Start,
     pub start_rule: RuleId,
+    pub start_facing: Option<Direction>,
+    /// Whether the way that a walker faces is part of the state.
+    pub reads_facing: bool,
+    pub reads_cost: bool,
+    pub boxes: Option<Boxes>,
     /// The clauses of `enter`.
     pub entry: Vec<Clause>,
     pub holds: Vec<Hold>,
@@ -90,7 +96,7 @@ pub enum Place {
     Glyph(GlyphId),
     Border,
     Outside,
-    /// Row and column from 1. They read no play, and under `at` only input names.
+    /// The row of the stack and the column, from 1. They read no play, and under `at` only input names.
     Cell([Expr; 2]),
     /// The cells at which a condition holds. It reads no play, and is never under `at`.
     Where(Expr),
@@ -114,6 +120,7 @@ pub struct Clause {
 pub enum Verb {
     Needs,
     Costs,
+    After,
     Gives(Stock),
     Spends(Stock),
     Sets(Stock),
@@ -132,12 +139,23 @@ pub struct Way {
     pub shape: Shape,
     /// The N of `by N` or `within N`; otherwise 1.
     pub reach: Expr,
+    /// If it is one of the directions of a `forward`, `left`, `right` or `back`, the facings from which it is taken. It is
+    /// taken from no facing too, and on a slide.
+    pub facings: Option<EnumSet<Direction>>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Boxes {
+    pub place: PlaceId,
+    pub over: Option<PlaceId>,
+    pub clauses: Vec<Clause>,
+    pub rule: RuleId,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Shape {
-    /// Rows and columns, over input names.
-    Offset([Expr; 2]),
+    /// Layers, rows and columns, over input names.
+    Offset([Expr; 3]),
     Within,
     Twin(TileId),
     /// From a cell where this is true, to any other where it is equal.
@@ -206,7 +224,7 @@ pub struct Requirement {
 impl Place {
     /// The cell that here is on.
     pub fn here() -> Self {
-        Self::Cell([Aspect::Row, Aspect::Column].map(|aspect| Expr::Term(Term::Here(aspect))))
+        Self::Cell([Aspect::StackRow, Aspect::Column].map(|aspect| Expr::Term(Term::Here(aspect))))
     }
 
     pub fn exprs(&self) -> &[Expr] {
@@ -250,19 +268,24 @@ impl Slot {
 impl Verb {
     pub fn target(self) -> Option<Stock> {
         match self {
-            Self::Needs | Self::Costs => None,
+            Self::Needs | Self::Costs | Self::After => None,
             Self::Gives(stock) | Self::Spends(stock) | Self::Sets(stock) | Self::Toggles(stock) => Some(stock),
         }
     }
 
     pub fn at(self, ordinal: u32) -> Self {
         match self {
-            Self::Needs | Self::Costs => self,
+            Self::Needs | Self::Costs | Self::After => self,
             Self::Gives(stock) => Self::Gives(stock.at(ordinal)),
             Self::Spends(stock) => Self::Spends(stock.at(ordinal)),
             Self::Sets(stock) => Self::Sets(stock.at(ordinal)),
             Self::Toggles(stock) => Self::Toggles(stock.at(ordinal)),
         }
+    }
+
+    /// Whether its expression adds to the cost, and so refuses the step if it is `never`.
+    pub fn is_price(self) -> bool {
+        matches!(self, Self::Costs | Self::After)
     }
 
     /// The count that this effect leaves, or `None` if too few are held to spend.
@@ -274,7 +297,7 @@ impl Verb {
             Self::Sets(_) if amount < 0 => Err(Problem::NegativeCount(amount)),
             Self::Sets(_) => Ok(Some(amount)),
             Self::Toggles(_) => Ok(Some((count == 0).into())),
-            Self::Needs | Self::Costs => Ok(Some(count)),
+            Self::Needs | Self::Costs | Self::After => Ok(Some(count)),
         }
     }
 }
@@ -330,6 +353,12 @@ impl Tile {
     /// Whether stepping on it does nothing at all.
     pub fn is_plain(&self) -> bool {
         self.clauses.is_empty() && !(self.blocks || self.ends || self.slides)
+    }
+}
+
+impl Way {
+    pub fn is_taken_from(&self, facing: Option<Direction>) -> bool {
+        self.facings.zip(facing).is_none_or(|(facings, facing)| facings.contains(facing))
     }
 }
 
@@ -391,7 +420,10 @@ impl Table {
 
     pub fn clauses(&self) -> impl Iterator<Item = &Clause> {
         let tiles = self.tiles.iter().flat_map(|tile| &tile.clauses);
-        tiles.chain(self.moves.iter().flat_map(|each| &each.clauses)).chain(&self.entry)
+        tiles
+            .chain(self.moves.iter().flat_map(|each| &each.clauses))
+            .chain(&self.entry)
+            .chain(self.boxes.iter().flat_map(|boxes| &boxes.clauses))
     }
 
     /// The expressions that decide which plays there are, and which count.

@@ -23,6 +23,17 @@ pub enum Term {
     /// It stands only in an `Expr::On`, which says of which cell.
     Elsewhere(Aspect),
     Heading(Direction),
+    Facing(Direction),
+    Cost,
+    /// The number of layers.
+    Depth,
+    /// It stands only in an `Expr::On`, which says of which cell. Within a query, a third operand says whether a box stands
+    /// there at the beginning.
+    Boxed,
+    /// How many boxes stand at a place.
+    BoxesAt(PlaceId),
+    /// A query that reads the boxes of a play. It stands only in an `Expr::On`.
+    WithBoxes(QueryId),
     Answer,
     Case,
 }
@@ -31,7 +42,10 @@ pub enum Term {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Aspect {
     Value,
+    Layer,
     Row,
+    /// The row, counted through all the layers. With the column it names a cell.
+    StackRow,
     Column,
     At(PlaceId),
     Near(TileId),
@@ -55,24 +69,42 @@ pub enum Reads {
     /// The cell landed on.
     Next,
     Heading,
+    Facing,
+    Cost,
+    Boxes,
 }
 
 impl Term {
     pub fn reads(&self) -> Reads {
         match self {
-            Self::Input(_) | Self::IsGiven(_) | Self::Local(_) | Self::Variable(_) | Self::Answer | Self::Case => {
-                Reads::Case
-            }
+            Self::Input(_)
+            | Self::IsGiven(_)
+            | Self::Local(_)
+            | Self::Variable(_)
+            | Self::Depth
+            | Self::Answer
+            | Self::Case => Reads::Case,
             Self::Held(_) | Self::All(_) => Reads::Inventory,
             Self::Here(_) => Reads::Here,
             Self::Next(_) => Reads::Next,
             Self::Elsewhere(_) | Self::Query(_) => Reads::Grid,
             Self::Heading(_) => Reads::Heading,
+            Self::Facing(_) => Reads::Facing,
+            Self::Cost => Reads::Cost,
+            Self::Boxed | Self::BoxesAt(_) | Self::WithBoxes(_) => Reads::Boxes,
         }
     }
 
     pub fn is_inventory(&self) -> bool {
         self.reads() == Reads::Inventory
+    }
+
+    /// Whether it reads a play's state, or the heading of a step.
+    pub fn is_of_a_play(&self) -> bool {
+        match self.reads() {
+            Reads::Inventory | Reads::Heading | Reads::Facing | Reads::Cost | Reads::Boxes => true,
+            Reads::Case | Reads::Grid | Reads::Here | Reads::Next => false,
+        }
     }
 
     pub fn is_size(&self) -> bool {
@@ -81,7 +113,9 @@ impl Term {
 
     pub fn query(&self) -> Option<QueryId> {
         match (*self, self.aspect()) {
-            (Self::Query(id), _) | (_, Some(Aspect::Query(id) | Aspect::Region(id, _))) => Some(id),
+            (Self::Query(id) | Self::WithBoxes(id), _) | (_, Some(Aspect::Query(id) | Aspect::Region(id, _))) => {
+                Some(id)
+            }
             _ => None,
         }
     }
@@ -89,5 +123,12 @@ impl Term {
     /// What it reads of a cell, whichever that is.
     pub fn aspect(&self) -> Option<Aspect> {
         if let Self::Here(aspect) | Self::Next(aspect) | Self::Elsewhere(aspect) = *self { Some(aspect) } else { None }
+    }
+}
+
+impl Aspect {
+    /// Whether it depends only on where a cell lies.
+    pub fn is_position(self) -> bool {
+        matches!(self, Self::Layer | Self::Row | Self::StackRow | Self::Column)
     }
 }

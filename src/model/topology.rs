@@ -1,146 +1,45 @@
-//! How cells lie: the one part that knows rows, borders and offsets. Others ask it for neighbours.
+//! How cells lie: the one part that knows rows, layers, borders and offsets. Others ask it for neighbours.
 
-use super::Cell;
-use std::ops::{Add, Range, RangeInclusive};
+use super::{Cell, Direction, Offset};
+use std::num::NonZeroUsize;
+use std::ops::{Range, RangeInclusive};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Topology {
+    /// The rows of all the layers together.
     pub height: usize,
     pub width: usize,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Offset {
-    pub rows: i64,
-    pub columns: i64,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub enum Direction {
-    North,
-    South,
-    East,
-    West,
-}
-
-impl Offset {
-    pub const fn new(rows: i64, columns: i64) -> Self {
-        Self { rows, columns }
-    }
-
-    /// A part that overflows stays off any grid.
-    pub fn times(self, factor: i64) -> Self {
-        Self::new(self.rows.saturating_mul(factor), self.columns.saturating_mul(factor))
-    }
-
-    pub fn opposite(self) -> Self {
-        self.times(-1)
-    }
-
-    pub fn is_zero(self) -> bool {
-        self == Self::default()
-    }
-
-    /// How far it goes along the axis on which it goes farthest.
-    pub fn span(self) -> u64 {
-        self.rows.unsigned_abs().max(self.columns.unsigned_abs())
-    }
-
-    /// The direction of an offset that goes straight, by any distance.
-    pub fn heading(self) -> Option<Direction> {
-        match (self.rows.signum(), self.columns.signum()) {
-            (-1, 0) => Some(Direction::North),
-            (1, 0) => Some(Direction::South),
-            (0, 1) => Some(Direction::East),
-            (0, -1) => Some(Direction::West),
-            _ => None,
-        }
-    }
-
-    /// Every offset of at most `reach` along each axis, but for zero.
-    pub fn within(reach: i64) -> impl Iterator<Item = Self> {
-        let square =
-            (-reach..=reach).flat_map(move |rows| (-reach..=reach).map(move |columns| Self::new(rows, columns)));
-        square.filter(|offset| !offset.is_zero())
-    }
-
-    /// A few offsets that lead every which way, for finding one that all of a set of steps make headway along.
-    pub fn bearings() -> impl Iterator<Item = Self> {
-        Self::within(2)
-    }
-
-    /// The dot product: above 0 if the two lead the same way.
-    pub fn dot(self, other: Self) -> i128 {
-        i128::from(self.rows) * i128::from(other.rows) + i128::from(self.columns) * i128::from(other.columns)
-    }
-}
-
-impl Add for Offset {
-    type Output = Self;
-
-    fn add(self, other: Self) -> Self {
-        Self::new(self.rows + other.rows, self.columns + other.columns)
-    }
-}
-
-/// The smallest box that holds some points.
-#[derive(Clone, Copy, Debug)]
-pub struct Extent {
-    least: Offset,
-    most: Offset,
-}
-
-impl Extent {
-    pub fn around(points: impl Iterator<Item = Offset>) -> Option<Self> {
-        points.map(|point| Self { least: point, most: point }).reduce(|one, other| Self {
-            least: Offset::new(one.least.rows.min(other.least.rows), one.least.columns.min(other.least.columns)),
-            most: Offset::new(one.most.rows.max(other.most.rows), one.most.columns.max(other.most.columns)),
-        })
-    }
-
-    /// The Manhattan distance from a point to the box.
-    #[inline(always)]
-    pub fn distance(self, point: Offset) -> u64 {
-        let beyond = |at: i64, least: i64, most: i64| (least - at).max(at - most).max(0) as u64;
-        beyond(point.rows, self.least.rows, self.most.rows)
-            + beyond(point.columns, self.least.columns, self.most.columns)
-    }
-}
-
-impl Direction {
-    pub const ALL: [Self; 4] = [Self::North, Self::South, Self::East, Self::West];
-
-    pub fn offset(self) -> Offset {
-        match self {
-            Self::North => Offset::new(-1, 0),
-            Self::South => Offset::new(1, 0),
-            Self::East => Offset::new(0, 1),
-            Self::West => Offset::new(0, -1),
-        }
-    }
-
-    pub fn clockwise(self) -> Self {
-        match self {
-            Self::North => Self::East,
-            Self::East => Self::South,
-            Self::South => Self::West,
-            Self::West => Self::North,
-        }
-    }
-
-    /// How `{route}` spells it.
-    pub fn letter(self) -> char {
-        ['U', 'D', 'R', 'L'][self as usize]
-    }
-
-    pub fn name(self) -> &'static str {
-        ["north", "south", "east", "west"][self as usize]
-    }
+    /// The rows of one layer, in a ruleset with `layers`. Such a grid has six faces even if there is only one.
+    pub layer_height: Option<NonZeroUsize>,
 }
 
 impl Topology {
+    pub fn flat(height: usize, width: usize) -> Self {
+        Self { height, width, layer_height: None }
+    }
+
+    pub fn is_layered(self) -> bool {
+        self.layer_height.is_some()
+    }
+
+    /// The rows of one layer.
+    #[inline]
+    pub fn rows(self) -> usize {
+        self.layer_height.map_or(self.height, NonZeroUsize::get)
+    }
+
+    #[inline]
+    pub fn depth(self) -> usize {
+        self.layer_height.map_or(1, |rows| self.height / rows)
+    }
+
     pub fn area(self) -> usize {
         self.height * self.width
+    }
+
+    /// The ways in which a cell has faces.
+    pub fn directions(self) -> impl Iterator<Item = Direction> {
+        Direction::SIX.into_iter().take(if self.is_layered() { 6 } else { 4 })
     }
 
     /// Every cell, in reading order.
@@ -148,20 +47,20 @@ impl Topology {
         (0..self.area() as u32).map(Cell)
     }
 
-    /// Row and column, from 0.
+    /// Row and column, from 0. Rows are counted through the stack.
     #[inline]
     pub fn coordinates(self, cell: Cell) -> (usize, usize) {
         ((cell.0 / self.width as u32) as usize, (cell.0 % self.width as u32) as usize)
     }
 
-    /// The cell in a row and column, from 0.
+    /// The cell at such `coordinates`.
     #[inline]
     pub fn cell(self, row: i64, column: i64) -> Option<Cell> {
         let is_on_grid = (row as u64) < self.height as u64 && (column as u64) < self.width as u64;
         is_on_grid.then(|| Cell::new(row as usize * self.width + column as usize))
     }
 
-    /// The cell in a row and column as rules count them, from 1. Off the grid, it is the outside.
+    /// As `cell`, but counted from 1 as rules do. Off the grid, it is the outside.
     #[inline]
     pub fn cell_at(self, [row, column]: [i64; 2]) -> Cell {
         self.cell(row.saturating_sub(1), column.saturating_sub(1)).unwrap_or(Cell::OUTSIDE)
@@ -177,32 +76,38 @@ impl Topology {
     #[inline]
     pub fn offset_of(self, cell: Cell) -> Offset {
         let (row, column) = self.coordinates(cell);
-        Offset::new(row as i64, column as i64)
+        let (layer, row) = self.layer_height.map_or((0, row), |rows| (row / rows, row % rows));
+        Offset { layers: layer as i64, rows: row as i64, columns: column as i64 }
     }
 
-    /// As `shift`, from the cell that is at `origin`.
+    /// As `shift`, from the cell that is at `origin`. No offset in a flat grid has layers.
     #[inline]
     pub fn cell_beyond(self, origin: Offset, offset: Offset) -> Option<Cell> {
-        self.cell(origin.rows.saturating_add(offset.rows), origin.columns.saturating_add(offset.columns))
+        let mut row = origin.rows.saturating_add(offset.rows);
+        if let Some(rows) = self.layer_height {
+            row = row_in_stack([origin.layers.saturating_add(offset.layers), row], rows.get() as i64)?;
+        }
+        self.cell(row, origin.columns.saturating_add(offset.columns))
     }
 
     /// What a step by an offset adds to a cell's index. `None` if it leaves the grid from every cell.
-    pub fn distance(self, offset: Offset) -> Option<i64> {
-        let fits = offset.rows.unsigned_abs() < self.height as u64 && offset.columns.unsigned_abs() < self.width as u64;
-        fits.then(|| offset.rows * self.width as i64 + offset.columns)
+    pub fn distance(self, Offset { layers, rows, columns }: Offset) -> Option<i64> {
+        let sizes = [(layers, self.depth()), (rows, self.rows()), (columns, self.width)];
+        let fits = sizes.iter().all(|&(step, size)| step.unsigned_abs() < size as u64);
+        fits.then(|| (layers * self.rows() as i64 + rows) * self.width as i64 + columns)
     }
 
     /// The indices of the cells from which a step stays on the grid, a row at a time. It must have a `distance`.
     pub fn runs_that_can_step(self, offset: Offset) -> impl Iterator<Item = Range<usize>> {
         let within = |step: i64, size: usize| (-step).max(0) as usize..size - step.max(0) as usize;
-        let columns = within(offset.columns, self.width);
-        within(offset.rows, self.height)
-            .map(move |row| row * self.width + columns.start..row * self.width + columns.end)
+        let (rows, columns) = (within(offset.rows, self.rows()), within(offset.columns, self.width));
+        let stacked = within(offset.layers, self.depth())
+            .flat_map(move |layer| rows.clone().map(move |row| layer * self.rows() + row));
+        stacked.map(move |row| row * self.width + columns.start..row * self.width + columns.end)
     }
 
     pub fn offset_between(self, from: Cell, to: Cell) -> Offset {
-        let (from, to) = (self.coordinates(from), self.coordinates(to));
-        Offset::new(to.0 as i64 - from.0 as i64, to.1 as i64 - from.1 as i64)
+        self.offset_of(to) + self.offset_of(from).opposite()
     }
 
     pub fn heading(self, from: Cell, to: Cell) -> Option<Direction> {
@@ -210,25 +115,29 @@ impl Topology {
     }
 
     pub fn neighbours(self, cell: Cell) -> impl Iterator<Item = Cell> {
-        Direction::ALL.into_iter().filter_map(move |direction| self.shift(cell, direction.offset()))
+        let origin = self.offset_of(cell);
+        self.directions().filter_map(move |direction| self.cell_beyond(origin, direction.offset()))
     }
 
-    /// The rows and the columns that are at most `reach` from a cell's.
+    /// The rows and the columns of its layer that are at most `reach` from a cell's.
     fn square(self, middle: Cell, reach: i64) -> [RangeInclusive<usize>; 2] {
-        let (row, column) = self.coordinates(middle);
+        let Offset { layers, rows, columns } = self.offset_of(middle);
         let reach = usize::try_from(reach).unwrap_or(usize::MAX);
-        [(row, self.height), (column, self.width)]
-            .map(|(middle, size)| middle.saturating_sub(reach)..=middle.saturating_add(reach).min(size - 1))
+        [(layers as usize * self.rows(), rows as usize, self.rows()), (0, columns as usize, self.width)].map(
+            |(first, middle, size)| {
+                first + middle.saturating_sub(reach)..=first + middle.saturating_add(reach).min(size - 1)
+            },
+        )
     }
 
-    /// The other cells at most `reach` rows and columns away.
+    /// The other cells of its layer that are at most `reach` rows and columns away.
     pub fn around(self, middle: Cell, reach: i64) -> impl Iterator<Item = Cell> {
         let [rows, columns] = self.square(middle, reach);
         let cells = rows.flat_map(move |row| columns.clone().map(move |column| Cell::new(row * self.width + column)));
         cells.filter(move |&cell| cell != middle)
     }
 
-    /// The first cell, from `first` on in reading order, that is at most `reach` rows and columns from `middle`.
+    /// The first cell, from `first` on in reading order, that is `around` another or is that one.
     pub fn first_around(self, middle: Cell, reach: i64, first: Cell) -> Option<Cell> {
         let [rows, columns] = self.square(middle, reach);
         let (row, column) = match self.coordinates(first) {
@@ -239,22 +148,35 @@ impl Topology {
         rows.contains(&row).then(|| Cell::new(row * self.width + column))
     }
 
-    pub fn is_on_border(self, cell: Cell) -> bool {
-        let (row, column) = self.coordinates(cell);
-        row == 0 || column == 0 || row + 1 == self.height || column + 1 == self.width
+    /// Whether all of a row of the stack lies on the border.
+    fn is_outer_row(self, row: usize) -> bool {
+        match self.layer_height.map(NonZeroUsize::get) {
+            None => row == 0 || row + 1 == self.height,
+            Some(rows) => row < rows || row + rows >= self.height || row % rows == 0 || row % rows + 1 == rows,
+        }
     }
 
-    /// The edge cells, in reading order.
+    pub fn is_on_border(self, cell: Cell) -> bool {
+        let (row, column) = self.coordinates(cell);
+        column == 0 || column + 1 == self.width || self.is_outer_row(row)
+    }
+
+    /// The cells with a face on the outside, in reading order.
     pub fn border(self) -> impl Iterator<Item = Cell> {
-        let Self { height, width } = self;
-        (0..height).flat_map(move |row| {
-            let stride = if row == 0 || row + 1 == height { 1 } else { (width - 1).max(1) };
-            (0..width).step_by(stride).map(move |column| Cell::new(row * width + column))
+        (0..self.height).flat_map(move |row| {
+            let stride = if self.is_outer_row(row) { 1 } else { (self.width - 1).max(1) };
+            (0..self.width).step_by(stride).map(move |column| Cell::new(row * self.width + column))
         })
     }
 
-    /// The headings of the steps straight in to a cell: one for each edge that it lies on.
+    /// The headings of the steps straight in to a cell: one for each of its faces on the outside.
     pub fn ways_in(self, cell: Cell) -> impl Iterator<Item = Direction> {
-        Direction::ALL.into_iter().filter(move |heading| self.shift(cell, heading.offset().opposite()).is_none())
+        self.directions().filter(move |heading| self.shift(cell, heading.offset().opposite()).is_none())
     }
+}
+
+/// The row of the stack for a layer and a row, all from 0, if a layer has such a row. There may be no such layer.
+#[inline]
+pub fn row_in_stack([layer, row]: [i64; 2], rows: i64) -> Option<i64> {
+    (layer >= 0 && (0..rows).contains(&row)).then(|| layer.saturating_mul(rows).saturating_add(row))
 }

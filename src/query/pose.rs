@@ -3,7 +3,7 @@
 //! Its places are lists of cells, which the case is given each time that it is asked.
 
 use crate::model::{
-    Asked, Aspect, Case, Cell, CellList, Clause, Expr, Fault, Formula, Inquiry, Item, ItemId, Place, PlaceId, Question,
+    Asked, Aspect, Case, CellList, Clause, Expr, Fault, Formula, Inquiry, Item, ItemId, Place, PlaceId, Question,
     RuleId, Slot, Start, Stock, Table, Term, Verb,
 };
 
@@ -27,6 +27,7 @@ pub fn pose(table: &Table, inquiry: &Inquiry, passing: Passing, rule: RuleId) ->
     if inquiry.from.is_some() {
         posed.start = Start::At(add_place(&mut posed, CellList::From, rule));
         posed.start_rule = rule;
+        posed.start_facing = inquiry.facing;
         posed.entry.clear();
     }
     if inquiry.to.is_some() {
@@ -60,15 +61,14 @@ fn require_passing(table: &mut Table, passing: Passing, rule: RuleId) {
     });
 }
 
-/// Whether no cell is at the place where plays begin. A condition there must fail on no cell.
+/// Whether no cell is at the place where plays begin. A condition there, or at a place of the boxes, must fail on no cell.
 pub fn lacks_start(table: &Table, case: &Case) -> Result<bool, Fault> {
-    let Some(id) = table.start.place() else { return Ok(false) };
-    let (Place::Where(condition), rule) = &table.places[id.index()] else {
-        return Ok(table.cells_at(id, case)?.next().is_none());
-    };
-    let note = |lacks: bool, (cell, holds): (Cell, Result<bool, _>)| match holds {
-        Ok(holds) => Ok(lacks && !holds),
-        Err(problem) => Err(crate::model::Problem::at(problem, *rule, cell)),
-    };
-    table.try_cells(condition, case, &[]).try_fold(true, note)
+    let of_boxes = table.boxes.iter().flat_map(|boxes| boxes.over.into_iter().chain([boxes.place]));
+    for id in of_boxes.chain(table.start.place()) {
+        let (Place::Where(condition), rule) = &table.places[id.index()] else { continue };
+        for (cell, holds) in table.try_cells(condition, case, &[]) {
+            holds.map_err(|problem| problem.at(*rule, cell))?;
+        }
+    }
+    table.start.place().map_or(Ok(false), |place| Ok(table.cells_at(place, case)?.next().is_none()))
 }

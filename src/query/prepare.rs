@@ -5,7 +5,7 @@
 use super::auto::Evaluator;
 use super::evaluate::outcome_of;
 use super::reference::Reference;
-use crate::model::{Case, Cell, Derived, Expr, Problem, QueryId, Resolved, Stop, Table, Term};
+use crate::model::{Case, Derived, Expr, OnDemand, Problem, QueryId, Reading, Resolved, Stop, Table, Term};
 use crate::support::{Allowance, Instant, Meter, Spent};
 use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex, PoisonError};
@@ -37,20 +37,25 @@ pub fn derive(
     allowance: &Allowance,
     mut resolve: impl FnMut(QueryId) -> Result<Resolved, Stop>,
 ) -> Derived {
-    let mut derived = Derived { queries: vec![None; table.queries.len()], ..Derived::default() };
+    let mut derived = Derived {
+        queries: vec![None; table.queries.len()],
+        on_demand: Some(on_demand(allowance.clone())),
+        ..Derived::default()
+    };
     let mut seen = BTreeSet::new();
     while let Some(id) = read.pop() {
         let reads = &table.queries[id.index()].reads;
         if !seen.insert(id) {
             continue;
         }
-        let is_in_a_loop = reads.numbers.iter().any(|term| matches!(term, Term::Variable(_)));
-        let resolved = if reads.is_steady() && !is_in_a_loop {
-            resolve(id).unwrap_or_else(|stop| Resolved::Number(outcome_of(Err(stop))))
-        } else {
+        let is_steady = reads.is_steady() && !reads.numbers.iter().any(|term| matches!(term, Term::Variable(_)));
+        if !is_steady || reads.boxes {
             read.extend(table.queries_within(id));
-            on_demand(id, allowance.clone())
-        };
+        }
+        if !is_steady {
+            continue;
+        }
+        let resolved = resolve(id).unwrap_or_else(|stop| Resolved::Number(outcome_of(Err(stop))));
         if let Resolved::Number(Err(Problem::Exhausted(limit))) = resolved {
             derived.exhausted = Some(limit);
         }
@@ -60,17 +65,17 @@ pub fn derive(
 }
 
 /// No meter is at hand where it is read, so it keeps its own account of time.
-fn on_demand(id: QueryId, allowance: Allowance) -> Resolved {
+fn on_demand(allowance: Allowance) -> Arc<OnDemand> {
     let used = Mutex::new(Duration::ZERO);
-    Resolved::OnDemand(Arc::new(move |table: &Table, case: &Case, here: Cell, arguments: &[i64]| {
+    Arc::new(move |table: &Table, case: &Case, reading: Reading| {
         let lock = || used.lock().unwrap_or_else(PoisonError::into_inner);
         let began = allowance.timeout.map(|_| Instant::now());
         let meter = &mut allowance.meter(Spent { time: *lock(), bytes: 0 });
         if began.is_some() {
             meter.check_time().map_err(Problem::Exhausted)?;
         }
-        let value = Reference::of_prepared(table, case, meter).with_arguments(id, here, arguments);
+        let value = Reference::of_prepared(table, case, meter).read_by_a_rule(reading);
         *lock() += began.map_or(Duration::ZERO, |began| began.elapsed());
         outcome_of(value)
-    }))
+    })
 }

@@ -8,6 +8,7 @@ use super::tally::Tally;
 use crate::engine::Counting;
 use crate::engine::reference::{self, Game};
 use crate::engine::search::Counted;
+use crate::model::Reading;
 use crate::model::{
     Aggregate, Asked, Aspect, Case, Cell, Derived, Expr, FieldValues, Filling, Formula, Inquiry, Loop, LoopName,
     Measure, NumberLoop, Offset, Order, Outcome, Place, Problem, Put, QueryForm, QueryId, Resolved, RuleId, Steps,
@@ -23,6 +24,8 @@ pub struct Reference<'a> {
     meter: &'a mut Meter,
     /// The names of the loops around the expression in hand, and what it has been told of a play, the innermost last.
     bindings: Vec<(Term, i64)>,
+    /// Those of the play, if a rule of one is being read.
+    boxes: Option<&'a [Cell]>,
     answer: Value,
     reason: Reason,
     searches: u64,
@@ -58,7 +61,16 @@ impl At {
 impl<'a> Reference<'a> {
     pub fn new(table: &'a Table, case: &'a Case, meter: &'a mut Meter) -> Self {
         let version = Version { case: Cow::Borrowed(case), is_changed: false, is_prepared: false, fields: Vec::new() };
-        Self { table, version, meter, bindings: Vec::new(), answer: None, reason: Default::default(), searches: 0 }
+        Self {
+            table,
+            version,
+            meter,
+            bindings: Vec::new(),
+            boxes: None,
+            answer: None,
+            reason: Default::default(),
+            searches: 0,
+        }
     }
 
     pub fn of_prepared(table: &'a Table, case: &'a Case, meter: &'a mut Meter) -> Self {
@@ -68,10 +80,11 @@ impl<'a> Reference<'a> {
     }
 
     /// A query that a rule reads, given the values of its arguments.
-    pub fn with_arguments(mut self, id: QueryId, here: Cell, arguments: &[i64]) -> Result<Value, Stop> {
+    pub fn read_by_a_rule(mut self, Reading { id, here, arguments, boxes }: Reading<'a>) -> Result<Value, Stop> {
+        self.boxes = boxes;
         let query = &self.table.queries[id.index()];
         self.bindings.extend(query.reads.arguments.iter().copied().zip(arguments.iter().copied()));
-        let next = [Aspect::Row, Aspect::Column].map(|aspect| self.bound(Term::Next(aspect)).unwrap_or(0));
+        let next = [Aspect::StackRow, Aspect::Column].map(|aspect| self.bound(Term::Next(aspect)).unwrap_or(0));
         self.query(id, None, At { here, next: self.case().grid.topology.cell_at(next), rule: query.rule })
     }
 
@@ -112,9 +125,22 @@ impl<'a> Reference<'a> {
             Term::Next(aspect) => (aspect, at.next),
             Term::Elsewhere(aspect) => (aspect, self.case().grid.topology.cell_at([operands[0], operands[1]])),
             Term::Query(id) => (Aspect::Query(id), Cell::OUTSIDE),
+            Term::Boxed => {
+                let cell = self.case().grid.topology.cell_at([operands[0], operands[1]]);
+                return Ok(self.boxes.map_or(operands[2], |boxes| boxes.binary_search(&cell).is_ok().into()));
+            }
+            Term::BoxesAt(_) | Term::WithBoxes(_) => unreachable!("these stand in no query"),
             Term::Answer => return self.answer.ok_or(Problem::Never),
-            Term::Input(_) | Term::IsGiven(_) | Term::Case => return self.case().read(&term).ok_or(Problem::Overflow),
-            Term::Variable(_) | Term::Local(_) | Term::Held(_) | Term::All(_) | Term::Heading(_) => {
+            Term::Input(_) | Term::IsGiven(_) | Term::Depth | Term::Case => {
+                return self.case().read(&term).ok_or(Problem::Overflow);
+            }
+            Term::Variable(_)
+            | Term::Local(_)
+            | Term::Held(_)
+            | Term::All(_)
+            | Term::Heading(_)
+            | Term::Facing(_)
+            | Term::Cost => {
                 return Ok(self.bound(term).expect("a loop or the reading rule gives it"));
             }
         };
@@ -130,6 +156,7 @@ impl<'a> Reference<'a> {
         let query = &self.table.queries[id.index()];
         let at = At { rule: query.rule, ..at };
         if self.version.is_prepared
+            && !(query.reads.boxes && self.boxes.is_some())
             && let Some(&Resolved::Number(outcome)) = self.case().derived.get(id)
         {
             return self.reason.recover(outcome, at.rule, at.here);
@@ -304,6 +331,7 @@ impl<'a> Reference<'a> {
         }
         let (table, topology) = (self.table, self.case().grid.topology);
         let at = At::rule(table.queries[id.index()].rule);
+        let boxes = self.boxes.take();
         let field = match &table.queries[id.index()].form {
             QueryForm::Spread { from, over, steps } => {
                 let sources = self.cells(from, at)?;
@@ -322,6 +350,7 @@ impl<'a> Reference<'a> {
             }
             _ => unreachable!("only these are fields"),
         };
+        self.boxes = boxes;
         self.searches += 1;
         self.meter.charge(field.bytes())?;
         let field = Arc::new(field);
@@ -330,11 +359,13 @@ impl<'a> Reference<'a> {
     }
 
     fn offsets(&mut self, steps: &Steps, at: At) -> Result<Vec<Offset>, Stop> {
-        steps
-            .offsets
-            .iter()
-            .map(|[rows, columns]| Ok(Offset::new(self.eval_number(rows, at)?, self.eval_number(columns, at)?)))
-            .collect()
+        let mut offsets = Vec::new();
+        for [layers, rows, columns] in &steps.offsets {
+            offsets.push(
+                [self.eval_number(layers, at)?, self.eval_number(rows, at)?, self.eval_number(columns, at)?].into(),
+            );
+        }
+        Ok(offsets)
     }
 
     fn allows(&mut self, steps: &Steps, at: At) -> Result<bool, Stop> {

@@ -68,6 +68,12 @@ impl<'a> Writer<'a> {
         format!("({}, {})", self.expr(&parts[0]), self.expr(&parts[1]))
     }
 
+    /// The layers are left out where there are none.
+    pub fn offset(&self, [layers, rows, columns]: &[Expr; 3]) -> String {
+        let flat = format!("{}, {}", self.expr(rows), self.expr(columns));
+        if layers.constant() == Some(0) { format!("({flat})") } else { format!("({}, {flat})", self.expr(layers)) }
+    }
+
     fn term(&self, term: &Term) -> String {
         match *term {
             Term::Held(stock) => self.stock(stock),
@@ -80,6 +86,10 @@ impl<'a> Writer<'a> {
             Term::Heading(direction) => format!("heading {}", direction.name()),
             Term::Variable(variable) => self.table.variables[variable.index()].clone(),
             Term::Query(id) => self.use_of_query(id).0,
+            Term::Facing(direction) => format!("facing {}", direction.name()),
+            Term::Cost => "cost".into(),
+            Term::Depth => "depth".into(),
+            Term::Boxed | Term::BoxesAt(_) | Term::WithBoxes(_) => "boxed".into(), // STOPGAP
             Term::Answer => "answer".into(),
             Term::Case => "case".into(),
         }
@@ -88,7 +98,8 @@ impl<'a> Writer<'a> {
     fn aspect(&self, aspect: Aspect) -> String {
         match aspect {
             Aspect::Value => "value".into(),
-            Aspect::Row => "row".into(),
+            Aspect::Layer => "layer".into(),
+            Aspect::Row | Aspect::StackRow => "row".into(),
             Aspect::Column => "column".into(),
             Aspect::At(place) => format!("at {}", self.place(&self.table.places[place.index()].0)),
             Aspect::Near(tile) => format!("near {}", self.table.tiles[tile.index()].name),
@@ -143,6 +154,7 @@ impl<'a> Writer<'a> {
             }
             Expr::On(term, cell) => (format!("{} on {}", self.term(term), self.pair(cell)), Precedence::On),
             Expr::MayBeNever(term) => self.written(term),
+            Expr::Stacked(parts) => (format!("{}, {}", self.expr(&parts[0]), self.expr(&parts[1])), Precedence::Term),
             Expr::Abs(inner) => call("abs", std::slice::from_ref(inner)),
             Expr::Min(parts) => call("min", parts),
             Expr::Max(parts) => call("max", parts),
@@ -204,6 +216,7 @@ impl<'a> Writer<'a> {
         let amount = self.amount(&clause.expr);
         let action = match clause.verb {
             Verb::Needs | Verb::Costs => expr,
+            Verb::After => format!("after {expr}"),
             Verb::Gives(stock) => format!("gives {amount} {}", self.stock(stock)),
             Verb::Spends(stock) => format!("spends {amount} {}", self.stock(stock)),
             Verb::Sets(stock) => format!("sets {} to {expr}", self.stock(stock)),

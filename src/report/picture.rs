@@ -99,6 +99,8 @@ fn arrow(heading: Option<Direction>) -> char {
         Some(Direction::South) => '↓',
         Some(Direction::East) => '→',
         Some(Direction::West) => '←',
+        Some(Direction::Up) => '⇑',
+        Some(Direction::Down) => '⇓',
         None => '•',
     }
 }

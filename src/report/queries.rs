@@ -2,10 +2,9 @@
 
 use super::notation::{Precedence, Writer};
 use crate::model::{
-    Aggregate, Asked, Aspect, Direction, Expr, Fold, GridText, Inquiry, Loop, NumberLoop, Order, Piece, Put, QueryForm,
-    QueryId, Steps, Term,
+    Aggregate, Asked, Aspect, Direction, Expr, Fold, GridText, Inquiry, Layers, Loop, NumberLoop, Offset, Order, Piece,
+    Put, QueryForm, QueryId, Steps, Term,
 };
-use std::collections::BTreeSet;
 
 /// A text as it stands between quotes.
 pub fn escaped(text: &str) -> String {
@@ -73,25 +72,27 @@ impl Writer<'_> {
     }
 
     /// Offsets go by the name of their family, where all of it is there.
-    fn ways(&self, offsets: &[[Expr; 2]]) -> String {
-        /// Each with the square of its length, and how many there are.
-        const FAMILIES: [(&str, i64, usize); 3] = [("orthogonal", 1, 4), ("diagonal", 2, 4), ("knight", 5, 8)];
-        let numbers = |[rows, columns]: &[Expr; 2]| Some((rows.constant()?, columns.constant()?));
-        let square = |(rows, columns): (i64, i64)| rows.saturating_pow(2).saturating_add(columns.saturating_pow(2));
+    fn ways(&self, offsets: &[[Expr; 3]]) -> String {
+        let numbers = |[layers, rows, columns]: &[Expr; 3]| {
+            Some(Offset::from([layers.constant()?, rows.constant()?, columns.constant()?]))
+        };
+        let of_length = |square| Offset::within(2).filter(move |&offset| offset.dot(offset) == square);
+        let mut orthogonal = Vec::from_iter(of_length(1));
+        if !matches!(self.table.layout.layers, Layers::Flat) {
+            orthogonal.extend([Direction::Up.offset(), Direction::Down.offset()]);
+        }
+        let families =
+            [("orthogonal", orthogonal), ("diagonal", of_length(2).collect()), ("knight", of_length(5).collect())];
         let (mut names, mut rest) = (Vec::new(), Vec::from_iter(offsets));
-        for (name, length, size) in FAMILIES {
-            let members = offsets.iter().filter_map(numbers).filter(|&offset| square(offset) == length);
-            if BTreeSet::from_iter(members).len() == size {
+        for (name, members) in families {
+            if members.iter().all(|&member| offsets.iter().any(|offset| numbers(offset) == Some(member))) {
                 names.push(name.to_string());
-                rest.retain(|offset| numbers(offset).map(square) != Some(length));
+                rest.retain(|offset| !numbers(offset).is_some_and(|offset| members.contains(&offset)));
             }
         }
         for offset in rest {
-            let is_it =
-                |direction: &Direction| numbers(offset) == Some((direction.offset().rows, direction.offset().columns));
-            names.push(
-                Direction::ALL.into_iter().find(is_it).map_or_else(|| self.pair(offset), |way| way.name().into()),
-            );
+            let direction = Direction::SIX.into_iter().find(|direction| numbers(offset) == Some(direction.offset()));
+            names.push(direction.map_or_else(|| self.offset(offset), |direction| direction.name().into()));
         }
         names.join(" or ")
     }

@@ -112,6 +112,13 @@ impl Wording<'_> {
             Factor::Counts(item, None) => {
                 format!("the count of {}, which has no known limit", quote(&table.items[item.index()].name))
             }
+            Factor::Boxes(boxes) => format!(
+                "where {} stand{}",
+                if boxes == 1 { "the box".into() } else { format!("{boxes} boxes") },
+                if boxes == 1 { "s" } else { "" }
+            ),
+            Factor::Costs(Some(costs)) => format!("{costs} costs that the rules tell apart"),
+            Factor::Costs(None) => "the cost so far, which the rules go on telling apart".into(),
             Factor::Walkers(walkers) => format!("where each of {walkers} walkers stands"),
         }
     }

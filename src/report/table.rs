@@ -17,7 +17,7 @@ impl Writer<'_> {
         for clause in clauses {
             let column = match clause.verb {
                 Verb::Needs => &mut columns.gate,
-                Verb::Costs => &mut columns.cost,
+                Verb::Costs | Verb::After => &mut columns.cost,
                 Verb::Gives(_) | Verb::Spends(_) | Verb::Sets(_) | Verb::Toggles(_) => &mut columns.effects,
             };
             column.push(self.clause(clause));

@@ -84,6 +84,8 @@ impl Wording<'_> {
         match refusal {
             Refusal::NoMove => "no move goes that way".into(),
             Refusal::Ended => format!("a route ends on {}", self.cell(from)),
+            Refusal::Box => "a box is there, and this step cannot push it on".into(),
+            Refusal::Facing => "the walker does not face the right way".into(),
             Refusal::Sliding => "the slide must be finished first".into(),
             Refusal::Blocked => format!("{} blocks the way", self.cell(to)),
             Refusal::Rule(rule) => self.refuses(rule, &format!("onto {}", self.cell(to))),

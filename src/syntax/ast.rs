@@ -5,11 +5,13 @@
 
 pub use super::queries::{Aggregate, Definition, Function, Inquiry, Loop, Order, Steps, Stretch};
 use crate::diagnostic::Span;
-use crate::model::{self, Direction, GridStyle, Measure};
+use crate::model::{self, Direction, GridStyle, Measure, Turn};
 use std::ops::RangeInclusive;
 
 pub type Expr = model::Expr<Spanned<Term>>;
 pub type Name = Spanned<String>;
+/// A row and a column, perhaps after a layer.
+pub type Coordinates = Vec<Expr>;
 
 #[derive(Clone, Debug)]
 pub struct Spanned<T> {
@@ -72,6 +74,7 @@ pub enum Keyword {
     Move,
     Start,
     Enter,
+    Boxes,
     Hold,
     Let,
     Spread,
@@ -96,12 +99,14 @@ pub enum Statement {
     Start {
         every: bool,
         place: Spanned<Place>,
+        facing: Option<Spanned<Direction>>,
     },
     /// With no place, it is `enter from border`.
     Enter {
         place: Option<Spanned<Place>>,
         clauses: Vec<Clause>,
     },
+    Boxes(Boxes),
     Hold(Counted),
     Define(Name, Definition),
     Require(Expr, Option<String>),
@@ -149,6 +154,15 @@ pub struct Move {
 }
 
 #[derive(Clone, Debug)]
+pub struct Boxes {
+    /// It is named `boxed`, and is defined as its place. Any `let` may read it, and it may read them.
+    pub term: Name,
+    pub place: Definition,
+    pub over: Option<Spanned<Place>>,
+    pub clauses: Vec<Clause>,
+}
+
+#[derive(Clone, Debug)]
 pub struct Clause {
     pub once: bool,
     pub action: Action,
@@ -164,6 +178,7 @@ pub enum Action {
     Sets(Item, Expr),
     Toggles(Item),
     Costs(Expr),
+    After(Expr),
     Value(i64),
     Blocks,
     Ends,
@@ -188,10 +203,11 @@ pub struct Item {
 #[derive(Clone, Debug)]
 pub enum Way {
     Direction(Direction),
+    Turn(Turn),
     Orthogonal,
     Diagonal,
     Knight,
-    Offset([Expr; 2]),
+    Offset(Coordinates),
     Within(Spanned<Expr>),
     Twin(Name),
     TwinBy(Expr),
@@ -206,7 +222,7 @@ pub enum Place {
     Glyphs(String),
     Border,
     Outside,
-    Cell(Box<[Expr; 2]>),
+    Cell(Coordinates),
     Where(Box<Expr>),
 }
 
@@ -219,10 +235,12 @@ pub enum Term {
     All(Item),
     Value,
     Next(Box<Expr>),
-    On(Box<Expr>, Box<[Expr; 2]>),
+    /// With no coordinates, it is `on ahead`.
+    On(Box<Expr>, Option<Coordinates>),
     At(Spanned<Place>),
     Near(Name),
-    Heading(Direction),
+    Heading(Spanned<Direction>),
+    Facing(Spanned<Direction>),
     Region(Name, Measure),
     Aggregate(Box<Aggregate>),
     Bisect(Box<Stretch>, Box<Expr>),
@@ -260,11 +278,13 @@ pub enum InputPart {
     Grid {
         style: GridStyle,
         padding: Option<Spanned<Filling>>,
+        layers: Option<Layers>,
         repeats: Option<Size>,
     },
     Filled {
         filling: Spanned<Filling>,
         size: Option<Size>,
+        layers: Option<Layers>,
     },
     /// With no count, it is `lines all`.
     Lines {
@@ -287,6 +307,9 @@ pub struct Field {
     pub name: Name,
     pub bounds: Option<Bounds>,
 }
+
+/// With its number, if that is stated.
+pub type Layers = Spanned<Option<Spanned<Expr>>>;
 
 /// Rows and columns.
 pub type Size = [Spanned<Expr>; 2];
@@ -337,12 +360,13 @@ pub enum Expectation {
 }
 
 impl Keyword {
-    pub const WORDS: [(Self, &str); 16] = [
+    pub const WORDS: [(Self, &str); 17] = [
         (Self::Ruleset, "ruleset"),
         (Self::Tile, "tile"),
         (Self::Move, "move"),
         (Self::Start, "start"),
         (Self::Enter, "enter"),
+        (Self::Boxes, "boxes"),
         (Self::Hold, "hold"),
         (Self::Let, "let"),
         (Self::Spread, "spread"),
@@ -365,6 +389,12 @@ impl Keyword {
     }
 }
 
+impl InputPart {
+    pub fn layers(&self) -> Option<&Layers> {
+        if let Self::Grid { layers, .. } | Self::Filled { layers, .. } = self { layers.as_ref() } else { None }
+    }
+}
+
 impl Statement {
     /// `None` for a broken line that is like no statement.
     pub fn keyword(&self) -> Option<Keyword> {
@@ -374,6 +404,7 @@ impl Statement {
             Self::Move(_) => Keyword::Move,
             Self::Start { .. } => Keyword::Start,
             Self::Enter { .. } => Keyword::Enter,
+            Self::Boxes(_) | Self::Define(_, Definition::Boxes(_)) => Keyword::Boxes,
             Self::Hold(_) => Keyword::Hold,
             Self::Define(_, Definition::Let(_)) => Keyword::Let,
             Self::Define(_, Definition::Spread { .. }) => Keyword::Spread,
@@ -391,9 +422,10 @@ impl Statement {
 
     pub fn clauses(&self) -> &[Clause] {
         match self {
-            Self::Tile(Tile { clauses, .. }) | Self::Move(Move { clauses, .. }) | Self::Enter { clauses, .. } => {
-                clauses
-            }
+            Self::Tile(Tile { clauses, .. })
+            | Self::Move(Move { clauses, .. })
+            | Self::Enter { clauses, .. }
+            | Self::Boxes(Boxes { clauses, .. }) => clauses,
             _ => &[],
         }
     }

@@ -1,10 +1,10 @@
 //! Builds the node of one parsed line. Each `match` has an arm for every choice of its rule in the grammar.
 
 use super::ast::{
-    Action, Bounds, Clause, Definition, Expectation, Field, Filling, Glyphs, InputPart, Move, Parent, Piece, Put, Size,
-    Spanned, Statement, Steps, Test, TestPart, Tile, Way,
+    Action, Bounds, Boxes, Clause, Definition, Expectation, Field, Filling, Glyphs, InputPart, Layers, Move, Parent,
+    Piece, Put, Size, Spanned, Statement, Steps, Test, TestPart, Tile, Way,
 };
-use super::expression::{amount, bracketed, counted, direction, expression, item, pair, place};
+use super::expression::{amount, bracketed, coordinates, counted, direction, expression, facing, item, place, turn};
 use super::pairs::{Built, Parts};
 use super::{Rule, queries};
 use crate::model::{Expr, GridStyle};
@@ -48,11 +48,21 @@ fn statement(mut parts: Parts) -> Built<Statement> {
         }),
         Rule::start => {
             parts.seek(Rule::kw_at);
-            Statement::Start { every: parts.has(Rule::kw_every), place: place(parts.child())? }
+            Statement::Start {
+                every: parts.has(Rule::kw_every),
+                place: place(parts.child())?,
+                facing: parts.next().map(facing),
+            }
         }
         Rule::enter => {
             Statement::Enter { place: parts.after(Rule::kw_at, place)?, clauses: parts.all(Rule::clause, clause)? }
         }
+        Rule::boxes => Statement::Boxes(Boxes {
+            term: parts.spanned("boxed".into()),
+            place: Definition::Boxes(place(parts.seek(Rule::place))?),
+            over: parts.after(Rule::kw_over, place)?,
+            clauses: parts.all(Rule::clause, clause)?,
+        }),
         Rule::hold => Statement::Hold(counted(&mut parts)?),
         Rule::binding => {
             Statement::Define(parts.child().name(), Definition::Let(expression(parts.seek(Rule::expression))?))
@@ -136,6 +146,7 @@ fn action(mut parts: Parts) -> Built<Action> {
         Rule::kw_sets => Action::Sets(item(parts.child()), expression(parts.seek(Rule::expression))?),
         Rule::kw_toggles => Action::Toggles(item(parts.child())),
         Rule::kw_costs => Action::Costs(expression(parts.child())?),
+        Rule::kw_after => Action::After(expression(parts.child())?),
         Rule::kw_value => Action::Value(parts.child().integer()?),
         Rule::kw_blocks => Action::Blocks,
         Rule::kw_ends => Action::Ends,
@@ -159,11 +170,12 @@ fn ways(parts: &mut Parts) -> Built<Vec<Spanned<Way>>> {
 fn way(mut parts: Parts) -> Built<Spanned<Way>> {
     let first = parts.child();
     let node = match first.rule {
-        Rule::direction => Way::Direction(direction(first)),
+        Rule::direction => Way::Direction(direction(first).node),
+        Rule::turn => Way::Turn(turn(&first)),
         Rule::kw_orthogonal => Way::Orthogonal,
         Rule::kw_diagonal => Way::Diagonal,
         Rule::kw_knight => Way::Knight,
-        Rule::pair => Way::Offset(pair(first)?),
+        Rule::pair => Way::Offset(coordinates(first)?),
         Rule::kw_within => Way::Within(amount(parts.child())?),
         Rule::kw_twin => match parts.optional(Rule::tile_name) {
             Some(tile) => Way::Twin(tile.name()),
@@ -206,11 +218,13 @@ fn input_part(mut parts: Parts) -> Built<InputPart> {
         Rule::grid => InputPart::Grid {
             style: grid_style(&mut parts),
             padding: parts.after(Rule::kw_padded, filling)?,
+            layers: layers(&mut parts)?,
             repeats: parts.after(Rule::kw_repeated, size)?,
         },
         Rule::filled => InputPart::Filled {
             filling: filling(parts.seek(Rule::filling))?,
-            size: parts.next().map(size).transpose()?,
+            size: parts.optional(Rule::size).map(size).transpose()?,
+            layers: layers(&mut parts)?,
         },
         Rule::lines => {
             let count = parts.optional(Rule::amount).map(amount).transpose()?;
@@ -235,6 +249,12 @@ fn grid_style(parts: &mut Parts) -> GridStyle {
     } else {
         GridStyle::Packed
     }
+}
+
+fn layers(parts: &mut Parts) -> Built<Option<Layers>> {
+    let Some(mut layers) = parts.optional(Rule::layers) else { return Ok(None) };
+    let count = layers.find(|part| part.rule == Rule::amount).map(amount).transpose()?;
+    Ok(Some(layers.spanned(count)))
 }
 
 fn size(mut parts: Parts) -> Built<Size> {

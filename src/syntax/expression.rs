@@ -1,10 +1,10 @@
 //! Builds expressions, and the amounts, items and places that are made of them.
 
-use super::ast::{Counted, Expr, Item, Place, Spanned, Term};
+use super::ast::{Coordinates, Counted, Expr, Item, Place, Spanned, Term};
 use super::pairs::{Built, Parts};
 use super::{Rule, build, mistake, queries};
 use crate::diagnostic::Span;
-use crate::model::{Arithmetic, Comparison, Direction, Measure};
+use crate::model::{Arithmetic, Comparison, Direction, Measure, Turn};
 use crate::support::limits::MAX_NESTING;
 
 /// Builds an expression of any precedence.
@@ -87,7 +87,8 @@ fn placed(mut parts: Parts) -> Built<Expr> {
         if first.rule == Rule::kw_on {
             let cell = parts.child();
             let end = cell.span;
-            expr = up_to(Term::On(Box::new(expr), Box::new(pair(cell)?)), end);
+            let coordinates = if cell.rule == Rule::kw_ahead { None } else { Some(coordinates(cell)?) };
+            expr = up_to(Term::On(Box::new(expr), coordinates), end);
         } else {
             let changes = std::iter::successors(Some(first), |_| parts.optional(Rule::change));
             let changes: Vec<_> = changes.map(build::put).collect::<Built<_>>()?;
@@ -127,6 +128,7 @@ fn term(mut parts: Parts) -> Built<Spanned<Term>> {
         Rule::kw_at => Term::At(place(parts.child())?),
         Rule::kw_near => Term::Near(parts.child().name()),
         Rule::kw_heading => Term::Heading(direction(parts.child())),
+        Rule::facing => Term::Facing(facing(first)),
         Rule::kw_answer => Term::Answer,
         Rule::kw_case => Term::Case,
         Rule::name => {
@@ -139,14 +141,16 @@ fn term(mut parts: Parts) -> Built<Spanned<Term>> {
     Ok(parts.spanned(node))
 }
 
-pub fn direction(mut parts: Parts) -> Direction {
-    match parts.child().rule {
-        Rule::kw_north => Direction::North,
-        Rule::kw_south => Direction::South,
-        Rule::kw_east => Direction::East,
-        Rule::kw_west => Direction::West,
-        other => unreachable!("{other:?} is no direction"),
-    }
+pub fn direction(parts: Parts) -> Spanned<Direction> {
+    parts.spanned(operator(&Direction::SIX.map(|direction| (direction, direction.name())), &parts))
+}
+
+pub fn facing(mut parts: Parts) -> Spanned<Direction> {
+    direction(parts.seek(Rule::direction))
+}
+
+pub fn turn(parts: &Parts) -> Turn {
+    operator(&Turn::NAMES, parts)
 }
 
 pub fn item(mut parts: Parts) -> Item {
@@ -178,20 +182,21 @@ pub fn place(mut parts: Parts) -> Built<Spanned<Place>> {
         Rule::glyph => Place::Glyph(only.glyph()?),
         Rule::text => Place::Glyphs(only.unescaped()?),
         Rule::open => {
-            let first = bracketed(&mut parts)?;
-            if parts.has(Rule::comma) {
-                Place::Cell(Box::new([first, bracketed(&mut parts)?]))
-            } else {
-                Place::Where(Box::new(first))
-            }
+            let mut inside = coordinates(parts.clone())?;
+            if inside.len() == 1 { Place::Where(Box::new(inside.remove(0))) } else { Place::Cell(inside) }
         }
         other => unreachable!("{other:?} is no place"),
     };
     Ok(parts.spanned(node))
 }
 
-pub fn pair(mut parts: Parts) -> Built<[Expr; 2]> {
-    Ok([bracketed(&mut parts)?, bracketed(&mut parts)?])
+/// The expressions in a pair of brackets, between commas.
+pub fn coordinates(mut parts: Parts) -> Built<Coordinates> {
+    let mut coordinates = vec![bracketed(&mut parts)?];
+    while parts.has(Rule::comma) {
+        coordinates.push(bracketed(&mut parts)?);
+    }
+    Ok(coordinates)
 }
 
 /// The next expression among `parts`, which stands in brackets.

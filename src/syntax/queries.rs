@@ -2,16 +2,26 @@
 
 use super::Rule;
 use super::ast::{Expr, Filling, Item, Name, Place, Question, Spanned, Term, Way};
-use super::expression::{amount, expression, item, place};
+use super::expression::{amount, expression, facing, item, place};
 use super::pairs::{Built, Parts};
 use crate::diagnostic::{Code, Finding};
+use crate::model::Direction;
 
 /// What a name other than an item's or an input's is defined as.
 #[derive(Clone, Debug)]
 pub enum Definition {
     Let(Expr),
-    Spread { from: Spanned<Place>, over: Option<Spanned<Place>>, steps: Steps },
-    Region { of: Spanned<Place>, steps: Steps },
+    /// Where the boxes stand at the beginning.
+    Boxes(Spanned<Place>),
+    Spread {
+        from: Spanned<Place>,
+        over: Option<Spanned<Place>>,
+        steps: Steps,
+    },
+    Region {
+        of: Spanned<Place>,
+        steps: Steps,
+    },
 }
 
 #[derive(Clone, Debug)]
@@ -66,6 +76,7 @@ pub struct Inquiry {
     /// `solvable` or `plays`, if that is all of it: a user's name, if there is one such.
     pub word: Option<Item>,
     pub from: Option<Spanned<Place>>,
+    pub facing: Option<Spanned<Direction>>,
     pub to: Option<Spanned<Place>>,
     pub via: Option<Spanned<Place>>,
     pub modulus: Option<Spanned<Expr>>,
@@ -163,6 +174,7 @@ pub fn question(mut parts: Parts) -> Built<Expr> {
         word: is_one_word.then(|| Item { matching: false, name: first.name(), span: first.span }),
         asked: asked(first),
         from: parts.after(Rule::kw_from, place)?,
+        facing: parts.optional(Rule::facing).map(facing),
         to: parts.after(Rule::kw_to, place)?,
         via: parts.after(Rule::kw_via, place)?,
         modulus: parts.after(Rule::kw_modulo, amount)?,
@@ -184,6 +196,10 @@ impl Definition {
         let (places, steps) = match self {
             Self::Let(body) => {
                 names.expr(body);
+                return names;
+            }
+            Self::Boxes(place) => {
+                names.place(place);
                 return names;
             }
             Self::Spread { from, over, steps } => ([Some(from), over.as_ref()], steps),
@@ -212,7 +228,7 @@ impl<'a> Names<'a> {
     fn place(&mut self, place: &'a Spanned<Place>) {
         match &place.node {
             Place::Named(name) => self.in_places.push(Spanned { node: name, span: place.span }),
-            Place::Cell(cell) => self.exprs(&**cell),
+            Place::Cell(cell) => self.exprs(cell),
             Place::Where(condition) => self.expr(condition),
             Place::Glyph(_) | Place::Glyphs(_) | Place::Border | Place::Outside => {}
         }
@@ -222,7 +238,7 @@ impl<'a> Names<'a> {
         expr.for_each_term(&mut |term| match &term.node {
             Term::Name(Item { name, .. }) | Term::Input(name) | Term::Region(name, _) => self.name(name),
             Term::Next(inner) | Term::Grid(inner) => self.expr(inner),
-            Term::On(inner, cell) => self.exprs([inner, &cell[0], &cell[1]]),
+            Term::On(inner, cell) => self.exprs(cell.iter().flatten().chain([&**inner])),
             Term::At(place) => self.place(place),
             Term::Aggregate(aggregate) => self.aggregate(aggregate),
             Term::Bisect(range, condition) => self.exprs(range.ends.iter().chain([&**condition])),
@@ -240,7 +256,13 @@ impl<'a> Names<'a> {
                     }
                 }
             }
-            Term::All(_) | Term::Value | Term::Near(_) | Term::Heading(_) | Term::Answer | Term::Case => {}
+            Term::All(_)
+            | Term::Value
+            | Term::Near(_)
+            | Term::Heading(_)
+            | Term::Facing(_)
+            | Term::Answer
+            | Term::Case => {}
         });
     }
 

@@ -146,6 +146,9 @@ impl Writer {
         for word in ["from", "to", "via"] {
             if self.random.percent(30) {
                 question += &format!(" {word} {}", self.place(has_here));
+                if word == "from" && self.random.percent(30) {
+                    question += " facing south";
+                }
             }
         }
         if counts && self.random.percent(30) {

@@ -3,10 +3,12 @@
 use crate::engine::reference::Game;
 use crate::engine::{Ask, Method, Options, Shortcut, Solution, Wanted, softlock, solve, solve_with};
 use crate::model::{Case, Cell, Question, Route, Stop, Table};
+use crate::model::{Expr, Formula, Verb};
 use crate::query::{Engine, Solver};
 use crate::support::random::Random;
 use crate::testing::{Graph, Puzzle, ample, meter, seeds};
 use enumset::EnumSet;
+use rustc_hash::FxHashSet;
 use std::collections::BTreeSet;
 
 /// The reference engine's answer, unless it meets a fault or needs more than so many MiB.
@@ -81,7 +83,8 @@ fn every_engine_agrees_with_the_reference() {
         [NoPlay, Flood, Rooms, Relaxation, Bytes, FlatArrays, Districts, Subsets, Hashed]
     );
     // The others are methods, or serve the search for softlocks.
-    let within_methods = Shortcut::Forgetting | Shortcut::NoReturn | Shortcut::Dominance | Shortcut::EarlySettling;
+    let within_methods =
+        Shortcut::Forgetting | Shortcut::NoReturn | Shortcut::Dominance | Shortcut::Earliest | Shortcut::EarlySettling;
     let within_methods =
         within_methods | Shortcut::BitBlocks | Shortcut::Manhattan | Shortcut::TwinsOnce | Shortcut::Contraction;
     assert_eq!(
@@ -119,4 +122,46 @@ fn reached_cells_and_softlocks_agree_with_brute_force() {
         }
     }
     assert!(found > 50 && clear > 50, "{found} with a softlock and {clear} without");
+}
+
+/// The reference goes by the clock too, so that is checked here against states that keep the whole cost.
+#[test]
+fn a_clock_loses_no_play() {
+    const BUDGET: i64 = 14;
+    let mut compared = 0;
+    for seed in seeds(3000) {
+        let Puzzle { mut rules, case, text } = Puzzle::random(seed);
+        let table = &mut rules.table;
+        if !table.reads_cost && table.clauses().all(|clause| clause.verb != Verb::After) {
+            continue;
+        }
+        (table.question, table.budget) =
+            (Question::LeastCost, Some(Formula { expr: Expr::Number(BUDGET), rule: table.question_rule }));
+        let Some(expected) = least_cost_by_whole_states(&Game::new(table, &case), BUDGET) else { continue };
+        assert_eq!(by_reference(table, &case, 64).expect(&text), expected, "{text}");
+        compared += 1;
+    }
+    assert!(compared * 15 >= seeds(3000).count(), "only {compared} were compared");
+}
+
+/// `None` if there is a fault, or there are too many states.
+fn least_cost_by_whole_states(game: &Game, budget: i64) -> Option<Option<i64>> {
+    let (mut pending, mut seen, mut least) = (game.beginnings(&mut ample()).ok()?, FxHashSet::default(), None);
+    while let Some(state) = pending.pop() {
+        if state.cost > budget || !seen.insert(state.clone()) {
+            continue;
+        } else if seen.len() > 3000 {
+            return None;
+        }
+        if game.meets_goal(&state).ok()? {
+            least = Some(least.map_or(state.cost, |least: i64| least.min(state.cost)));
+        }
+        for step in game.candidates(&state).ok()? {
+            let mut next = state.clone();
+            if game.step(&mut next, step).ok()?.is_ok() {
+                pending.push(next);
+            }
+        }
+    }
+    Some(least)
 }

@@ -110,7 +110,7 @@ fn shrinking_keeps_the_cell_that_fails_and_little_else() {
 fn rooms_and_mazes_have_walls_and_their_floor_is_connected() {
     for seed in seeds(200) {
         let random = &mut Random::new(seed);
-        let topology = Topology { height: 1 + random.below(30), width: 1 + random.below(30) };
+        let topology = Topology::flat(1 + random.below(30), 1 + random.below(30));
         let walls = random.pick(&[Landscape::Rooms, Landscape::Maze]).walls(topology, Start::FromBorder, random);
         assert!(topology.area() < 100 || walls.contains(&true), "seed {seed}");
         let mut is_covered = walls;

@@ -25,7 +25,23 @@ enum Theme {
     Traps,
     /// Prizes in dead ends behind tolls at several prices, where an upper bound is put to the test.
     Prices,
+    /// Gates and waits that read the cost.
+    Time,
+    Facing,
+    Boxes,
 }
+
+const THEMES: [Theme; 9] = [
+    Theme::Flood,
+    Theme::Tolls,
+    Theme::Paths,
+    Theme::Collecting,
+    Theme::Traps,
+    Theme::Prices,
+    Theme::Time,
+    Theme::Facing,
+    Theme::Boxes,
+];
 
 #[derive(Clone, Copy, PartialEq)]
 enum Site {
@@ -69,8 +85,7 @@ impl Puzzle {
 
     fn of(seed: u64, write: impl Fn(&mut Writer) -> (String, Vec<String>)) -> Self {
         let mut random = Random::new(seed);
-        let theme =
-            random.pick(&[Theme::Flood, Theme::Tolls, Theme::Paths, Theme::Collecting, Theme::Traps, Theme::Prices]);
+        let theme = random.pick(&THEMES);
         let digits = random.pick(&["'0'..'3'", "'0'..'3'", "0..3", "-1..", "17 0..3 20..300"]);
         let mut writer =
             Writer { digits, wildness: random.pick(&[0, 0, 4, 8, 15, 30, 60]), random, theme, variables: Vec::new() };
@@ -92,6 +107,37 @@ impl Writer {
         self.random.percent(self.wildness)
     }
 
+    /// Whether a part is to be of a theme: often in a puzzle of that theme, and now and then in a wild one.
+    fn has(&mut self, theme: Theme) -> bool {
+        self.theme == theme || self.is_wild() && self.random.percent(25)
+    }
+
+    /// A clause that reads the cost. `next` is the word, or nothing for a tile.
+    fn timed_clause(&mut self, next: &str) -> String {
+        let clauses = [
+            "needs cost + 1 < NEXT near_by",
+            "needs cost < 3 * NEXT column",
+            "needs cost + 1 >= NEXT value",
+            "needs cost % 3 != NEXT row % 3",
+            "needs cost / 2 % 2",
+            "needs cost % (NEXT value + 1) == 0",
+            "needs not at wall on (row, column + cost)",
+            "needs not at wall on (row, (column - cost) % width + 1)",
+            "needs min(cost, 4) != NEXT row",
+            "needs abs(cost - 3) > 1",
+            "needs x or cost > 4",
+            "after NEXT value",
+            "after NEXT near_by",
+            "after 2 * NEXT row, costs 0",
+            "after abs(NEXT value - value), costs 0",
+            "after cost + (NEXT column - cost) % 3",
+            "costs 1 + cost % 2",
+            "costs max(1, 3 - cost)",
+            "costs 1 + cost / 3",
+        ];
+        self.one_of(&clauses).replace("NEXT", next)
+    }
+
     pub fn one_of(&mut self, choices: &[&str]) -> String {
         self.random.pick(choices).into()
     }
@@ -105,6 +151,14 @@ impl Writer {
             0 if self.random.percent(15) => self.one_of(&LARGE),
             1 if self.random.percent(50) => self.query_in_a_rule(site == Site::Move),
             0 | 1 => self.random.below(4).to_string(),
+            2 if self.has(Theme::Time) => self.one_of(&["cost", "cost", "(cost % 3)"]),
+            2 if self.has(Theme::Facing) => self.one_of(&["facing east", "facing north", "value on ahead"]),
+            2 if self.has(Theme::Boxes) => self.one_of(&[
+                "boxed",
+                "boxed on (row, column + 1)",
+                "count(exit if boxed)",
+                "count(cell if boxed and row > x)",
+            ]),
             2 | 3 => self.item(site),
             4 => self.one_of(&["key", "n", "width", "row", "column", "depth_of_here", "half"]),
             5 if site == Site::Move => self.one_of(&["next value", "next value", "next row", "next depth_of_here"]),
@@ -257,6 +311,9 @@ impl Writer {
                 self.wild_clause(site)
             });
         }
+        if self.has(Theme::Time) && self.random.percent(if site == Site::Move { 60 } else { 8 }) {
+            clauses.push(self.timed_clause(if site == Site::Move { "next" } else { "" }));
+        }
         self.random.shuffle(&mut clauses);
         clauses.join(", ")
     }
@@ -294,7 +351,11 @@ impl Writer {
                 self.one_of(&["", "gives value y", "gives (row + value) y", "needs x >= value", "costs value"]),
             ),
         };
-        let coin = if self.random.percent(12) { format!("gives {} x", i64::MAX) } else { "gives x".into() };
+        let coin = match self.theme {
+            Theme::Boxes if self.random.percent(80) => String::new(),
+            _ if self.random.percent(12) => format!("gives {} x", i64::MAX),
+            _ => "gives x".into(),
+        };
         let tiles = [
             ("floor '.'", Site::Tile, ""),
             ("start '@'", Site::Tile, ""),
@@ -323,6 +384,21 @@ impl Writer {
         let mut moves = vec![format!("move {usual} {}", self.clauses(Site::Move, ""))];
         if self.is_wild() {
             moves.clear();
+        }
+        if self.has(Theme::Facing) {
+            let turning = [
+                ["forward", "left or right costs 3"],
+                ["forward needs y < 3, gives y", "left or right needs y >= n, sets y to 1"],
+                ["forward needs y < 2, gives y", "right or back sets y to 1"],
+                ["forward", "right needs at wall on ahead or not at cell on ahead"],
+                ["forward or left by 2", "back or wait"],
+                ["orthogonal needs not (facing north and heading south)", "forward costs 0"],
+            ];
+            moves = self.random.pick(&turning).map(|usual| format!("move {usual}")).into();
+            moves.extend(self.is_wild().then(|| format!("move forward or right {}", self.wild_clause(Site::Move))));
+        }
+        if self.theme == Theme::Time && self.random.percent(40) {
+            moves.push("move wait".into());
         }
         while moves.len() < 4 && (self.is_wild() || self.theme == Theme::Paths && self.random.percent(25)) {
             let ways = [
@@ -366,8 +442,19 @@ impl Writer {
             0 | 1 => format!("enter from border {}", self.clauses(Site::Move, "")),
             2 => format!("enter at {place} {}", self.clauses(Site::Move, "")),
             3 if place != "border" => format!("start at every {place}"),
+            _ if self.has(Theme::Facing) => {
+                format!("start at {place} {}", self.one_of(&["", "facing east", "facing north"]))
+            }
             _ => format!("start at {place}"),
         });
+        if self.has(Theme::Boxes) {
+            let (place, over) = (
+                self.one_of(&["coin", "coin", "coin", "bar", "(2, 2)"]),
+                self.one_of(&["", "", "", "over (not at border or at exit)"]),
+            );
+            let usual = self.one_of(&["", "", "costs 1", "costs 3"]);
+            lines.push(format!("boxes at {place} {over} {}", self.clauses(Site::Move, usual.as_str())));
+        }
         if self.theme == Theme::Prices {
             return format!("{}\nhold {} x\nanswer most y", lines.join("\n"), self.random.between(4, 6));
         }
@@ -381,11 +468,30 @@ impl Writer {
                 self.one_of(&["all key", "all x", "all key and at exit", "all x and all y", "at exit", "x >= 2", ""])
             }
             Theme::Traps => self.one_of(&["at exit", "at exit and x", "all y and at exit"]),
-            Theme::Paths => self.one_of(&["at exit", "at (height, width)", "at exit and y", "at border"]),
+            Theme::Boxes => self.one_of(&[
+                "count(exit if not boxed) == 0",
+                "count(exit if boxed) >= 1",
+                "count(border if boxed) >= 2",
+                "count(cell if boxed and not at exit) == 0",
+                "at exit",
+                "at start and boxed on (1, 1)",
+                "at border and count(coin if boxed) == 0",
+            ]),
+            Theme::Time if self.random.percent(15) => {
+                self.one_of(&["at exit and cost % 2", "at exit and cost < 7", "cost == 5"])
+            }
+            Theme::Facing if self.random.percent(25) => {
+                self.one_of(&["at exit and facing east", "at wall on ahead and at exit"])
+            }
+            Theme::Paths | Theme::Time | Theme::Facing => {
+                self.one_of(&["at exit", "at (height, width)", "at exit and y", "at border"])
+            }
             _ => self.one_of(&["", "", "at exit", "at exit and x", "all y", "key >= 2"]),
         };
         lines.extend((!goal.is_empty()).then(|| format!("goal {goal}")));
-        let weighs_costs = matches!(self.theme, Theme::Paths | Theme::Collecting) || self.is_wild();
+        let weighs_costs =
+            matches!(self.theme, Theme::Paths | Theme::Collecting | Theme::Time | Theme::Facing | Theme::Boxes)
+                || self.is_wild();
         let question = match weighs_costs && self.random.percent(60) {
             true => "least cost".into(),
             false => self.one_of(&[
@@ -450,11 +556,21 @@ impl Writer {
         let walls = self.random.pick(&[0, 15, 30, 40]);
         let mut cells: Vec<char> =
             (0..height * width).map(|_| if self.random.percent(walls) { '#' } else { '.' }).collect();
-        let kinds: Vec<char> = self
+        let own = match self.theme {
+            Theme::Boxes => Some("$$E"),
+            Theme::Time | Theme::Facing => Some("0123"),
+            _ => None,
+        };
+        let mut kinds: Vec<char> = self
             .one_of(&["$éabcABC%%0123ppq@E", "$$é%%%", "abcaABCA$", "$$$éE#", "pppq12%$", "0123"])
             .chars()
             .collect();
-        let specials: Vec<char> = (0..self.random.below(11)).map(|_| self.random.pick(&kinds)).collect();
+        if let Some(own) = own.filter(|_| self.random.percent(70)) {
+            kinds = own.chars().collect();
+        }
+        let specials: Vec<char> = (0..self.random.below(if self.theme == Theme::Boxes { 6 } else { 11 }))
+            .map(|_| self.random.pick(&kinds))
+            .collect();
         for glyph in specials.into_iter().chain(['E', '@']) {
             let cell = self.random.below(cells.len());
             cells[cell] = glyph;

@@ -203,7 +203,7 @@ pub fn named_cells<'a>(table: &'a Table, case: &'a Case) -> impl Iterator<Item =
 /// That of the finished grid, which `repeated` makes larger than the one that is written.
 pub fn whole_topology(case: &Case) -> Topology {
     let [height, width] = Axis::BOTH.map(|axis| axis.whole_length(case) as usize);
-    Topology { height, width }
+    Topology { height, width, layer_height: None }
 }
 
 /// The written cell of which a cell of the finished grid is a copy.

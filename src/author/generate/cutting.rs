@@ -54,7 +54,11 @@ impl Generator<'_> {
             return None;
         }
         let mut sheet = old.clone();
-        let wanted = Topology { height: old.height() - cut.rows.len(), width: old.width() - cut.columns.len() };
+        let wanted = Topology {
+            height: old.height() - cut.rows.len(),
+            width: old.width() - cut.columns.len(),
+            layer_height: None,
+        };
         sheet.grid.topology = self.fit_size(&mut sheet, wanted).filter(|fitted| fitted.area() < old.grid.area())?;
         if self.style().is_some() {
             sheet.grid.cells.truncate(0);

@@ -152,7 +152,7 @@ impl Shrinker<'_> {
     }
 
     fn cut_grid(&mut self, index: usize) -> Option<()> {
-        let Topology { height, width } = self.script(index).sheet.grid.topology;
+        let Topology { height, width, .. } = self.script(index).sheet.grid.topology;
         let mut cuts = Vec::new();
         if self.generator.sizes.is_square {
             for rows in runs(height) {

@@ -97,7 +97,7 @@ impl Sizes {
             random.between(least as i64, *range.end() as i64) as usize
         };
         let height = side(&self.heights);
-        Topology { height, width: if self.is_square { height } else { side(&self.widths) } }
+        Topology { height, width: if self.is_square { height } else { side(&self.widths) }, layer_height: None }
     }
 }
 

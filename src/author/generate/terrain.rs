@@ -133,7 +133,7 @@ fn maze(topology: Topology, frame: usize, random: &mut Random) -> Vec<bool> {
             let next = topology.shift(between, direction.offset())?;
             if frame > 0 && topology.is_on_border(next) { None } else { Some((between, next)) }
         };
-        let passages: Vec<(Cell, Cell)> = Direction::ALL.into_iter().filter_map(passage).collect();
+        let passages: Vec<(Cell, Cell)> = Direction::COMPASS.into_iter().filter_map(passage).collect();
         let new: Vec<(Cell, Cell)> = passages.iter().copied().filter(|(_, next)| walls[next.index()]).collect();
         if new.is_empty() {
             path.pop();

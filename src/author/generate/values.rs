@@ -110,7 +110,7 @@ impl Generator<'_> {
                 positive(self.fit(amount, field, axis.length(topology), case))
             };
             let [height, width] = Axis::BOTH.map(side);
-            topology = Topology { height: height?, width: width? };
+            topology = Topology { height: height?, width: width?, layer_height: None };
         }
         let mut whole = [topology.height, topology.width];
         for (length, amount) in whole.iter_mut().zip(self.layout.repeats.iter().flatten()) {

@@ -93,7 +93,7 @@ fn follow(game: &Game, start: Cell, route: &str, meter: &mut Meter) -> Result<Re
     meter.visit()?;
     for (letter, number) in route.chars().zip(1..) {
         let wrong = |misstep: Misstep| Ok(Err(WrongRoute::Step { number, letter, from: here, misstep }));
-        let Some(heading) = Direction::ALL.into_iter().find(|heading| heading.letter() == letter) else {
+        let Some(heading) = Direction::COMPASS.into_iter().find(|heading| heading.letter() == letter) else {
             return wrong(Misstep::NoDirection);
         };
         let Some(to) = game.case.grid.topology.shift(here, heading.offset()) else { return wrong(Misstep::OffGrid) };

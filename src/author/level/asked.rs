@@ -32,7 +32,14 @@ pub fn plain_questions(table: &Table) -> Vec<Inquiry> {
         plain_queries(table, table.asking_exprs()).into_iter().filter_map(inquiry).collect();
     let asks_nothing = table.queries.iter().all(|query| !query.reads.has_question);
     if table.answer.is_none() || table.has_start && asks_nothing {
-        questions.push(Inquiry { asked: Asked::Solvable, from: None, to: None, via: None, modulus: None });
+        questions.push(Inquiry {
+            asked: Asked::Solvable,
+            from: None,
+            facing: None,
+            to: None,
+            via: None,
+            modulus: None,
+        });
     }
     questions
 }

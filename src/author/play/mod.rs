@@ -276,7 +276,7 @@ impl<'a> Session<'a> {
             }
             let offset = self.game.case.grid.topology.offset_between(from, to);
             let ahead = offset.dot(direction.offset());
-            let manhattan: i128 = Direction::ALL.iter().map(|axis| offset.dot(axis.offset()).max(0)).sum();
+            let manhattan: i128 = Direction::COMPASS.iter().map(|axis| offset.dot(axis.offset()).max(0)).sum();
             if ahead > 0 { Some(ahead + 2 * (manhattan - ahead)) } else { None }
         };
         let ahead = self.choices.iter().zip(0..).filter_map(|(choice, index)| Some((distance(choice.cell())?, index)));

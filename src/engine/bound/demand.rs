@@ -77,6 +77,7 @@ impl Demand {
             | Expr::Chain(..)
             | Expr::Abs(_)
             | Expr::MayBeNever(_)
+            | Expr::Stacked(_)
             | Expr::Min(_)
             | Expr::Max(_)
             | Expr::On(..) => expr.for_each_child(|child| self.read_number(child)),
@@ -92,15 +93,24 @@ impl Demand {
                 }
             }
             Term::Here(_) | Term::Next(_) | Term::Elsewhere(_) | Term::Query(_) | Term::Heading(_) => {}
-            Term::Input(_) | Term::IsGiven(_) | Term::Local(_) | Term::Variable(_) | Term::Answer | Term::Case => {}
+            Term::Facing(_) | Term::Cost | Term::Boxed | Term::BoxesAt(_) | Term::WithBoxes(_) => {}
+            Term::Input(_)
+            | Term::IsGiven(_)
+            | Term::Local(_)
+            | Term::Variable(_)
+            | Term::Depth
+            | Term::Answer
+            | Term::Case => {}
         }
     }
 }
 
 /// Whether a clause is sure to fail if it applies. It is kept even if it cannot matter, so that the mistake is seen.
 fn is_sure_to_fail(clause: &Clause) -> bool {
-    let is_gate = clause.verb == Verb::Costs && clause.expr == Expr::Never;
-    !is_gate && !clause.expr.reads(|_| true) && !clause.expr.eval(&|_| None).is_ok_and(|amount| amount >= 0)
+    let is_gate = clause.verb.is_price() && clause.expr == Expr::Never;
+    !is_gate
+        && !clause.expr.reads(|_| true)
+        && !clause.expr.eval(&|_| None).is_ok_and(|amount| amount >= 0 || clause.verb == Verb::After)
 }
 
 impl Bound<'_> {
@@ -131,7 +141,12 @@ impl Bound<'_> {
         }
 
         let mut verdicts = self.clauses().map(|clause| self.matters(clause, &demand)).collect::<Vec<_>>().into_iter();
-        let lists = self.kinds.iter_mut().map(|kind| &mut kind.clauses).chain(&mut self.moves).chain([&mut self.entry]);
+        let lists = self
+            .kinds
+            .iter_mut()
+            .map(|kind| &mut kind.clauses)
+            .chain(&mut self.moves)
+            .chain([&mut self.entry, &mut self.push]);
         for clauses in lists {
             clauses.retain_mut(|clause| {
                 let matters = verdicts.next();
@@ -153,7 +168,7 @@ impl Bound<'_> {
         let is_read = |stock: Stock| demand.enough(stock.slot(0)).is_some();
         let is_needed = match clause.verb {
             Verb::Needs | Verb::Spends(_) => true,
-            Verb::Costs => self.ask.costs,
+            Verb::Costs | Verb::After => self.ask.costs,
             Verb::Gives(stock) => is_read(stock) || clause.once && self.scores(clause),
             Verb::Sets(stock) | Verb::Toggles(stock) => is_read(stock),
         };
@@ -177,7 +192,7 @@ impl Bound<'_> {
         }
         match *verb {
             Verb::Needs => demand.read_condition(expr),
-            Verb::Costs | Verb::Sets(_) | Verb::Toggles(_) => demand.read_number(expr),
+            Verb::Costs | Verb::After | Verb::Sets(_) | Verb::Toggles(_) => demand.read_number(expr),
             Verb::Spends(stock) => {
                 demand.read_number(expr);
                 demand.read_up_to(stock, i64::MAX);

@@ -7,6 +7,7 @@ use super::kind::is_per_cell;
 use crate::model::{
     Aspect, Case, Clause, Comparison, Expr, FieldId, Folding, Place, Problem, Reads, Table, Term, TileId, Verb,
 };
+use crate::model::{FieldValues, QueryId};
 use rustc_hash::FxHashMap;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -23,6 +24,10 @@ pub struct Factored {
     pub tiles: Vec<Vec<Clause>>,
     pub moves: Vec<Vec<Clause>>,
     pub entry: Vec<Clause>,
+    /// Those of `boxes`.
+    pub push: Vec<Clause>,
+    /// The spreads that have been worked out. A step reads one as quickly as it would a formula.
+    pub spreads: Vec<QueryId>,
     pub goal: Option<Expr>,
     /// By way.
     pub reaches: Vec<Expr>,
@@ -45,6 +50,8 @@ impl Factored {
             tiles: tiles.map(|(index, tile)| factoring.clauses(&tile.clauses, Some(TileId::new(index)))).collect(),
             moves: table.moves.iter().map(|each| factoring.clauses(&each.clauses, None)).collect(),
             entry: factoring.clauses(&table.entry, None),
+            push: table.boxes.as_ref().map_or(Vec::new(), |boxes| factoring.clauses(&boxes.clauses, None)),
+            spreads: factoring.spreads(),
             goal: table.goal.as_ref().map(|goal| factoring.expr(&goal.expr, None)),
             reaches: table.ways.iter().map(|way| factoring.expr(&way.reach, None)).collect(),
             formulas: factoring.formulas,
@@ -52,7 +59,7 @@ impl Factored {
     }
 
     pub fn travel_clauses(&self) -> impl Iterator<Item = &Clause> {
-        self.moves.iter().flatten().chain(&self.entry)
+        self.moves.iter().flatten().chain(&self.entry).chain(&self.push)
     }
 
     pub fn exprs(&self) -> impl Iterator<Item = &Expr> {
@@ -68,7 +75,7 @@ impl Factoring<'_> {
         let mut gates = Vec::new();
         for clause in clauses {
             let (expr, when) = (self.bind(&clause.expr), self.expr(&clause.when, tile));
-            if clause.verb == Verb::Costs && expr.may_be_never() {
+            if clause.verb.is_price() && expr.may_be_never() {
                 let gate = self.expr(&Expr::Not(Box::new(expr.is_never())), tile);
                 gates.push(Clause { verb: Verb::Needs, expr: gate, when: when.clone(), ..*clause });
             }
@@ -76,6 +83,11 @@ impl Factoring<'_> {
         }
         factored.extend(gates);
         factored
+    }
+
+    fn spreads(&self) -> Vec<QueryId> {
+        let fields = self.case.derived.fields();
+        fields.filter(|(_, field)| matches!(field, FieldValues::Distances(_))).map(|(id, _)| id).collect()
     }
 
     fn expr(&mut self, expr: &Expr, tile: Option<TileId>) -> Expr {
@@ -102,6 +114,11 @@ impl Factoring<'_> {
         }
         let is_of_one_cell = |cell: Reads| !expr.reads(|term| ![cell, Reads::Grid].contains(&term.reads()));
         if let Expr::MayBeNever(term) = &expr
+            && let Expr::Term(term) = **term
+            && term.query().is_some_and(|id| self.spreads().contains(&id))
+        {
+            return expr;
+        } else if let Expr::MayBeNever(term) = &expr
             && (is_of_one_cell(Reads::Here) || is_of_one_cell(Reads::Next))
         {
             // Two formulas say whether it is a number, and which.

@@ -39,7 +39,13 @@ fn source(table: &Table, aspect: Aspect) -> Source {
     let of_number = if table.glyphs.has_unlisted() { Source::Cell } else { Source::Glyph };
     match aspect {
         Aspect::Value => of_number,
-        Aspect::Row | Aspect::Column | Aspect::Query(_) | Aspect::Region(..) | Aspect::Field(_) => Source::Cell,
+        Aspect::Layer
+        | Aspect::Row
+        | Aspect::StackRow
+        | Aspect::Column
+        | Aspect::Query(_)
+        | Aspect::Region(..)
+        | Aspect::Field(_) => Source::Cell,
         Aspect::Near(_) => Source::Mark,
         Aspect::At(place) => match table.places[place.index()].0 {
             Place::Tile(_) | Place::Outside => Source::Glyph,
@@ -133,9 +139,14 @@ impl Kind {
             Term::All(stock) => Expr::Term(Term::All(stock.at(ordinal))),
             Term::Here(aspect) => self.aspect(table, aspect).map_or(Expr::Term(*term), Expr::Number),
             Term::Next(_) | Term::Elsewhere(_) | Term::Query(_) | Term::Heading(_) => Expr::Term(*term),
-            Term::Input(_) | Term::IsGiven(_) | Term::Local(_) | Term::Variable(_) | Term::Answer | Term::Case => {
-                Expr::Term(*term)
-            }
+            Term::Facing(_) | Term::Cost | Term::Boxed | Term::BoxesAt(_) | Term::WithBoxes(_) => Expr::Term(*term),
+            Term::Input(_)
+            | Term::IsGiven(_)
+            | Term::Local(_)
+            | Term::Variable(_)
+            | Term::Depth
+            | Term::Answer
+            | Term::Case => Expr::Term(*term),
         }
     }
 }

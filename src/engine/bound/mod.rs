@@ -12,7 +12,7 @@ pub use demand::Demand;
 pub use factored::{CellFormula, Factored};
 pub use kind::{Kind, marks_read};
 pub use ranges::{FieldRange, Ranges, unbounded};
-pub use steps::{StepClause, StepKind};
+pub use steps::{Facing, StepClause, StepKind};
 
 use super::Ask;
 use crate::model::{
@@ -37,6 +37,8 @@ pub struct Bound<'a> {
     /// Each move's clauses. They may still read the two cells of a step.
     pub moves: Vec<Vec<Clause>>,
     pub entry: Vec<Clause>,
+    /// Those of `boxes`.
+    pub push: Vec<Clause>,
     pub ways: Vec<BoundWay>,
     pub ranges: Ranges,
     pub demand: Demand,
@@ -125,6 +127,7 @@ impl<'a> Bound<'a> {
             kinds,
             moves: rules.moves.iter().map(fold_all).collect(),
             entry: fold_all(&rules.entry),
+            push: fold_all(&rules.push),
             ways: bind_ways(table, case, rules, folding)?,
             ranges,
             demand: Demand::default(),
@@ -197,13 +200,18 @@ impl<'a> Bound<'a> {
         self.ways.iter().filter_map(BoundWay::fixed_offsets).flatten().collect()
     }
 
-    /// The clauses of moves and of `enter`.
+    /// The clauses of moves, of `enter` and of `boxes`.
     pub fn travel_clauses(&self) -> impl Iterator<Item = &Clause> {
-        self.moves.iter().flatten().chain(&self.entry)
+        self.moves.iter().flatten().chain(&self.entry).chain(&self.push)
     }
 
     pub fn clauses(&self) -> impl Iterator<Item = &Clause> {
         self.kinds.iter().flat_map(|kind| &kind.clauses).chain(self.travel_clauses())
+    }
+
+    /// Whether a step's cost, or what it may do, depends on what the play has cost so far.
+    pub fn is_timed(&self) -> bool {
+        self.table.reads_cost || self.clauses().any(|clause| clause.verb == Verb::After)
     }
 
     pub fn goal_rule(&self) -> RuleId {
@@ -237,9 +245,7 @@ fn bind_ways(table: &Table, case: &Case, rules: &Factored, folding: Folding) -> 
     for (way, reach) in table.ways.iter().zip(&rules.reaches) {
         let rule = table.moves[way.of.index()].rule;
         let form = match &way.shape {
-            Shape::Offset([rows, columns]) => {
-                Form::Offset(Offset::new(case.eval(rows, rule)?, case.eval(columns, rule)?))
-            }
+            Shape::Offset(offset) => Form::Offset(case.offset(offset, rule)?),
             Shape::Within => Form::Within,
             Shape::Twin(tile) => Form::Twin(Twinning::Glyph(*tile)),
             Shape::TwinBy(_) => Form::Twin(Twinning::Field),

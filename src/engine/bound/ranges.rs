@@ -3,11 +3,14 @@
 //! It errs only towards "can fail". Nearly all rules cannot, and then no short cut can hide a fault or invent one.
 
 use super::{Factored, Kind};
-use crate::model::{Aspect, Clause, Estimate, Expr, ItemId, Table, Term, Verb};
+use crate::model::{Aspect, Clause, Estimate, Expr, ItemId, QueryId, Table, Term, Verb};
 use crate::support::limits::MAX_CELLS;
 
 /// No play that an engine could find has more steps than this.
 const LONGEST_PLAY: i128 = 1 << 40;
+
+/// A rule that fails only beyond this cost is taken for safe. It still fails where a search meets it.
+const DEAREST_PLAY: i64 = 1 << 60;
 
 /// A step has fewer than 2²⁰ clauses, so costs below this cannot overflow when they are added up.
 const SAFE_COST: i64 = i64::MAX >> 20;
@@ -19,6 +22,7 @@ pub struct Ranges {
     /// Of any cell, and of the outside.
     values: Estimate,
     fields: Vec<FieldRange>,
+    spreads: Vec<QueryId>,
     /// Whether anything in the table can fail, before any of it is left out.
     pub table_can_fail: bool,
 }
@@ -42,16 +46,22 @@ pub fn unbounded(grows: impl Fn(&Term) -> bool) -> impl Fn(&Term) -> Estimate {
     move |term| match term {
         Term::Held(_) => Estimate::COUNT.rising_if(grows(term)),
         Term::All(_) => Estimate::TRUTH.rising_if(grows(term)),
-        Term::Heading(_) | Term::IsGiven(_) => Estimate::TRUTH,
+        Term::Heading(_) | Term::Facing(_) | Term::Boxed | Term::IsGiven(_) => Estimate::TRUTH,
+        Term::Cost => Estimate::COUNT,
+        Term::BoxesAt(_) | Term::Depth => Estimate::between(0, MAX_CELLS as i64),
         Term::Here(aspect) | Term::Next(aspect) | Term::Elsewhere(aspect) => match aspect {
             Aspect::At(_) | Aspect::Near(_) => Estimate::TRUTH,
             Aspect::Region(..) => Estimate::COUNT,
-            Aspect::Row | Aspect::Column => Estimate::between(0, MAX_CELLS as i64),
+            Aspect::Layer | Aspect::Row | Aspect::StackRow | Aspect::Column => Estimate::between(0, MAX_CELLS as i64),
             Aspect::Value | Aspect::Query(_) | Aspect::Field(_) => Estimate::ANY,
         },
-        Term::Input(_) | Term::Local(_) | Term::Variable(_) | Term::Query(_) | Term::Answer | Term::Case => {
-            Estimate::ANY
-        }
+        Term::Input(_)
+        | Term::Local(_)
+        | Term::Variable(_)
+        | Term::Query(_)
+        | Term::WithBoxes(_)
+        | Term::Answer
+        | Term::Case => Estimate::ANY,
     }
 }
 
@@ -69,14 +79,14 @@ impl Ranges {
         }
         let anywhere = Extent { cells: 0, values };
         let on_tiles = rules.tiles.iter().zip(extents).filter_map(|(clauses, extent)| Some((clauses, extent?)));
-        let on_moves = rules.moves.iter().chain([&rules.entry]);
+        let on_moves = rules.moves.iter().chain([&rules.entry, &rules.push]);
         let clauses: Vec<(&Clause, Extent)> = on_tiles
             .chain(on_moves.map(|clauses| (clauses, anywhere)))
             .flat_map(|(clauses, extent)| clauses.iter().map(move |clause| (clause, extent)))
             .collect();
 
         let totals = vec![i128::MAX; table.items.len()];
-        let mut ranges = Self { totals, values, fields, table_can_fail: false };
+        let mut ranges = Self { totals, values, fields, spreads: rules.spreads.clone(), table_can_fail: false };
         // Each round is sound given the one before. The second bounds the amounts that read other counts.
         for _ in 0..2 {
             ranges.totals = ranges.next_totals(&clauses, held.clone());
@@ -99,7 +109,7 @@ impl Ranges {
                 Verb::Gives(stock) => (stock, amount * LONGEST_PLAY),
                 Verb::Sets(stock) => (stock, amount.saturating_mul(cells)),
                 Verb::Toggles(stock) => (stock, cells),
-                Verb::Spends(_) | Verb::Needs | Verb::Costs => continue,
+                Verb::Spends(_) | Verb::Needs | Verb::Costs | Verb::After => continue,
             };
             let total = &mut totals[stock.item().index()];
             *total = total.saturating_add(added);
@@ -113,6 +123,8 @@ impl Ranges {
             (Term::Held(stock), _) => {
                 Estimate::between(0, self.totals[stock.item().index()].try_into().unwrap_or(i64::MAX))
             }
+            (Term::Cost, _) => Estimate::between(0, DEAREST_PLAY),
+            (_, Some(Aspect::Query(id))) if self.spreads.contains(&id) => Estimate::between(0, MAX_CELLS as i64),
             (Term::Here(Aspect::Value), _) => value,
             (Term::Next(Aspect::Value), _) => self.values,
             (_, Some(Aspect::Field(field))) => self.fields[field.index()].values,
@@ -143,7 +155,7 @@ impl Ranges {
 
     fn expr_fails_with(&self, expr: &Expr, value: Estimate) -> bool {
         expr.can_fail(&|term| self.of(term, value))
-            || expr.reads(|term| term.query().is_some())
+            || expr.reads(|term| term.query().is_some_and(|id| !self.spreads.contains(&id)))
             || expr.reads(|term| matches!(term, Term::Held(stock) if self.can_overflow(stock.item())))
             || expr.reads(
                 |term| matches!(term.aspect(), Some(Aspect::Field(field)) if self.fields[field.index()].can_fail),
@@ -155,6 +167,7 @@ impl Ranges {
         let amount = expr.estimate(&|term| self.of(term, value));
         let result_fails = match verb {
             Verb::Needs | Verb::Toggles(_) => false,
+            Verb::After => amount.most > SAFE_COST,
             Verb::Costs => amount.least < 0 || amount.most > SAFE_COST,
             Verb::Gives(stock) | Verb::Spends(stock) | Verb::Sets(stock) => {
                 amount.least < 0 || expr.may_be_never() || self.can_overflow(stock.item())

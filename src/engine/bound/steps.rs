@@ -10,6 +10,22 @@ pub struct StepKind {
     pub from: KindId,
     pub heading: Option<Direction>,
     pub to: KindId,
+    pub facing: Facing,
+    pub pushes: bool,
+}
+
+/// What is known of the way that a walker faces before a step.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Facing {
+    Known(Option<Direction>),
+    Unknown,
+}
+
+impl Facing {
+    pub fn settle(self, term: &Term) -> Option<Expr> {
+        let (Self::Known(facing), &Term::Facing(direction)) = (self, term) else { return None };
+        Some(Expr::Number((facing == Some(direction)).into()))
+    }
 }
 
 pub struct StepClause {
@@ -27,7 +43,7 @@ impl StepClause {
 }
 
 impl Bound<'_> {
-    /// The move's clauses, then the tile's. `None` if the step lands on a tile that blocks.
+    /// The move's clauses, then those of any push, then the tile's. `None` if the step lands on a tile that blocks.
     pub fn step_clauses(&self, step: StepKind) -> Option<Vec<StepClause>> {
         let (own, enters) = match step.travel {
             Travel::Way(way) => (&self.moves[self.way(way).of.index()], self.way(way).form != Form::Wait),
@@ -39,7 +55,9 @@ impl Bound<'_> {
             return None;
         }
         let settle = |term: &Term, here: &Kind| {
-            if let Term::Heading(direction) = *term {
+            if let Some(truth) = step.facing.settle(term) {
+                truth
+            } else if let Term::Heading(direction) = *term {
                 Expr::Number((step.heading == Some(direction)).into())
             } else if let Term::Next(aspect) = *term {
                 to.aspect(self.table, aspect).map_or(Expr::Term(*term), Expr::Number)
@@ -48,7 +66,11 @@ impl Bound<'_> {
             }
         };
         let on_tile = if enters { &to.clauses[..] } else { &[] };
-        let all = own.iter().map(|clause| (clause, None)).chain(on_tile.iter().zip((0..).map(Some)));
+        let all = own
+            .iter()
+            .chain(if step.pushes { &self.push[..] } else { &[] })
+            .map(|clause| (clause, None))
+            .chain(on_tile.iter().zip((0..).map(Some)));
         let settled = all.map(|(clause, on_tile)| {
             let here = if on_tile.is_some() { to } else { from };
             StepClause { clause: clause.fold(self.folding, &mut |term| settle(term, here)), on_tile }
@@ -65,8 +87,14 @@ impl Bound<'_> {
 
     /// The pickups that a walker takes by starting on a kind.
     pub fn start_clauses(&self, kind: KindId) -> Vec<StepClause> {
-        let mut no_heading =
-            |term: &Term| if matches!(term, Term::Heading(_)) { Expr::FALSE } else { Expr::Term(*term) };
+        let facing = Facing::Known(self.table.start_facing);
+        let mut no_heading = |term: &Term| {
+            if matches!(term, Term::Heading(_)) {
+                Expr::FALSE
+            } else {
+                facing.settle(term).unwrap_or(Expr::Term(*term))
+            }
+        };
         let pickups =
             self.kind(kind).clauses.iter().enumerate().filter(|(_, clause)| matches!(clause.verb, Verb::Gives(_)));
         pickups

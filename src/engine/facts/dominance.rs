@@ -25,7 +25,7 @@ pub fn find_rankings(bound: &Bound, shape: &StateShape, meter: &mut Meter) -> Re
         // States that differ in a count which the flags settle differ in those too.
         if count.is_free || rankings.is_empty() {
             let both = [true, false].map(|more_is_better| Ranking { slot, more_is_better });
-            rankings.extend(both.into_iter().find(|ranking| ranking.holds(bound)));
+            rankings.extend(both.into_iter().find(|ranking| ranking.holds(bound, shape)));
         }
     }
     Ok(rankings)
@@ -47,13 +47,19 @@ impl Ranking {
 
     /// Whether with a better count every step stays legal, costs no more and does the same to everything else, and the
     /// goal stays met.
-    fn holds(self, bound: &Bound) -> bool {
+    fn holds(self, bound: &Bound, shape: &StateShape) -> bool {
         let of = unbounded(|term| self.is_read_by(term));
         let is_asked_for = bound.ask.most().is_some_and(|stock| stock.covers(self.slot));
         bound.clauses().all(|clause| self.is_kept_by(clause))
             && bound.ways.iter().all(|way| !way.reach.reads(|term| self.is_read_by(term)))
             && bound.kinds.iter().all(|kind| !self.may_lower(kind.goal.estimate(&of).truth()))
             && (self.more_is_better || !is_asked_for)
+// A play that costs less is then in another state.
+&& !shape.timing.is_some_and(|timing| !timing.lower_is_better && self.changes_a_price(bound))
+    }
+
+    fn changes_a_price(self, bound: &Bound) -> bool {
+        bound.clauses().any(|clause| clause.verb.is_price() && clause.reads(|term| self.is_read_by(term)))
     }
 
     fn is_kept_by(self, clause: &Clause) -> bool {
@@ -66,7 +72,7 @@ impl Ranking {
             Verb::Needs if !once => !self.may_lower(clause.gate().estimate(&of).truth()),
             _ if !when.estimate(&of).truth().is_flat() => false,
             Verb::Needs => !self.may_lower(amount.truth()),
-            Verb::Costs => !self.may_raise(amount),
+            Verb::Costs | Verb::After => !self.may_raise(amount),
             Verb::Gives(_) | Verb::Sets(_) if is_own => !amount.may_fall,
             Verb::Spends(_) if is_own => self.more_is_better && amount.is_flat(),
             Verb::Gives(_) | Verb::Sets(_) | Verb::Spends(_) => amount.is_flat(),

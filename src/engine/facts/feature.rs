@@ -28,6 +28,9 @@ macro_rules! features {
 
 features! {
     CostsMatter "costs matter",
+    Boxes "there are boxes",
+    Facing "the way that the walker faces matters",
+    Time "a step depends on what the play has cost so far",
     CanFail "a rule might overflow, divide by zero or go negative",
     CellRule "a rule differs from cell to cell",
     CellGoal "the goal differs from cell to cell",

@@ -118,7 +118,7 @@ fn has_gated_start(world: &World) -> bool {
         kind.clauses.iter().any(|clause| match clause.verb {
             Verb::Needs => clause.gate().estimate(&from_now_on).may_be_false(),
             Verb::Spends(_) => true,
-            Verb::Costs | Verb::Gives(_) | Verb::Sets(_) | Verb::Toggles(_) => false,
+            Verb::Costs | Verb::After | Verb::Gives(_) | Verb::Sets(_) | Verb::Toggles(_) => false,
         })
     };
     let mut seen = FxHashSet::default();

@@ -40,7 +40,7 @@ impl Dependence {
         for expr in exprs {
             expr.for_each_term(&mut |term| match term.reads() {
                 Reads::Case | Reads::Grid => {}
-                Reads::Inventory => dependence.items = true,
+                Reads::Inventory | Reads::Facing | Reads::Cost | Reads::Boxes => dependence.items = true,
                 Reads::Here | Reads::Next | Reads::Heading => dependence.sides = true,
             });
         }
@@ -53,7 +53,7 @@ pub fn touches_state(clause: &Clause) -> bool {
     let Clause { verb, expr, once, when, rule: _ } = clause;
     match verb {
         Verb::Needs | Verb::Costs => *once || Dependence::of(&[expr, when]).items,
-        Verb::Gives(_) | Verb::Spends(_) | Verb::Sets(_) | Verb::Toggles(_) => true,
+        Verb::After | Verb::Gives(_) | Verb::Spends(_) | Verb::Sets(_) | Verb::Toggles(_) => true,
     }
 }
 
@@ -79,7 +79,7 @@ struct Pass<'a> {
 
 impl RuleFacts {
     pub fn new(bound: &Bound, meter: &mut Meter) -> Result<Self, Limit> {
-        let Bound { table: _, ask, kinds, moves, entry, ways, ranges: _, demand: _, folding: _ } = bound;
+        let Bound { table: _, ask, kinds, moves, entry, push, ways, ranges: _, demand: _, folding: _ } = bound;
         let mut pass = Pass {
             bound,
             features: Features::NONE,
@@ -89,6 +89,7 @@ impl RuleFacts {
         };
         pass.question(*ask);
         pass.start(entry);
+        pass.world();
         let mut dearest_tile = 0;
         for kind in kinds {
             meter.work(1 + kind.clauses.len())?;
@@ -96,10 +97,10 @@ impl RuleFacts {
             dearest_tile = dearest_tile.max(pass.clauses(&kind.clauses, Site::Tile));
         }
         let mut dearest_move = 0;
-        for clauses in moves.iter().chain([entry]) {
+        for clauses in moves.iter().chain([entry, push]) {
             dearest_move = dearest_move.max(pass.clauses(clauses, Site::Move));
         }
-        moves.iter().flatten().for_each(|clause| pass.move_clause(clause));
+        moves.iter().flatten().chain(push).for_each(|clause| pass.move_clause(clause));
         let ways_back = ways_back(bound);
         for (way, way_back) in ways.iter().zip(&ways_back) {
             pass.way(way);
@@ -130,6 +131,20 @@ impl<'a> Pass<'a> {
         }
         self.features.note_if(bound.goal_is_positional(), Feature::PositionalGoal, bound.goal_rule());
         self.features.note_if(!bound.kind(KindId::OUTSIDE).goal.is_false(), Feature::OutsideGoal, bound.goal_rule());
+    }
+
+    /// What a state holds besides cells, counts and flags.
+    fn world(&mut self) {
+        let table = self.bound.table;
+        self.features.note_if(table.boxes.is_some(), Feature::Boxes, table.boxes.as_ref().map(|boxes| boxes.rule));
+        let reading = |wanted: Reads| {
+            table.clauses().find(|clause| clause.reads(|term| term.reads() == wanted)).map(|clause| clause.rule)
+        };
+        let turning = table.ways.iter().find(|way| way.facings.is_some()).map(|way| table.moves[way.of.index()].rule);
+        self.features.note_if(table.reads_facing, Feature::Facing, turning.or_else(|| reading(Reads::Facing)));
+        if table.reads_cost {
+            self.features.note_if(true, Feature::Time, reading(Reads::Cost));
+        }
     }
 
     fn start(&mut self, entry: &[Clause]) {
@@ -206,6 +221,10 @@ impl<'a> Pass<'a> {
                         if sides { Feature::SidedCost } else { Feature::FixedCost }
                     }
                 }
+                Verb::After => {
+                    self.features.note(Feature::Time, *rule);
+                    Feature::ItemCost
+                }
                 Verb::Gives(_) if plain_amount >= Some(0) => Feature::Pickup,
                 Verb::Gives(_) if *once && clause.is_unconditional() && is_field => {
                     self.cell_scores.push(clause);
@@ -229,7 +248,7 @@ impl<'a> Pass<'a> {
         self.features.note_if(touches_state(clause), Feature::StatefulMove, clause.rule);
         match clause.verb {
             Verb::Needs => self.features.note(Feature::MoveGate, clause.rule),
-            Verb::Costs => self.features.note(Feature::MoveCost, clause.rule),
+            Verb::Costs | Verb::After => self.features.note(Feature::MoveCost, clause.rule),
             Verb::Gives(_) | Verb::Spends(_) | Verb::Sets(_) | Verb::Toggles(_) => {}
         }
     }
@@ -244,7 +263,11 @@ impl<'a> Pass<'a> {
         let offsets = way.fixed_offsets();
         for offset in offsets.iter().flatten() {
             self.features.note_if(offset.span() > NEAR, Feature::FarStep, *rule);
-            self.features.note_if(offset.span() > 1 || offset.heading().is_none(), Feature::LongStep, *rule);
+            self.features.note_if(
+                offset.span() > 1 || !offset.heading().is_some_and(Direction::is_compass),
+                Feature::LongStep,
+                *rule,
+            );
         }
         match form {
             Form::Offset(_) => {}
@@ -302,7 +325,7 @@ fn ways_back(bound: &Bound) -> Vec<Option<WayId>> {
 
 fn neighbourhood(bound: &Bound) -> Option<Neighbourhood> {
     let offsets: FxHashSet<Offset> = bound.fixed_offsets().into_iter().collect();
-    if offsets == Direction::ALL.map(Direction::offset).into_iter().collect() {
+    if offsets == Direction::COMPASS.map(Direction::offset).into_iter().collect() {
         Some(Neighbourhood::Four)
     } else if offsets == Offset::within(1).collect() {
         Some(Neighbourhood::Eight)

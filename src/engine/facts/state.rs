@@ -6,20 +6,27 @@
 use super::Features;
 use crate::engine::bound::{Bound, Form, unbounded};
 use crate::engine::{Shortcut, World};
-use crate::model::{Clause, Factor, ItemId, Offset, Slot, Stop, Term, TileId, Verb};
+use crate::model::{Clause, Clock, Factor, ItemId, Offset, Slot, Stop, Term, TileId, Timing, Verb};
 use crate::support::Meter;
 use enumset::EnumSet;
 use std::collections::BTreeMap;
+
+/// The compass directions, and none.
+const FACINGS: usize = 5;
 
 #[derive(Default)]
 pub struct StateShape {
     /// For each kind and each of its clauses, which of its cell's flags it has.
     pub flag_of: Vec<Vec<Option<usize>>>,
+    /// The ways that a walker can face, as far as a state tells.
+    pub facings: usize,
     pub flags: usize,
     pub flagged_cells: usize,
     pub counts: BTreeMap<Slot, Count>,
     /// What is held at first, with the counts that never change.
     pub held: BTreeMap<Slot, i64>,
+    /// If the state must remember what the play has cost.
+    pub timing: Option<Timing>,
     /// What multiplies the states, each with by how much, the greatest first.
     pub factors: Vec<(Factor, f64)>,
     /// The short cuts by which it remembers less than the reference engine would.
@@ -72,6 +79,18 @@ impl StateShape {
         if world.starts.walkers > 1 {
             shape.factors.push((Factor::Walkers(world.starts.walkers), 1.0));
         }
+        if bound.is_timed() {
+            let timing = *shape.timing.insert(Timing::of(bound.table, world.case, meter)?);
+            let readings = (timing.clock != Clock::EXACT).then(|| timing.clock.most() as u64 + 1);
+            shape.factors.push((Factor::Costs(readings), timing.clock.most() as f64));
+        }
+        if !world.boxes.is_empty() {
+            shape.factors.push((
+                Factor::Boxes(world.boxes.len()),
+                (world.topology.area() as f64).powf(world.boxes.len() as f64),
+            ));
+        }
+        shape.facings = if bound.table.reads_facing { FACINGS } else { 1 };
         shape.factors.sort_by(|left, right| right.1.total_cmp(&left.1));
         Ok(shape)
     }
@@ -139,10 +158,17 @@ impl StateShape {
         self.factors.extend(by_item.into_iter().map(|(item, ways)| (factor(item, ways), ways)));
     }
 
-    /// At most how many inventories there are, if those that differ only in the count `merged` are taken as one.
+    /// At most how many inventories there are, if those that differ only in the count `merged` are taken as one. The clock is left out.
     pub fn inventories(&self, merged: Option<Slot>) -> f64 {
         let free = self.counts.iter().filter(|(slot, count)| count.is_free && Some(**slot) != merged);
-        (self.flags as f64).exp2() * free.map(|(_, count)| count.most as f64 + 1.0).product::<f64>()
+        self.facings as f64
+            * (self.flags as f64).exp2()
+            * free.map(|(_, count)| count.most as f64 + 1.0).product::<f64>()
+    }
+
+    /// Whether, of two states that differ only in their clocks, the earlier dominates.
+    pub fn earlier_is_better(&self) -> bool {
+        self.timing.is_some_and(|timing| timing.lower_is_better && timing.clock.period == 1)
     }
 
     /// Whether every count soon comes to its end, so that a search may go deep before it goes wide.
@@ -168,7 +194,7 @@ impl Analysis<'_> {
                     && clause.is_unconditional()
                     && !expr.reads(|term| !Term::is_inventory(term))
             }
-            Verb::Costs | Verb::Spends(_) | Verb::Sets(_) | Verb::Toggles(_) => false,
+            Verb::Costs | Verb::After | Verb::Spends(_) | Verb::Sets(_) | Verb::Toggles(_) => false,
         };
         is_idle && !self.bound.ranges.can_fail(clause)
     }
@@ -191,7 +217,7 @@ fn changes(bound: &Bound) -> BTreeMap<Slot, Changes> {
                 *change = Changes { highest_set: change.highest_set.max(amount), may_fall: true, ..*change }
             }
             Verb::Toggles(_) => *change = Changes { highest_set: change.highest_set.max(1), may_fall: true, ..*change },
-            Verb::Needs | Verb::Costs => {}
+            Verb::Needs | Verb::Costs | Verb::After => {}
         }
     }
     changes

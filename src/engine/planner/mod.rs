@@ -101,6 +101,7 @@ impl<'a> Planner<'a> {
             let blocks = self
                 .consider(Shortcut::BitBlocks)
                 .requires(self.facts.neighbourhood.is_some(), "the steps are not to the four or eight neighbours")
+                .requires(!self.facts.topology.is_layered(), "the grid has layers")
                 .requires(self.facts.kinds <= 256, "there are over 256 kinds of cell")
                 .requires(flood::blocks_suit(self.facts.topology), "the grid is very thin");
             let shortcuts = if self.accepts(blocks) { Shortcut::BitBlocks.into() } else { EnumSet::empty() };
@@ -126,6 +127,9 @@ impl<'a> Planner<'a> {
         let mut common = search.shape.shortcuts;
         if !search.rankings.is_empty() {
             common |= self.consider(Shortcut::Dominance).taken();
+        }
+        if search.shape.earlier_is_better() {
+            common |= self.consider(Shortcut::Earliest).taken();
         }
         if self.has(Feature::Twin) {
             common |= self.consider(Shortcut::TwinsOnce).taken();
@@ -165,23 +169,25 @@ impl<'a> Planner<'a> {
     /// turn out to be mostly unused they outgrow their share, and a hash table takes over.
     fn plan_flat_arrays(&mut self, search: &SearchFacts, common: EnumSet<Shortcut>, can_contract: bool) {
         let cells = self.facts.topology.area();
-        let ranked = if common.contains(Shortcut::Dominance) {
-            search.rankings.first().map(|ranking| ranking.slot)
-        } else {
-            None
+        // One thing is ranked: the clock if it can be, and otherwise the widest count.
+        let clock = search.shape.timing.map_or(0, |timing| timing.clock.most());
+        let rankings = if common.contains(Shortcut::Dominance) { &search.rankings[..] } else { &[] };
+        let (planes, highest_rank) = match rankings.first() {
+            _ if common.contains(Shortcut::Earliest) => (search.shape.inventories(None), clock),
+            Some(ranking) => (
+                search.shape.inventories(Some(ranking.slot)) * (clock as f64 + 1.0),
+                search.shape.counts[&ranking.slot].most,
+            ),
+            None => (search.shape.inventories(None) * (clock as f64 + 1.0), 0),
         };
-        let layers = search.shape.inventories(ranked);
-        let are_few = layers <= (4 * search.junctions + 4) as f64
-            || layers <= FEW_INVENTORIES && layers * cells as f64 <= FEW_STATES;
-        let highest_rank = ranked.map_or(0, |slot| search.shape.counts[&slot].most);
+        let ranked = rankings.len() + usize::from(common.contains(Shortcut::Earliest));
+        let are_few = planes <= (4 * search.junctions + 4) as f64
+            || planes <= FEW_INVENTORIES && planes * cells as f64 <= FEW_STATES;
         let flat = self
             .framed(Shortcut::FlatArrays, self.facts.kinds + search.shape.flagged_cells)
             .requires(highest_rank <= spaces::HIGHEST_RANK, "a count is very large")
             .pays_if(are_few || !can_contract, "there are many inventories")
-            .pays_if(
-                layers <= FEW_INVENTORIES || ranked.is_none() || search.rankings.len() < 2,
-                "several large counts rank the states",
-            );
+            .pays_if(planes <= FEW_INVENTORIES || ranked < 2, "several large counts rank the states");
         if !self.accepts(flat) {
             return;
         }
@@ -189,7 +195,7 @@ impl<'a> Planner<'a> {
             .consider(Shortcut::Manhattan)
             .requires(search.goal_cells > 0, "no cell is a goal")
             .pays_if(search.goal_cells <= cells / 4, "the goal is everywhere")
-            .pays_if(self.has(Feature::CostsMatter) || ranked.is_none(), "the best count should spread first")
+            .pays_if(self.has(Feature::CostsMatter) || ranked == 0, "the best count should spread first")
             .taken();
         let order = if manhattan.is_empty() { self.consider(Shortcut::EarlySettling).taken() } else { manhattan };
         let share = Share { bytes: cells.saturating_mul(32).max(32 << 20), bytes_per_state: 96, states: u64::MAX };

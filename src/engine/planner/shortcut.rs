@@ -17,6 +17,7 @@ pub enum Shortcut {
     Forgetting,
     NoReturn,
     Dominance,
+    Earliest,
     EarlySettling,
     Manhattan,
     TwinsOnce,
@@ -41,6 +42,7 @@ impl Shortcut {
             Self::Forgetting => "pickups kept as counts alone",
             Self::NoReturn => "no memory of cells, as none can be entered twice",
             Self::Dominance => "states with worse counts dropped",
+            Self::Earliest => "only the earliest arrival kept, as a lower cost never hurts",
             Self::EarlySettling => "the first way to a cell is final",
             Self::Manhattan => "led by the distance to the goal",
             Self::TwinsOnce => "twin groups expanded once",
@@ -77,6 +79,9 @@ impl Shortcut {
         let per_cell = CellRule | CellGoal;
         let any_state = questions | starts | goals | moves | costs | tiles | Slides | per_cell;
 
+        // The way that a walker faces, the clock and the boxes are in its state, and change only by its steps.
+        let changing = Facing | Time | Boxes;
+
         // Every step can be walked back, items only pile up, and more of them never shuts a gate or undoes the goal.
         let reversible = one_play | Each | EachToGoal | SeveralStarts | SeveralWalkers | EnterAt | Border;
         let reversible = reversible | steady_goals | offsets | Wait | Gate | OnceGate | pickups;
@@ -88,7 +93,9 @@ impl Shortcut {
             Self::Bytes => {
                 fixed_costs | SeveralStarts | EnterAt | PositionalGoal | LongStep | OneWayMove | Twin | Wait | Ends
             }
-            Self::FlatArrays => one_play | Each | one_walker | goals | moves | costs | tiles | Slides | CellRule,
+            Self::FlatArrays => {
+                one_play | Each | one_walker | goals | moves | costs | tiles | Slides | CellRule | Facing | Time
+            }
             Self::Districts => {
                 one_play | one_walker | steady_goals | plain_moves | StatefulMove | Gate | SidedGate | pickups | Ends
             }
@@ -97,26 +104,48 @@ impl Shortcut {
                 one_play | one_start | steady_goals | plain_moves | fixed_costs | pickups | Ends
             }
             Self::Relaxation => any_state - Midway,
-            Self::Forgetting => any_state | EveryState,
+            Self::Forgetting => any_state | changing | EveryState,
+            Self::Earliest => (any_state | changing) - EachToGoal,
             Self::NoReturn => {
                 let starts = inside_starts | EnterAt | EntryClause;
-                questions | EveryState | starts | goals | moves | costs | tiles | Slides | per_cell
+                questions | EveryState | starts | goals | moves | costs | tiles | Slides | per_cell | changing
             }
             // On a slide, a step that becomes legal carries the walker past where it would have stopped.
-            Self::Dominance => one_play | Each | ConditionalScore | starts | goals | moves | costs | tiles | per_cell,
+            Self::Dominance => {
+                one_play | Each | ConditionalScore | starts | goals | moves | costs | tiles | per_cell | changing
+            }
             // Every step onto a cell costs the same.
             Self::EarlySettling => {
                 let unpriced_moves = moves - MoveCost - StatefulWait;
-                questions | inside_starts | EnterAt | Border | goals | unpriced_moves | fixed_costs | tiles | CellRule
+                questions
+                    | inside_starts
+                    | EnterAt
+                    | Border
+                    | goals
+                    | unpriced_moves
+                    | fixed_costs
+                    | tiles
+                    | CellRule
+                    | Facing
+                    | Time
             }
             // Every step costs at least 1 and goes at most one cell, twins aside.
             Self::Manhattan => {
                 let unit_moves = Twin | Wait | OneWayMove | MoveGate | MoveCost | stateful_moves;
                 let starts = inside_starts | EnterAt | EntryClause;
-                one_play | starts | (goals - OutsideGoal) | unit_moves | (costs - FreeStep) | tiles | Slides | CellRule
+                one_play
+                    | starts
+                    | (goals - OutsideGoal)
+                    | unit_moves
+                    | (costs - FreeStep)
+                    | tiles
+                    | Slides
+                    | CellRule
+                    | Facing
+                    | Time
             }
             // Looking back from the goal needs every move, not only the cheapest.
-            Self::TwinsOnce => any_state - EachToGoal - CellRule,
+            Self::TwinsOnce => (any_state | Facing) - EachToGoal - CellRule,
             Self::Contraction => questions | starts | goals | plain_moves | costs | tiles,
             // Every step between junctions can be walked back, and no other walker can shut one in.
             Self::SoftlockContraction => one_play | inside_starts | goals | offsets | MoveCost | costs | tiles,

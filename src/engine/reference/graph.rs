@@ -4,7 +4,7 @@ use super::search::BYTES_PER_STATE;
 use super::{BYTES_PER_ENTRY, Game, State, WORK_PER_STEP};
 use crate::engine::Ask;
 use crate::engine::search::{Cost, Counted, Move, StateGraph, TOO_DEAR, UNREACHED};
-use crate::model::Stop;
+use crate::model::{Clock, Stop};
 use crate::support::{Limit, Meter};
 use rustc_hash::FxHashMap;
 use std::cmp::Reverse;
@@ -45,6 +45,7 @@ pub fn graph(game: &Game, ask: Ask, counted: Counted, meter: &mut Meter) -> Resu
             explorer.reach(state, 0, meter)?;
         }
     }
+    let clock = game.timing(meter)?.map_or(Clock::EXACT, |timing| timing.clock);
     explorer.graph.starts = explorer.states.len();
     while let Some(Reverse((cost, from))) = explorer.queue.pop() {
         if explorer.graph.is_past(counted, cost) {
@@ -61,6 +62,7 @@ pub fn graph(game: &Game, ask: Ask, counted: Counted, meter: &mut Meter) -> Resu
             meter.work(WORK_PER_STEP + state.size())?;
             let mut next = State::clone(&state);
             let Ok(taken) = game.step(&mut next, step)? else { return Ok(()) };
+            next.cost = clock.reading(next.cost as Cost);
             let total = cost.saturating_add(taken.cost as Cost).min(TOO_DEAR);
             if ask.allows(total) {
                 let to = explorer.reach(next, total, meter)?;

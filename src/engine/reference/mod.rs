@@ -13,8 +13,10 @@ pub use search::solve;
 pub use step::{Change, Refusal, Taken};
 
 use crate::model::{Case, Cell, Fault, Route, RuleId, Shape, Slot, Stop, Table, WayId};
+use crate::model::{Direction, Timing, Verb};
 use crate::support::{Limit, Meter};
-use std::cell::OnceCell;
+use rustc_hash::FxHashSet;
+use std::cell::{OnceCell, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// A step here is about this many times the work of a compiled one.
@@ -32,6 +34,18 @@ pub struct State {
     pub applied: BTreeSet<(Cell, RuleId)>,
     /// The walker that must go on, and by which way. With none, the play is at rest.
     pub slide: Option<(u32, WayId)>,
+    /// By walker. It is empty in a ruleset that does not read facing.
+    pub facings: Vec<Option<Direction>>,
+    /// In order.
+    pub boxes: Vec<Cell>,
+    /// What the play has cost, up to the largest number. It stays 0 in a ruleset with no `cost` and no `after`.
+    pub cost: i64,
+}
+
+impl State {
+    pub fn facing(&self, walker: u32) -> Option<Direction> {
+        self.facings.get(walker as usize).copied().flatten()
+    }
 }
 
 /// A table and a case, ready to be played.
@@ -40,6 +54,18 @@ pub struct Game<'a> {
     pub case: &'a Case,
     /// How many pickups of each count the grid has. It is found when `all` is first read.
     pickups: OnceCell<BTreeMap<Slot, usize>>,
+    is_timed: bool,
+    pub watch: Option<RefCell<Watch>>,
+}
+
+/// The cells on which the steps that have been tried depend.
+#[derive(Default)]
+pub struct Watch {
+    /// Those that a legal step lands on, that a box may be pushed to, or that a rule reads.
+    pub used: FxHashSet<Cell>,
+    /// Those onto which a step is tried.
+    pub tried: FxHashSet<Cell>,
+    pub reads_whole_grid: bool,
 }
 
 /// A step of a route that has just been played.
@@ -53,7 +79,20 @@ pub struct Played<'a> {
 
 impl<'a> Game<'a> {
     pub fn new(table: &'a Table, case: &'a Case) -> Self {
-        Self { table, case, pickups: OnceCell::new() }
+        let is_timed = table.reads_cost || table.clauses().any(|clause| clause.verb == Verb::After);
+        Self { table, case, pickups: OnceCell::new(), is_timed, watch: None }
+    }
+
+    #[inline]
+    fn note(&self, note: impl FnOnce(&mut Watch)) {
+        if let Some(watch) = &self.watch {
+            note(&mut watch.borrow_mut());
+        }
+    }
+
+    /// `None` if no state remembers the cost.
+    fn timing(&self, meter: &mut Meter) -> Result<Option<Timing>, Limit> {
+        self.is_timed.then(|| Timing::of(self.table, self.case, meter)).transpose()
     }
 
     fn pickups(&self) -> &BTreeMap<Slot, usize> {
@@ -88,6 +127,12 @@ impl<'a> Game<'a> {
     /// The state before any step, with the pickups under the walkers taken.
     pub fn begin(&self, walkers: &[Cell]) -> Result<State, Fault> {
         let mut state = State { walkers: walkers.to_vec(), counts: self.table.held(self.case)?, ..State::default() };
+        if self.table.reads_facing {
+            state.facings = vec![self.table.start_facing; walkers.len()];
+        }
+        if let Some(boxes) = &self.table.boxes {
+            state.boxes = self.table.cells_at(boxes.place, self.case)?.collect();
+        }
         self.take_starting_pickups(&mut state)?;
         Ok(state)
     }
@@ -97,9 +142,9 @@ impl<'a> Game<'a> {
         if state.slide.is_some() {
             return Ok(false);
         }
-        for (goal, &here) in self.table.goal.iter().flat_map(|goal| state.walkers.iter().map(move |here| (goal, here)))
-        {
-            if self.view(state, here).eval(&goal.expr, goal.rule)? == 0 {
+        let Some(goal) = &self.table.goal else { return Ok(true) };
+        for (&here, walker) in state.walkers.iter().zip(0..) {
+            if self.view(state, here).of_walker(walker).eval(&goal.expr, goal.rule)? == 0 {
                 return Ok(false);
             }
         }

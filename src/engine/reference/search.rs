@@ -26,17 +26,23 @@ struct Plays {
 }
 
 impl Plays {
-    fn add(&mut self, state: State, before: Option<(usize, Step)>, cost: i128, meter: &mut Meter) -> Result<(), Limit> {
+    fn add(
+        &mut self,
+        state: Rc<State>,
+        before: Option<(usize, Step)>,
+        cost: i128,
+        meter: &mut Meter,
+    ) -> Result<(), Limit> {
         meter.charge(BYTES_PER_STATE + BYTES_PER_ENTRY * state.size())?;
         self.queue.push(Reverse((cost, self.list.len())));
-        self.list.push(Play { state: Rc::new(state), before });
+        self.list.push(Play { state, before });
         Ok(())
     }
 }
 
 impl State {
     pub(super) fn size(&self) -> usize {
-        self.counts.len() + self.applied.len() + self.walkers.len() / 8
+        self.counts.len() + self.applied.len() + (self.walkers.len() + self.boxes.len()) / 8
     }
 }
 
@@ -60,15 +66,22 @@ fn search(game: &Game, meter: &mut Meter) -> Result<Solution, Stop> {
     let overflow = Problem::Overflow.at(table.question_rule, Cell::OUTSIDE);
     let mut plays = Plays::default();
     for state in game.beginnings(meter)? {
-        plays.add(state, None, 0, meter)?;
+        plays.add(Rc::new(state), None, 0, meter)?;
     }
+    // Plays come cheapest first, so a later one whose cost the rules cannot tell apart, or is only worse, adds nothing.
+    let timing = game.timing(meter)?;
+    let key = |state: &Rc<State>| match timing {
+        None => state.clone(),
+        Some(timing) if timing.lower_is_better => Rc::new(State { cost: 0, ..State::clone(state) }),
+        Some(timing) => Rc::new(State { cost: timing.clock.reading(state.cost as u64), ..State::clone(state) }),
+    };
     let mut seen: FxHashSet<Rc<State>> = FxHashSet::default();
     let mut best: Option<(i64, usize)> = None;
     let mut taken: BTreeSet<(Cell, RuleId)> = BTreeSet::new();
 
     while let Some(Reverse((cost, play))) = plays.queue.pop().filter(|&Reverse((cost, _))| cost <= budget) {
         let state = plays.list[play].state.clone();
-        if !seen.insert(state.clone()) {
+        if !seen.insert(key(&state)) {
             continue;
         }
         meter.visit()?;
@@ -91,7 +104,8 @@ fn search(game: &Game, meter: &mut Meter) -> Result<Solution, Stop> {
             meter.work(WORK_PER_STEP + state.size())?;
             let mut next = State::clone(&state);
             if let Ok(stepped) = game.step(&mut next, step)?
-                && !seen.contains(&next)
+                && let next = Rc::new(next)
+                && !seen.contains(&key(&next))
             {
                 plays.add(next, Some((play, step)), cost + i128::from(stepped.cost), meter)?;
             }

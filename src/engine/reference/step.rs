@@ -3,8 +3,8 @@
 use super::terms::View;
 use super::{Game, State};
 use crate::model::{
-    Cell, CellsInOrder, Clause, Direction, Expr, Fault, Offset, PlaceId, Problem, RuleId, Shape, Slot, Start, Step,
-    Travel, Verb, WayId,
+    Cell, CellsInOrder, Clause, Direction, Expr, Fault, PlaceId, Problem, RuleId, Shape, Slot, Start, Step, Travel,
+    Verb, WayId,
 };
 
 /// Why a step is not legal.
@@ -17,6 +17,10 @@ pub enum Refusal {
     /// A slide must be finished first.
     Sliding,
     Blocked,
+    /// A box is there, and this step cannot push it on.
+    Box,
+    /// The way goes by the facing, and does not lead there from this one.
+    Facing,
     /// A `needs` does not hold, or a `spends` cannot be paid.
     Rule(RuleId),
 }
@@ -24,7 +28,13 @@ pub enum Refusal {
 /// What a legal step does.
 #[derive(Clone, Debug, Default)]
 pub struct Taken {
+    /// With the wait.
     pub cost: i64,
+    /// What an `after` adds to the cost.
+    pub wait: i64,
+    /// The cell onto which it pushes a box.
+    pub pushed: Option<Cell>,
+    pub heading: Option<Direction>,
     pub changes: Vec<Change>,
     pub applied: Vec<(Cell, RuleId)>,
     /// The `needs` clauses that let it through.
@@ -60,14 +70,30 @@ impl Game<'_> {
         state.commit(taken);
         state.walkers[step.walker as usize] = step.to;
         state.slide = None;
+        if self.is_timed {
+            state.cost = state.cost.saturating_add(taken.cost);
+        }
+        if let Some(beyond) = taken.pushed {
+            state.boxes.retain(|&cell| cell != step.to);
+            state.boxes.insert(state.boxes.partition_point(|&cell| cell < beyond), beyond);
+        }
+        if let Some(facing) = state.facings.get_mut(step.walker as usize)
+            && (step.travel == Travel::Leave || taken.heading.is_some_and(Direction::is_compass))
+        {
+            *facing = taken.heading;
+        }
         if let Travel::Way(way) = step.travel
             && matches!(self.table.ways[way.index()].shape, Shape::Offset(_))
             && self.table.tile_at(self.case, step.to).slides
             && !self.has_ended(step.to)
-            && let Some(to) = self.landings(state, step.to, way)?.next()
-            && self.attempt(state, Step { to, ..step })?.is_ok()
         {
             state.slide = Some((step.walker, way));
+            let onward = self.landings(state, step.walker, way)?.next();
+            if !onward
+                .map_or(Ok(false), |to| self.attempt(state, Step { to, ..step }).map(|outcome| outcome.is_ok()))?
+            {
+                state.slide = None;
+            }
         }
         Ok(outcome)
     }
@@ -92,7 +118,7 @@ impl Game<'_> {
             let mut visit = |travel: Travel, to: Cell| visit(Step { walker, travel, to });
             match (state.slide, table.start) {
                 (Some((slider, way)), _) if slider == walker => {
-                    self.landings(state, from, way)?.try_for_each(|to| visit(Travel::Way(way), to))?
+                    self.landings(state, walker, way)?.try_for_each(|to| visit(Travel::Way(way), to))?
                 }
                 (Some(_), _) => {}
                 (_, Start::EnterAt(place)) if from.is_outside() => {
@@ -105,8 +131,9 @@ impl Game<'_> {
                 }
                 _ if self.has_ended(from) => {}
                 (_, start) => {
-                    for way in table.way_ids() {
-                        self.landings(state, from, way)?.try_for_each(|to| visit(Travel::Way(way), to))?;
+                    for way in table.way_ids().filter(|way| table.ways[way.index()].is_taken_from(state.facing(walker)))
+                    {
+                        self.landings(state, walker, way)?.try_for_each(|to| visit(Travel::Way(way), to))?;
                     }
                     if start == Start::FromBorder && topology.is_on_border(from) {
                         visit(Travel::Leave, Cell::OUTSIDE)?;
@@ -127,21 +154,23 @@ impl Game<'_> {
     }
 
     /// The N of a way's `by` or `within`.
-    fn reach(&self, state: &State, from: Cell, way: WayId) -> Result<i64, Fault> {
+    fn reach(&self, state: &State, walker: u32, way: WayId) -> Result<i64, Fault> {
+        let from = state.walkers[walker as usize];
         let rule = self.table.move_of(way).rule;
-        match self.view(state, from).eval(&self.table.ways[way.index()].reach, rule)? {
+        match self.view(state, from).of_walker(walker).eval(&self.table.ways[way.index()].reach, rule)? {
             negative @ ..0 => Err(Problem::NegativeDistance(negative).at(rule, from)),
             reach => Ok(reach),
         }
     }
 
     /// The cells on which a way lands.
-    fn landings(&self, state: &State, from: Cell, way: WayId) -> Result<CellsInOrder<'_>, Fault> {
+    fn landings(&self, state: &State, walker: u32, way: WayId) -> Result<CellsInOrder<'_>, Fault> {
+        let from = state.walkers[walker as usize];
         let (table, grid, rule) = (self.table, &self.case.grid, self.table.move_of(way).rule);
-        let reach = self.reach(state, from, way)?;
+        let reach = self.reach(state, walker, way)?;
         Ok(match &table.ways[way.index()].shape {
-            Shape::Offset([rows, columns]) => {
-                let offset = Offset::new(self.case.eval(rows, rule)?, self.case.eval(columns, rule)?);
+            Shape::Offset(offset) => {
+                let offset = self.case.offset(offset, rule)?;
                 Box::new(grid.topology.shift(from, offset.times(reach)).filter(|&to| to != from).into_iter())
             }
             Shape::Within => Box::new(grid.topology.around(from, reach)),
@@ -166,13 +195,14 @@ impl Game<'_> {
     }
 
     /// Whether `landings` has a cell, found without going through many.
-    fn lands(&self, state: &State, from: Cell, way: WayId, to: Cell) -> Result<bool, Fault> {
-        let grid = &self.case.grid;
+    fn lands(&self, state: &State, walker: u32, way: WayId, to: Cell) -> Result<bool, Fault> {
+        let (grid, from) = (&self.case.grid, state.walkers[walker as usize]);
         Ok(match self.table.ways[way.index()].shape {
             _ if from.is_outside() || to.is_outside() => false,
-            Shape::Offset(_) | Shape::Wait => self.landings(state, from, way)?.next() == Some(to),
+            Shape::Offset(_) | Shape::Wait => self.landings(state, walker, way)?.next() == Some(to),
             Shape::Within => {
-                (1..=self.reach(state, from, way)? as u64).contains(&grid.topology.offset_between(from, to).span())
+                let offset = grid.topology.offset_between(from, to);
+                (1..=self.reach(state, walker, way)? as u64).contains(&offset.span()) && offset.layers == 0
             }
             Shape::TwinBy(ref field) => {
                 let value = self.twin_value(field, from, way)?;
@@ -193,8 +223,13 @@ impl Game<'_> {
         if state.slide.is_some_and(|(slider, way)| (slider, Travel::Way(way)) != (walker, travel)) {
             return Ok(Err(Refusal::Sliding));
         }
+        if let (Travel::Way(way), None) = (travel, state.slide)
+            && !table.ways[way.index()].is_taken_from(state.facing(walker))
+        {
+            return Ok(Err(Refusal::Facing));
+        }
         let lands = match (travel, table.start) {
-            (Travel::Way(way), _) => self.lands(state, from, way, to)?,
+            (Travel::Way(way), _) => self.lands(state, walker, way, to)?,
             (Travel::Enter(None), Start::EnterAt(place)) => {
                 from.is_outside() && !to.is_outside() && self.is_at(place, to)?
             }
@@ -218,17 +253,39 @@ impl Game<'_> {
                 }
             },
         };
+        self.note(|watch| watch.tried.extend([to]));
         let tile = table.tile_at(self.case, to);
         if enters && tile.blocks {
             return Ok(Err(Refusal::Blocked));
         }
+        let (mut pushed, mut push_clauses): (_, &[Clause]) = (None, &[]);
+        if let Some(boxes) = table.boxes.as_ref().filter(|_| state.boxes.binary_search(&to).is_ok()) {
+            let Some(beyond) = self.beyond_box(state, from, travel, to) else { return Ok(Err(Refusal::Box)) };
+            (pushed, push_clauses) = (Some(beyond), &boxes.clauses);
+        }
         let view = |here: Cell| {
-            let mut view = self.view(state, here);
+            let mut view = self.view(state, here).of_walker(walker);
             (view.next, view.heading) = (to, heading);
             view
         };
         let tile_clauses = tile.clauses.iter().filter(|_| enters).map(|clause| (clause, view(to)));
-        apply(&own.iter().map(|clause| (clause, view(from))).chain(tile_clauses).collect::<Vec<_>>())
+        let clauses: Vec<_> =
+            own.iter().chain(push_clauses).map(|clause| (clause, view(from))).chain(tile_clauses).collect();
+        let outcome = apply(&clauses, state.cost)?;
+        self.note(|watch| watch.used.extend(outcome.is_ok().then_some(to)));
+        Ok(outcome.map(|taken| Taken { pushed, heading, ..taken }))
+    }
+
+    /// The cell onto which a step pushes the box that it lands on, if it can.
+    fn beyond_box(&self, state: &State, from: Cell, travel: Travel, to: Cell) -> Option<Cell> {
+        let (table, topology) = (self.table, self.case.grid.topology);
+        if !matches!(travel, Travel::Way(way) if matches!(table.ways[way.index()].shape, Shape::Offset(_))) {
+            return None;
+        }
+        let beyond = topology.shift(to, topology.offset_between(from, to))?;
+        self.note(|watch| watch.used.extend([beyond]));
+        let is_free = !state.boxes.contains(&beyond) && !state.walkers.contains(&beyond);
+        (is_free && table.bears_box(self.case, beyond)).then_some(beyond)
     }
 
     /// The pickups under the walkers apply as one step with no heading.
@@ -237,7 +294,7 @@ impl Game<'_> {
         let pickups = cells
             .flat_map(|&cell| self.table.tile_at(self.case, cell).pickups().map(move |(clause, _)| (clause, cell)));
         let pickups: Vec<_> = pickups.map(|(clause, cell)| (clause, self.view(state, cell))).collect();
-        let taken = apply(&pickups)?.expect("a pickup refuses no step");
+        let taken = apply(&pickups, 0)?.expect("a pickup refuses no step");
         state.commit(&taken);
         Ok(())
     }
@@ -245,13 +302,13 @@ impl Game<'_> {
 
 /// Applies the clauses of a step: first what it needs, then its effects in order, and last its cost, so that a step
 /// which is refused is not priced. A cost that may be `never` counts among what it needs. Each view is of the state before the step.
-fn apply(clauses: &[(&Clause, View)]) -> Result<Result<Taken, Refusal>, Fault> {
+fn apply(clauses: &[(&Clause, View)], cost_so_far: i64) -> Result<Result<Taken, Refusal>, Fault> {
     let mut taken = Taken::default();
     let mut cost: Option<i64> = None;
     let phase = |clause: &Clause| match clause.verb {
         Verb::Needs => 0,
-        Verb::Costs if clause.expr.may_be_never() => 1,
-        Verb::Costs => 3,
+        Verb::Costs | Verb::After if clause.expr.may_be_never() => 1,
+        Verb::Costs | Verb::After => 3,
         _ => 2,
     };
     for (clause, before) in (0..4).flat_map(|now| clauses.iter().filter(move |(clause, _)| phase(clause) == now)) {
@@ -267,6 +324,7 @@ fn apply(clauses: &[(&Clause, View)]) -> Result<Result<Taken, Refusal>, Fault> {
             },
             None => match before.eval(expr, rule) {
                 Err(Fault { problem: Problem::Never, .. }) => return Ok(Err(Refusal::Rule(rule))),
+                Ok(ready) if verb == Verb::After => taken.wait = taken.wait.max(ready.saturating_sub(cost_so_far)),
                 Ok(negative @ ..0) => return Err(fault(Problem::NegativeCost(negative))),
                 more => cost = Some(cost.unwrap_or(0).checked_add(more?).ok_or(fault(Problem::Overflow))?),
             },
@@ -285,6 +343,6 @@ fn apply(clauses: &[(&Clause, View)]) -> Result<Result<Taken, Refusal>, Fault> {
             taken.applied.push((before.here, rule));
         }
     }
-    taken.cost = cost.unwrap_or(1);
+    taken.cost = cost.unwrap_or(1).saturating_add(taken.wait);
     Ok(Ok(taken))
 }

@@ -1,6 +1,7 @@
 //! What each term means in a state.
 
 use super::{Game, State, Taken};
+use crate::model::{Aspect, Reading};
 use crate::model::{Cell, Direction, Expr, Fault, Problem, RuleId, Slot, Stock, Term};
 
 /// All that a rule can read.
@@ -13,15 +14,20 @@ pub struct View<'a> {
     pub here: Cell,
     pub next: Cell,
     pub heading: Option<Direction>,
+    facing: Option<Direction>,
 }
 
 impl Game<'_> {
     pub fn view<'a>(&'a self, state: &'a State, here: Cell) -> View<'a> {
-        View { game: self, state, pending: None, here, next: Cell::OUTSIDE, heading: None }
+        View { game: self, state, pending: None, here, next: Cell::OUTSIDE, heading: None, facing: state.facing(0) }
     }
 }
 
 impl View<'_> {
+    pub fn of_walker(self, walker: u32) -> Self {
+        Self { facing: self.state.facing(walker), ..self }
+    }
+
     pub fn eval(&self, expr: &Expr, rule: RuleId) -> Result<i64, Fault> {
         expr.eval_on_grid(&mut |term, operands| self.read(term, operands))
             .map_err(|problem| problem.at(rule, self.blamed()))
@@ -74,6 +80,19 @@ impl View<'_> {
     /// `operands` are those of a term under `on`.
     fn read(&self, term: &Term, operands: &[i64]) -> Result<i64, Problem> {
         let Game { table, case, .. } = self.game;
+        let cell = match (term, operands) {
+            (_, &[row, column, ..]) => case.grid.topology.cell_at([row, column]),
+            (Term::Next(_), _) => self.next,
+            _ => self.here,
+        };
+        self.game.note(|watch| match term.aspect() {
+            _ if term.query().is_some() || matches!(term, Term::All(_) | Term::BoxesAt(_)) => {
+                watch.reads_whole_grid = true
+            }
+            Some(Aspect::Near(_)) if !cell.is_outside() => watch.used.extend(case.grid.topology.neighbours(cell)),
+            Some(_) => watch.used.extend([cell]),
+            None => {}
+        });
         match *term {
             Term::Held(stock) => self.held(stock.at(self.ordinal())).ok_or(Problem::Overflow),
             Term::All(stock) => Ok(self.has_all(stock.at(self.ordinal())).into()),
@@ -83,6 +102,15 @@ impl View<'_> {
             Term::Next(aspect) => table.aspect(case, aspect, self.next),
             Term::Elsewhere(_) | Term::Query(_) => table.read_grid(case, term, operands),
             Term::Heading(direction) => Ok((self.heading == Some(direction)).into()),
+            Term::Facing(direction) => Ok((self.facing == Some(direction)).into()),
+            Term::Cost => Ok(self.state.cost),
+            Term::Depth => Ok(case.grid.topology.depth() as i64),
+            Term::Boxed => Ok(self.state.boxes.binary_search(&cell).is_ok().into()),
+            Term::BoxesAt(place) => {
+                self.state.boxes.iter().map(|&cell| table.aspect(case, Aspect::At(place), cell)).sum()
+            }
+            Term::WithBoxes(id) => table
+                .work_out(case, Reading { id, here: cell, arguments: &operands[2..], boxes: Some(&self.state.boxes) }),
             Term::Local(_) | Term::Variable(_) | Term::Answer | Term::Case => {
                 unreachable!("no rule of a play reads these")
             }

@@ -137,7 +137,7 @@ impl<'a, 'w> Subsets<'a, 'w> {
             };
             let last = members(set).find(|&last| fits(self.junction(last), self.cost(set, last)));
             let is_in_reach = last.is_some() || set == 0 && fits(self.start, 0);
-            if is_in_reach && self.stepper.goal_holds(self.junctions.cells[*at as usize], &self.inventory)? {
+            if is_in_reach && self.stepper.goal_holds(0, self.junctions.cells[*at as usize], &self.inventory)? {
                 return Ok(Some(Ending { last, at: *at }));
             }
         }

@@ -86,7 +86,7 @@ impl<'a> Action<'a> {
         let bound = &world.bound;
         let mut operations: Vec<Operation> =
             clauses.iter().map(|each| Operation::new(world, packing, each, to)).collect();
-        operations.sort_by_key(|operation| (operation.verb != Verb::Needs, operation.verb == Verb::Costs));
+        operations.sort_by_key(|operation| (operation.verb != Verb::Needs, operation.verb.is_price()));
 
         let sure_costs: Vec<i64> = operations.iter().filter_map(Operation::sure_cost).collect();
         let sure_total = sure_costs.iter().try_fold(0_i64, |total, &cost| total.checked_add(cost));
@@ -110,20 +110,20 @@ impl<'a> Action<'a> {
         }
     }
 
-    /// Gives the step's cost if it is legal. `after` starts as a copy of `before`, and the conditional pickups that add
+    /// Gives the step's cost if it is legal. `before` comes with its clock, `after` starts as a copy of it, and the conditional pickups that add
     /// to a `reachable` are put in `scored`.
     #[inline]
     pub fn apply(
         &self,
         passage: Passage,
-        before: &[u64],
+        (before, clock): (&[u64], i64),
         after: &mut [u64],
         scored: &mut Vec<(Cell, RuleId)>,
     ) -> Result<Option<Cost>, Fault> {
         if self.fixed_cost.is_some() {
             return Ok(self.fixed_cost);
         }
-        let mut cost: Option<i64> = None;
+        let (mut cost, mut ready): (Option<i64>, i64) = (None, clock);
         for operation in &self.operations {
             let blamed = if operation.is_on_tile || passage.from.is_outside() { passage.to } else { passage.from };
             let fault = |problem: Problem| problem.at(operation.rule, blamed);
@@ -136,6 +136,7 @@ impl<'a> Action<'a> {
             match operation.verb {
                 Verb::Needs if operation.expr.run(&scope).map_err(fault)? == 0 => return Ok(None),
                 Verb::Needs => {}
+                Verb::After => ready = ready.max(operation.expr.run(&scope).map_err(fault)?),
                 Verb::Costs => match operation.expr.run(&scope).map_err(fault)? {
                     negative @ ..0 => return Err(fault(Problem::NegativeCost(negative))),
                     more => cost = Some(cost.unwrap_or(0).checked_add(more).ok_or(fault(Problem::Overflow))?),
@@ -157,6 +158,6 @@ impl<'a> Action<'a> {
                 set_flag(after, flag);
             }
         }
-        Ok(Some(cost.filter(|_| self.is_priced).unwrap_or(1) as Cost))
+        Ok(Some(if self.is_priced { (ready - clock) as Cost + cost.unwrap_or(1) as Cost } else { 1 }))
     }
 }

@@ -13,10 +13,10 @@ pub use packing::{Packing, RankedField, has_flag};
 pub use program::Program;
 pub use successors::{Successor, Successors};
 
-use super::bound::{Form, StepKind};
+use super::bound::{Facing, Form, StepKind};
 use super::search::{Cost, StateSet};
 use super::{Landing, World};
-use crate::model::{Cell, Direction, Fault, KindId, Problem, Reads, RuleId, Scope, Stop, Term, Travel, WayId};
+use crate::model::{Cell, Direction, Expr, Fault, KindId, Problem, Reads, RuleId, Scope, Stop, Term, Travel, WayId};
 use crate::support::{Limit, Meter};
 use action::Action;
 use rustc_hash::FxHashMap;
@@ -28,7 +28,7 @@ const NEVER: ActionId = ActionId::MAX - 1;
 const LEAVE: ActionId = 0;
 
 /// The directions, and none.
-const HEADINGS: usize = Direction::ALL.len() + 1;
+const HEADINGS: usize = Direction::SIX.len() + 1;
 
 /// About what one unit of an action's size takes.
 const BYTES_PER_UNIT: usize = 512;
@@ -43,15 +43,15 @@ pub struct Stepper<'a> {
     pub world: &'a World<'a>,
     pub packing: &'a Packing<'a>,
     pub actions: Vec<Action<'a>>,
-    /// A row for each move, heading and kind left, where those matter; in it, an entry for each kind entered.
+    /// A row for each move, heading, facing, push and kind left, where those matter; in it, an entry for each kind entered.
     action_ids: Vec<Vec<ActionId>>,
     pub reads_heading: bool,
     /// Whether a move reads the cell that it leaves.
     pub reads_source: bool,
-    /// By kind.
+    /// By kind and facing.
     goals: Vec<Program<'a>>,
-    /// The `by` or `within` of a way, from a kind.
-    reaches: FxHashMap<(WayId, KindId), Program<'a>>,
+    /// The `by` or `within` of a way, from a kind and facing.
+    reaches: FxHashMap<(WayId, KindId, Option<Direction>), Program<'a>>,
     /// Sound while states are expanded cheapest first, and only the cheapest way to each is wanted: a later source can
     /// then improve only on the first source's own cell.
     pub expands_twins_once: bool,
@@ -61,17 +61,39 @@ pub struct Stepper<'a> {
     pub scored: Vec<(Cell, RuleId)>,
 }
 
+/// What a state adds to the kind of a step.
+#[derive(Clone, Copy, Default)]
+pub struct Stance {
+    pub facing: Option<Direction>,
+    pub pushes: bool,
+}
+
+fn stances(packing: &Packing) -> usize {
+    packing.shape.facings * if packing.boxes.is_empty() { 1 } else { 2 }
+}
+
+#[inline]
+fn code(facing: Option<Direction>) -> usize {
+    facing.map_or(0, |facing| 1 + facing as usize)
+}
+
 impl<'a> Stepper<'a> {
     pub fn new(world: &'a World<'a>, packing: &'a Packing<'a>, meter: &mut Meter) -> Result<Self, Limit> {
         let bound = &world.bound;
         let reads_source = bound.travel_clauses().any(|clause| clause.reads(|term| term.reads() == Reads::Here));
-        let rows = (1 + 2 * bound.moves.len()) * HEADINGS * if reads_source { bound.kinds.len() } else { 1 };
+        let rows = (1 + 2 * bound.moves.len())
+            * HEADINGS
+            * stances(packing)
+            * if reads_source { bound.kinds.len() } else { 1 };
         let mut goals = Vec::new();
         for kind in &bound.kinds {
             let reads_many = kind.goal.reads(|term| matches!(term, Term::All(_)));
-            meter.charge(if reads_many { 16 * packing.width } else { 0 })?;
-            meter.work(kind.goal.size() + packing.width)?;
-            goals.push(Program::new(world, packing, &kind.goal));
+            for facing in [None].into_iter().chain(Direction::COMPASS.map(Some)).take(packing.shape.facings) {
+                meter.charge(if reads_many { 16 * packing.width } else { 0 })?;
+                meter.work(kind.goal.size() + packing.width)?;
+                let settle = &mut |term: &Term| Facing::Known(facing).settle(term).unwrap_or(Expr::Term(*term));
+                goals.push(Program::new(world, packing, &kind.goal.fold(bound.folding, settle)));
+            }
         }
         Ok(Self {
             world,
@@ -96,7 +118,7 @@ impl<'a> Stepper<'a> {
         mut visit: impl FnMut(&mut Self, &[Cell], &mut Meter) -> Result<(), Stop>,
     ) -> Result<(), Stop> {
         let (world, packing) = (self.world, self.packing);
-        let mut before = packing.held_at_first();
+        let mut before = packing.held_at_first(world);
         if let Some(state) = world.midway {
             packing.add_history(world, state, &mut before);
             self.after = before;
@@ -115,7 +137,7 @@ impl<'a> Stepper<'a> {
                 let passage = Passage { from: cell, to: cell, first_flag };
                 pickups.entry(kind).or_insert_with(compile).apply(
                     passage,
-                    &before,
+                    (&before, 0),
                     &mut self.after,
                     &mut self.scored,
                 )?;
@@ -127,14 +149,27 @@ impl<'a> Stepper<'a> {
 
     /// Whether the goal holds for a walker on a cell.
     #[inline]
-    pub fn goal_holds(&self, here: Cell, inventory: &[u64]) -> Result<bool, Fault> {
-        let truth = self.goals[self.world.kind_id(here).index()].run(&Scope { words: inventory, ..Scope::at(here) });
+    pub fn goal_holds(&self, walker: u32, here: Cell, inventory: &[u64]) -> Result<bool, Fault> {
+        let index = self.world.kind_id(here).index() * self.packing.shape.facings
+            + code(self.packing.facing(inventory, walker));
+        let truth = self.goals[index].run(&Scope { words: inventory, ..Scope::at(here) });
         Ok(truth.map_err(|problem| problem.at(self.world.bound.goal_rule(), here))? != 0)
     }
 
     /// `None` if the step is never legal.
     #[inline(always)]
     pub fn action(&mut self, landing: Landing, meter: &mut Meter) -> Result<Option<ActionId>, Limit> {
+        self.action_in(Stance::default(), landing, meter)
+    }
+
+    /// As `action`, for a walker that may have a facing or be pushing a box.
+    #[inline(always)]
+    pub fn action_in(
+        &mut self,
+        stance: Stance,
+        landing: Landing,
+        meter: &mut Meter,
+    ) -> Result<Option<ActionId>, Limit> {
         let bound = &self.world.bound;
         let rule = match landing.travel {
             Travel::Leave => return Ok(Some(LEAVE)),
@@ -145,12 +180,20 @@ impl<'a> Stepper<'a> {
             Some(heading) if self.reads_heading => 1 + heading as usize,
             _ => 0,
         };
-        let mut row = rule * HEADINGS + heading;
+        let own = code(stance.facing) + usize::from(stance.pushes) * self.packing.shape.facings;
+        let mut row = (own * (1 + 2 * bound.moves.len()) + rule) * HEADINGS + heading;
         if self.reads_source {
             row = row * bound.kinds.len() + self.world.kind_id(landing.from).index();
         }
         let id = match self.action_ids[row].get(self.world.kind_id(landing.to).index()) {
-            None | Some(&UNSEEN) => self.compile(row, self.world.step_kind(landing), meter)?,
+            None | Some(&UNSEEN) => {
+                let step = StepKind {
+                    facing: Facing::Known(stance.facing),
+                    pushes: stance.pushes,
+                    ..self.world.step_kind(landing)
+                };
+                self.compile(row, step, meter)?
+            }
             Some(&id) => id,
         };
         Ok((id != NEVER).then_some(id))
@@ -194,7 +237,7 @@ impl<'a> Stepper<'a> {
         meter.work(action.size + inventory.len() / 8)?;
         self.after.iter_mut().zip(inventory).for_each(|(after, before)| *after = *before);
         self.scored.clear();
-        Ok(action.apply(passage, inventory, &mut self.after, &mut self.scored)?)
+        Ok(action.apply(passage, (inventory, self.packing.clock(inventory)), &mut self.after, &mut self.scored)?)
     }
 
     /// As `apply`, for any step that lands.
@@ -206,8 +249,32 @@ impl<'a> Stepper<'a> {
         inventory: &[u64],
         meter: &mut Meter,
     ) -> Result<Option<Cost>, Stop> {
-        let Some(action) = self.action(landing, meter)? else { return Ok(None) };
-        let cost = self.apply(action, self.passage(action, landing), inventory, meter)?;
+        let packing = self.packing;
+        let facing = packing.facing(inventory, walker);
+        if let (Some(_), Travel::Way(way)) = (facing, landing.travel)
+            && !self.world.bound.table.ways[way.index()].is_taken_from(facing)
+            && packing.slide(inventory).is_none()
+        {
+            return Ok(None);
+        }
+        let push = match packing.box_on(inventory, landing.to) {
+            None => None,
+            Some(index) => match self.beyond_box(landing, inventory) {
+                None => return Ok(None),
+                Some(beyond) => Some((index, beyond)),
+            },
+        };
+        let Some(action) = self.action_in(Stance { facing, pushes: push.is_some() }, landing, meter)? else {
+            return Ok(None);
+        };
+        let Some(cost) = self.apply(action, self.passage(action, landing), inventory, meter)? else { return Ok(None) };
+        packing.add_cost(&mut self.after, cost);
+        if let Some((index, beyond)) = push {
+            packing.move_box(&mut self.after, index, beyond);
+        }
+        if landing.travel == Travel::Leave || landing.heading.is_some_and(Direction::is_compass) {
+            packing.set_facing(&mut self.after, walker, landing.heading);
+        }
         let kind = self.world.kind(landing.to);
         let slide = match landing.travel {
             Travel::Way(way)
@@ -218,20 +285,32 @@ impl<'a> Stepper<'a> {
             _ => None,
         };
         self.packing.set_slide(&mut self.after, slide);
-        Ok(cost)
+        Ok(Some(cost))
+    }
+
+    /// The cell onto which a step pushes the box that it lands on, if it can.
+    fn beyond_box(&self, Landing { from, travel, to, .. }: Landing, inventory: &[u64]) -> Option<Cell> {
+        let (world, packing) = (self.world, self.packing);
+        let is_by_offset = matches!(travel, Travel::Way(way) if matches!(world.bound.way(way).form, Form::Offset(_)));
+        let beyond = is_by_offset.then(|| world.topology.shift(to, world.topology.offset_between(from, to)))??;
+        let is_free =
+            packing.box_on(inventory, beyond).is_none() && packing.cells(inventory).all(|walker| walker != beyond);
+        (is_free && world.bound.table.bears_box(world.case, beyond)).then_some(beyond)
     }
 
     /// The `by` or `within` of a way.
     #[inline]
-    fn reach(&mut self, id: WayId, from: Cell, inventory: &[u64]) -> Result<i64, Fault> {
+    fn reach(&mut self, id: WayId, (walker, from): (u32, Cell), inventory: &[u64]) -> Result<i64, Fault> {
+        let facing = self.packing.facing(inventory, walker);
         let (world, way) = (self.world, self.world.bound.way(id));
         let compile = || {
-            let settled =
-                way.reach.fold(world.bound.folding, &mut |term| world.kind(from).settle(world.bound.table, term));
+            let settled = way.reach.fold(world.bound.folding, &mut |term| {
+                Facing::Known(facing).settle(term).unwrap_or_else(|| world.kind(from).settle(world.bound.table, term))
+            });
             Program::new(world, self.packing, &settled)
         };
         let scope = Scope { words: inventory, ..Scope::at(from) };
-        let run = || self.reaches.entry((id, world.kind_id(from))).or_insert_with(compile).run(&scope);
+        let run = || self.reaches.entry((id, world.kind_id(from), facing)).or_insert_with(compile).run(&scope);
         match way.reach.constant().map_or_else(run, Ok) {
             Ok(negative @ ..0) => Err(Problem::NegativeDistance(negative).at(way.rule, from)),
             reach => reach.map_err(|problem| problem.at(way.rule, from)),
@@ -242,7 +321,7 @@ impl<'a> Stepper<'a> {
     #[inline]
     pub fn for_each_landing(
         &mut self,
-        from: Cell,
+        (walker, from): (u32, Cell),
         inventory: &[u64],
         ways: &[WayId],
         meter: &mut Meter,
@@ -269,11 +348,15 @@ impl<'a> Stepper<'a> {
                 }
                 continue;
             }
+            if !world.bound.table.ways[way.index()].is_taken_from(self.packing.facing(inventory, walker)) {
+                continue;
+            }
             match self.twin_expanded_from(way, from, inventory, meter)? {
                 Some(first) if first == from => {}
                 Some(first) => land(self, world.landing(from, Travel::Way(way), first), meter)?,
-                None => world
-                    .landings(from, way, self.reach(way, from, inventory)?, |landing| land(self, landing, meter))?,
+                None => world.landings(from, way, self.reach(way, (walker, from), inventory)?, |landing| {
+                    land(self, landing, meter)
+                })?,
             }
         }
         world.exit(from).map_or(Ok(()), |landing| land(self, landing, meter))
@@ -298,9 +381,9 @@ impl<'a> Stepper<'a> {
             Ok::<(), Stop>(())
         };
         match self.packing.slide(inventory) {
-            None => self.for_each_landing(from, inventory, ways, meter, take)?,
+            None => self.for_each_landing((walker, from), inventory, ways, meter, take)?,
             Some((slider, way)) if slider == walker => {
-                let (world, reach) = (self.world, self.reach(way, from, inventory)?);
+                let (world, reach) = (self.world, self.reach(way, (walker, from), inventory)?);
                 world.landings(from, way, reach, |landing| take(self, landing, meter))?;
                 if out.list.len() == known {
                     self.after.copy_from_slice(inventory);

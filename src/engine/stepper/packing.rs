@@ -1,12 +1,16 @@
-//! A state as a few words: its flags, then a field for each count, for the slide, and for each walker's cell.
+//! A state as a few words: its flags, then a field for each count, for the slide and the clock, for each box in order, and for
+//! each walker's facing and cell.
 
 use crate::engine::World;
 use crate::engine::facts::{Ranking, StateShape};
 use crate::engine::reference::State;
+use crate::engine::search::Cost;
 use crate::model::{Arithmetic, Cell, Expr, Folding, KindId, Slot, Stock, Term, Verb, WayId};
+use crate::model::{Aspect, Direction, Offset};
 use crate::support::{Limit, Meter};
 use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
 /// About what is kept for each flag, here and by a search.
 const BYTES_PER_FLAG: usize = 64;
@@ -52,6 +56,10 @@ pub enum Reading {
     Flags(Box<[(usize, u64)]>),
     /// What differs between cells of one kind.
     Cell(Term),
+    /// An aspect of the cell at an offset from here.
+    Beside(Aspect, Offset),
+    /// What reads the boxes, with their fields.
+    Boxes(Term, Rc<[Field]>),
 }
 
 /// The field by which states dominate one another.
@@ -92,6 +100,11 @@ pub struct Packing<'a> {
     /// Who has just stepped onto a slide, and by which way; 0 at rest.
     slide: Field,
     ways: usize,
+    clock: Field,
+    /// Their cells, in order.
+    pub boxes: Rc<[Field]>,
+    /// By walker, if facing is part of the state; 0 is none.
+    facings: Vec<Field>,
     walkers: Vec<Field>,
 }
 
@@ -109,6 +122,9 @@ impl<'a> Packing<'a> {
             pickups: FxHashMap::default(),
             slide: Field::default(),
             ways: bound.ways.len(),
+            clock: Field::default(),
+            boxes: Rc::new([]),
+            facings: Vec::new(),
             walkers: Vec::new(),
         };
         packing.add_flags(world, meter)?;
@@ -119,6 +135,12 @@ impl<'a> Packing<'a> {
         }
         if bound.kinds.iter().any(|kind| kind.is_standable() && kind.slides) {
             packing.slide = packing.add_field((walkers * packing.ways) as i64);
+        }
+        packing.clock = packing.add_field(shape.timing.map_or(0, |timing| timing.clock.most()));
+        packing.boxes =
+            meter.collect(world.boxes.iter().map(|_| packing.add_field(world.topology.area() as i64)))?.into();
+        if shape.facings > 1 {
+            packing.facings = meter.collect((0..walkers).map(|_| packing.add_field(shape.facings as i64 - 1)))?;
         }
         packing.walkers = meter.collect((0..walkers).map(|_| packing.add_field(world.topology.area() as i64)))?;
         packing.width = packing.bits.div_ceil(64);
@@ -179,6 +201,10 @@ impl<'a> Packing<'a> {
         expr.fold(self.folding, &mut |term| match *term {
             Term::Held(stock) => self.lower_held(stock),
             Term::All(stock) => self.lower_all(stock),
+            Term::Cost => Expr::Term(Reading::Count(self.clock)),
+            Term::Boxed | Term::BoxesAt(_) | Term::WithBoxes(_) => {
+                Expr::Term(Reading::Boxes(*term, self.boxes.clone()))
+            }
             _ => Expr::Term(Reading::Cell(*term)),
         })
     }
@@ -215,12 +241,18 @@ impl<'a> Packing<'a> {
         RankedField { field: self.fields[&slot], more_is_better }
     }
 
+    pub fn ranked_clock(&self) -> RankedField {
+        RankedField { field: self.clock, more_is_better: false }
+    }
+
     /// The inventory before any pickup is taken.
-    pub fn held_at_first(&self) -> Vec<u64> {
+    pub fn held_at_first(&self, world: &World) -> Vec<u64> {
         let mut words = vec![0; self.width];
         for (slot, field) in &self.fields {
             field.set(&mut words, self.shape.held.get(slot).copied().unwrap_or(0));
         }
+        self.boxes.iter().zip(&world.boxes).for_each(|(field, cell)| field.set(&mut words, cell.0.into()));
+        (0..self.walkers()).for_each(|walker| self.set_facing(&mut words, walker, world.bound.table.start_facing));
         words
     }
 
@@ -233,6 +265,8 @@ impl<'a> Packing<'a> {
             }
         }
         self.set_slide(words, state.slide);
+        self.add_cost(words, state.cost as Cost);
+        (0..self.walkers()).for_each(|walker| self.set_facing(words, walker, state.facing(walker)));
     }
 
     /// Which of its cell's flags a kind's clause has.
@@ -257,6 +291,55 @@ impl<'a> Packing<'a> {
     #[inline]
     pub fn set_cell(&self, words: &mut [u64], walker: u32, cell: Cell) {
         self.walkers[walker as usize].set(words, cell.node() as i64);
+    }
+
+    /// What the rules may take the cost so far to be.
+    #[inline]
+    pub fn clock(&self, words: &[u64]) -> i64 {
+        self.clock.get(words)
+    }
+
+    #[inline]
+    pub fn add_cost(&self, words: &mut [u64], cost: Cost) {
+        if let Some(timing) = &self.shape.timing {
+            self.clock.set(words, timing.clock.reading((self.clock(words) as Cost).saturating_add(cost)));
+        }
+    }
+
+    #[inline]
+    pub fn facing(&self, words: &[u64], walker: u32) -> Option<Direction> {
+        let code = self.facings.get(walker as usize)?.get(words) as usize;
+        Some(Direction::COMPASS[code.checked_sub(1)?])
+    }
+
+    #[inline]
+    pub fn set_facing(&self, words: &mut [u64], walker: u32, facing: Option<Direction>) {
+        if let Some(field) = self.facings.get(walker as usize) {
+            field.set(words, facing.map_or(0, |facing| facing as i64 + 1));
+        }
+    }
+
+    pub fn box_cells(&self, words: &[u64]) -> impl Iterator<Item = Cell> {
+        self.boxes.iter().map(|field| Cell(field.get(words) as u32))
+    }
+
+    #[inline]
+    pub fn box_on(&self, words: &[u64], cell: Cell) -> Option<usize> {
+        self.boxes.binary_search_by_key(&i64::from(cell.0), |field| field.get(words)).ok()
+    }
+
+    /// Puts a box on another cell, and keeps the boxes in order.
+    pub fn move_box(&self, words: &mut [u64], mut index: usize, to: Cell) {
+        let (boxes, to) = (&self.boxes, i64::from(to.0));
+        loop {
+            let later = Some(index + 1).filter(|&other| other < boxes.len() && boxes[other].get(words) < to);
+            let Some(other) = later.or(index.checked_sub(1).filter(|&other| boxes[other].get(words) > to)) else {
+                break;
+            };
+            boxes[index].set(words, boxes[other].get(words));
+            index = other;
+        }
+        boxes[index].set(words, to);
     }
 
     #[inline]

@@ -6,6 +6,8 @@
 //! . e f g h .
 //! . . . . . .
 //! ```
+//!
+//! Layers follow one another with a margin of rows between, and there are whole layers of margin before and after them.
 
 use crate::engine::bound::NEAR;
 use crate::model::{Cell, KindId, Offset, Topology};
@@ -14,8 +16,12 @@ use crate::support::{Limit, Meter};
 #[derive(Clone, Copy)]
 pub struct Frame {
     width: u32,
-    margin: u32,
     stride: u32,
+    /// The rows of a layer, without and with its margin.
+    rows: u32,
+    rows_with_margin: u32,
+    /// The position of the first cell.
+    first: u32,
     length: usize,
 }
 
@@ -25,9 +31,17 @@ impl Frame {
     }
 
     fn with_margin(topology: Topology, margin: usize) -> Self {
-        let stride = topology.width + margin;
-        let length = (topology.height + 2 * margin).saturating_mul(stride).saturating_add(2 * margin);
-        Self { width: topology.width as u32, margin: margin as u32, stride: stride as u32, length }
+        let (stride, rows_with_margin) = (topology.width + margin, topology.rows() + margin);
+        let outer_layers = if topology.is_layered() { margin } else { 0 };
+        let all_rows = (topology.depth() + 2 * outer_layers).saturating_mul(rows_with_margin).saturating_add(margin);
+        Self {
+            width: topology.width as u32,
+            stride: stride as u32,
+            rows: topology.rows() as u32,
+            rows_with_margin: rows_with_margin as u32,
+            first: (outer_layers * rows_with_margin + margin).saturating_mul(stride).saturating_add(margin) as u32,
+            length: all_rows.saturating_mul(stride).saturating_add(2 * margin),
+        }
     }
 
     /// Whether positions fit in 31 bits, whatever the near steps are.
@@ -38,30 +52,37 @@ impl Frame {
     /// A byte for each position, given one for each cell.
     pub fn lay_out(&self, cells: &[u8], meter: &mut Meter) -> Result<Vec<u8>, Limit> {
         let mut bytes = meter.filled(KindId::OUTSIDE.0 as u8, self.length)?;
-        let rows = bytes[self.position(Cell(0)) as usize..].chunks_mut(self.stride as usize);
-        for (row, cells) in rows.zip(cells.chunks(self.width as usize)) {
-            row[..cells.len()].copy_from_slice(cells);
+        for (row, cells) in cells.chunks(self.width as usize).enumerate() {
+            bytes[self.start_of_row(row as u32) as usize..][..cells.len()].copy_from_slice(cells);
         }
         Ok(bytes)
     }
 
-    pub fn position(&self, cell: Cell) -> u32 {
-        if cell.is_outside() {
-            return 0;
-        }
-        (cell.0 / self.width + self.margin) * self.stride + cell.0 % self.width + self.margin
+    #[inline]
+    fn start_of_row(&self, row: u32) -> u32 {
+        let with_margins =
+            if row < self.rows { row } else { row / self.rows * self.rows_with_margin + row % self.rows };
+        self.first + with_margins * self.stride
     }
 
+    #[inline]
+    pub fn position(&self, cell: Cell) -> u32 {
+        if cell.is_outside() { 0 } else { self.start_of_row(cell.0 / self.width) + cell.0 % self.width }
+    }
+
+    #[inline]
     pub fn cell(&self, position: u32) -> Cell {
-        if position == 0 {
-            return Cell::OUTSIDE;
-        }
-        Cell((position / self.stride - self.margin) * self.width + position % self.stride - self.margin)
+        let Some(past_first) = position.checked_sub(self.first) else { return Cell::OUTSIDE };
+        let row = past_first / self.stride;
+        let row =
+            if row < self.rows { row } else { row / self.rows_with_margin * self.rows + row % self.rows_with_margin };
+        Cell(row * self.width + past_first % self.stride)
     }
 
     /// What a near step adds to a position, wrapping.
     pub fn distance(&self, offset: Offset) -> u32 {
-        (offset.rows * i64::from(self.stride) + offset.columns) as u32
+        ((offset.layers * i64::from(self.rows_with_margin) + offset.rows) * i64::from(self.stride) + offset.columns)
+            as u32
     }
 
     /// The offset of a position from position 0.

@@ -1,7 +1,7 @@
 //! Where steps land. This is the one place, but for the reference engine, that knows what each way means.
 
 use super::World;
-use crate::engine::bound::{Form, StepKind, Twinning};
+use crate::engine::bound::{Facing, Form, StepKind, Twinning};
 use crate::model::{Cell, Direction, Offset, Start, Step, Travel, WayId};
 
 /// A step that lands on the grid or leaves it, legal or not.
@@ -85,7 +85,14 @@ impl World<'_> {
 
     #[inline]
     pub fn step_kind(&self, Landing { from, travel, heading, to }: Landing) -> StepKind {
-        StepKind { travel, from: self.kind_id(from), heading, to: self.kind_id(to) }
+        StepKind {
+            travel,
+            from: self.kind_id(from),
+            heading,
+            to: self.kind_id(to),
+            facing: Facing::Unknown,
+            pushes: false,
+        }
     }
 
     /// If a way is a `twin` move that can be taken from a cell, the number of the group that it lands in.

@@ -17,9 +17,11 @@ use super::reference::State;
 use crate::model::{
     Case, Cell, Cells, CellsInOrder, FieldId, KindId, Offset, Slot, Start, Starts, Stop, Table, Topology,
 };
+use crate::model::{CellSet, PlaceId, Term};
 use crate::support::Meter;
 use fields::{Field, Sorting};
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 use std::rc::Rc;
 use twins::Twins;
 
@@ -37,6 +39,10 @@ pub struct World<'a> {
     pub starts: Starts,
     /// Each amount that is held from the beginning. A slot may have several.
     pub held: Vec<(Slot, i64)>,
+    /// Where the boxes stand at the beginning, in order.
+    pub boxes: Vec<Cell>,
+    /// The cells of each place at which a rule counts boxes.
+    pub box_places: Vec<(PlaceId, CellSet)>,
     /// The state to go on from, in place of the starts and what is held.
     pub midway: Option<&'a State>,
     /// The cells of an `enter at`.
@@ -72,7 +78,12 @@ impl<'a> World<'a> {
     ) -> Result<Self, Stop> {
         let held = state.counts.iter().map(|(&slot, &count)| (slot, count)).collect();
         let world = Self::beginning_with(Options::default(), table, case, ask, held, meter)?;
-        Ok(Self { starts: Starts::together(state.walkers.clone()), midway: Some(state), ..world })
+        Ok(Self {
+            starts: Starts::together(state.walkers.clone()),
+            boxes: state.boxes.clone(),
+            midway: Some(state),
+            ..world
+        })
     }
 
     fn beginning_with(
@@ -83,6 +94,7 @@ impl<'a> World<'a> {
         held: Vec<(Slot, i64)>,
         meter: &mut Meter,
     ) -> Result<Self, Stop> {
+        let ask = Ask { costs: ask.costs || table.reads_cost, ..ask };
         let mut totals = vec![0; table.items.len()];
         for &(slot, amount) in &held {
             totals[slot.item.index()] += i128::from(amount);
@@ -130,6 +142,8 @@ impl<'a> World<'a> {
             kinds,
             starts: table.starts(case, meter)?,
             held,
+            boxes: table.first_boxes(case, meter)?,
+            box_places: box_places(table, case, meter)?,
             midway: None,
             entrances,
             twins: Twins::new(table, case, meter)?,
@@ -159,6 +173,11 @@ impl<'a> World<'a> {
         self.kinds.positions(move |kind| wanted.get(kind as usize) == Some(&true))
     }
 
+    /// The cells of a place at which a rule counts boxes.
+    pub fn box_place(&self, place: PlaceId) -> &CellSet {
+        &self.box_places.iter().find(|(id, _)| *id == place).expect("each was found with the world").1
+    }
+
     pub fn entrance_cells(&self) -> &[Cell] {
         &self.entrances
     }
@@ -177,4 +196,19 @@ fn amounts_held(table: &Table, case: &Case) -> Result<Vec<(Slot, i64)>, Stop> {
         Ok(())
     })?;
     Ok(held)
+}
+
+fn box_places(table: &Table, case: &Case, meter: &mut Meter) -> Result<Vec<(PlaceId, CellSet)>, Stop> {
+    let mut ids = BTreeSet::new();
+    for expr in table.boxes.iter().flat_map(|_| table.rule_exprs()) {
+        expr.for_each_term(&mut |term| ids.extend(if let Term::BoxesAt(place) = *term { Some(place) } else { None }));
+    }
+    let mut places = Vec::new();
+    for id in ids {
+        let mut cells = CellSet::empty(case.grid.topology, meter)?;
+        meter.work(case.grid.area())?;
+        table.cells_at(id, case)?.for_each(|cell| cells.insert(cell));
+        places.push((id, cells));
+    }
+    Ok(places)
 }

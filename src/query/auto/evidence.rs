@@ -229,6 +229,9 @@ impl<'e, 'a> Collector<'e, 'a> {
         let mut stopped = None;
         // Its own value is known, and so is any fault in its arithmetic.
         let _ = expr.eval_on_grid(&mut |&term, operands| {
+            if term == Term::Boxed {
+                return Ok(operands[2]);
+            }
             let (term, here) = match (term, operands) {
                 (Term::Elsewhere(aspect), &[row, column, ..]) => {
                     (Term::Here(aspect), evaluator.original.grid.topology.cell_at([row, column]))

@@ -33,7 +33,7 @@ pub struct FieldRoutine<'e, 'a> {
     from: Option<Finder<'e, 'a>>,
     /// With none, it is the cells that do not block.
     ground: Option<Finder<'e, 'a>>,
-    offsets: Vec<[Program<'e>; 2]>,
+    offsets: Vec<[Program<'e>; 3]>,
     condition: Program<'e>,
     /// What the steps read that can change.
     changeables: Vec<Changeable>,
@@ -98,12 +98,10 @@ impl<'e, 'a> FieldRoutine<'e, 'a> {
     /// Each once, and only those by which a step can go somewhere.
     fn offsets(&self) -> Result<Vec<Offset>, Stop> {
         let (mut offsets, mut seen) = (Vec::new(), BTreeSet::new());
-        for [rows, columns] in &self.offsets {
-            let offset = Offset::new(rows.number(&nowhere())?, columns.number(&nowhere())?);
-            if !offset.is_zero()
-                && self.topology.distance(offset).is_some()
-                && seen.insert((offset.rows, offset.columns))
-            {
+        for [layers, rows, columns] in &self.offsets {
+            let offset =
+                Offset::from([layers.number(&nowhere())?, rows.number(&nowhere())?, columns.number(&nowhere())?]);
+            if !offset.is_zero() && self.topology.distance(offset).is_some() && seen.insert(offset) {
                 offsets.push(offset);
             }
         }

@@ -165,7 +165,9 @@ impl<'a> Evaluator<'a> {
     fn bind(&self, expr: &Expr) -> Expr {
         expr.fold(Folding::KeepingFaults, &mut |term| match *term {
             Term::Input(input) | Term::IsGiven(input) if self.is_looped[input.index()] => Expr::Term(*term),
-            Term::Input(_) | Term::IsGiven(_) | Term::Case => self.original.constant(term).unwrap_or(Expr::Term(*term)),
+            Term::Input(_) | Term::IsGiven(_) | Term::Depth | Term::Case => {
+                self.original.constant(term).unwrap_or(Expr::Term(*term))
+            }
             Term::Answer => self.answer.map_or(Expr::Never, Expr::Number),
             _ => Expr::Term(*term),
         })
@@ -183,10 +185,20 @@ impl<'a> Evaluator<'a> {
                 let value = &self.variables[variable.index()];
                 Box::new(move |_| Ok(value.get()))
             }
-            Term::Input(_) | Term::IsGiven(_) | Term::Case => {
+            Term::Input(_) | Term::IsGiven(_) | Term::Depth | Term::Case => {
                 Box::new(move |_| self.case().read(&term).ok_or(Problem::Overflow))
             }
-            Term::Answer | Term::Local(_) | Term::Held(_) | Term::All(_) | Term::Heading(_) => {
+            // There is no play, so the boxes are where they begin.
+            Term::Boxed => Box::new(|scope| Ok(scope.arguments[0])),
+            Term::Answer
+            | Term::Facing(_)
+            | Term::Cost
+            | Term::BoxesAt(_)
+            | Term::WithBoxes(_)
+            | Term::Local(_)
+            | Term::Held(_)
+            | Term::All(_)
+            | Term::Heading(_) => {
                 unreachable!("a query that reads a play or a line is worked out on demand")
             }
         }
@@ -197,7 +209,7 @@ impl<'a> Evaluator<'a> {
             Aspect::Query(id) => (id, None),
             Aspect::Region(id, measure) => (id, Some(measure)),
             // These are the same whatever is changed.
-            Aspect::Row | Aspect::Column => {
+            _ if aspect.is_position() => {
                 return Box::new(move |scope| self.table.aspect(self.original, aspect, scope.here));
             }
             _ => return Box::new(move |scope| self.table.aspect(&self.case(), aspect, scope.here)),

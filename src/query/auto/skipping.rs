@@ -1,18 +1,22 @@
 //! Spares a question inside a `with` its search, where the changed cells cannot matter.
 //!
-//! The rules must be **local**: a step reads only its two cells, and nothing reads the grid as a whole. The question's places,
-//! and where plays begin, must be what they were. The answer is then the one before the change if
-//! - no play comes to a changed cell or tries a step onto one, since the plays are then the same; or
-//! - each changed cell now blocks, nothing slides, and a best play avoids them, since plays are then only taken away.
+//! The question's places, where plays and boxes begin, and the groups of twins must be what they were. The answer is then the
+//! one before the change if
+//! - no play on the old grid stands on a changed cell, reads one, or tries a step onto one that is now open, since the plays are
+//!   then the same; or
+//! - each changed cell now blocks and a best play avoids them, where nothing slides and a step reads only its own two cells,
+//!   since plays are then only taken away.
 
 use super::memo::Changeable;
 use super::questions::Asking;
-use crate::engine::{Ask, Wanted, solve_with};
-use crate::model::{
-    Asked, Aspect, Cell, CellSet, Expr, GlyphId, Offset, Place, Reads, Shape, Start, Stop, Table, Term,
-};
+use crate::engine::reference::{self, Game};
+use crate::engine::search::Counted;
+use crate::engine::{Ask, Wanted};
+use crate::model::{Asked, Aspect, Cell, CellSet, Expr, GlyphId, Place, Reads, Shape, Stop, Table, Term};
 use crate::query::evaluate::Value;
 use crate::support::{Limit, Meter, Share};
+use rustc_hash::FxHashSet;
+use std::cell::RefCell;
 use std::sync::Arc;
 
 /// The search for all that plays come to may take this many times the states of the search for the answer, and this many more.
@@ -32,15 +36,21 @@ pub struct Proof {
     answer: Value,
     /// The cells of a best play, if blocking others changes nothing.
     route: Option<CellSet>,
-    /// The cells that any play comes to or tries a step onto, if they are known.
-    looked_at: Option<CellSet>,
+    plays: Option<Footprint>,
+}
+
+/// What all the plays on a grid come near.
+struct Footprint {
+    /// The cells that they stand on, push a box to, or read.
+    used: CellSet,
+    /// Those onto which they try a step.
+    tried: CellSet,
 }
 
 /// Whether a place has the same cells, once one glyph is put for another on a cell.
 fn is_unchanged(table: &Table, place: &Place, glyphs: [GlyphId; 2]) -> bool {
     let reads_no_cell = |expr: &Expr| {
-        !expr
-            .reads(|term| term.query().is_some() || !matches!(term.aspect(), None | Some(Aspect::Row | Aspect::Column)))
+        !expr.reads(|term| term.query().is_some() || term.aspect().is_some_and(|aspect| !aspect.is_position()))
     };
     match place {
         Place::Tile(tile) => glyphs.iter().all(|&glyph| table.glyphs.get(glyph).tile != *tile),
@@ -57,7 +67,13 @@ fn is_local(table: &Table) -> bool {
             || matches!(term, Term::All(_))
             || matches!(term.aspect(), Some(Aspect::Near(_)))
     };
-    !table.rule_exprs().iter().any(|expr| expr.reads(reads_far))
+    table.boxes.is_none()
+        && !table.tiles.iter().any(|tile| tile.slides)
+        && !table.rule_exprs().iter().any(|expr| expr.reads(reads_far))
+}
+
+fn has_twins(table: &Table) -> bool {
+    table.ways.iter().any(|way| matches!(way.shape, Shape::Twin(_) | Shape::TwinBy(_)))
 }
 
 impl Asking<'_, '_> {
@@ -76,7 +92,7 @@ impl Asking<'_, '_> {
             return Ok(None);
         }
         let certificate = match self.memos.certificate.read(version, Certificate::clone) {
-            None if is_local(table) => Certificate::Deferred,
+            None if evaluator.rules().queries.is_empty() && !has_twins(table) => Certificate::Deferred,
             None => Certificate::Unavailable,
             Some(Certificate::Deferred) => {
                 evaluator.exchange(&mut undo.replaced);
@@ -96,17 +112,20 @@ impl Asking<'_, '_> {
         let Certificate::Known(proof) = certificate else { return Ok(None) };
         let case = evaluator.case();
         let cells = || undo.replaced.iter().map(|&(cell, _)| cell);
-        let is_unseen = proof.looked_at.as_ref().is_some_and(|seen| cells().all(|cell| !seen.contains(cell)));
-        let is_avoided = proof
-            .route
-            .as_ref()
-            .is_some_and(|route| cells().all(|cell| table.tile_at(&case, cell).blocks && !route.contains(cell)));
+        let blocks = |cell: Cell| table.tile_at(&case, cell).blocks;
+        let is_unseen = proof.plays.as_ref().is_some_and(|plays| {
+            cells().all(|cell| !plays.used.contains(cell) && (blocks(cell) || !plays.tried.contains(cell)))
+        });
+        let is_avoided =
+            proof.route.as_ref().is_some_and(|route| cells().all(|cell| blocks(cell) && !route.contains(cell)));
         Ok((is_unseen || is_avoided).then_some(proof.answer))
     }
 
     fn keeps_its_places(&self, replaced: &[(Cell, GlyphId)]) -> bool {
         let (table, case) = (&self.posed.table, self.evaluator.case());
         let start = table.start.place().map(|place| &table.places[place.index()].0);
+        let boxes = table.boxes.as_ref().map(|boxes| &table.places[boxes.place.index()].0);
+        let over = table.boxes.as_ref().and_then(|boxes| Some(&table.places[boxes.over?.index()].0));
         replaced.iter().all(|&(cell, old)| {
             // A start that blocks is left out, so one that opens or shuts changes where plays begin.
             start.is_none_or(|start| table.is_at(start, &case, cell) == Ok(false))
@@ -114,7 +133,7 @@ impl Asking<'_, '_> {
                     .inquiry
                     .places()
                     .into_iter()
-                    .chain([start])
+                    .chain([start, boxes, over])
                     .flatten()
                     .all(|place| is_unchanged(table, place, [old, case.grid.glyph(cell)]))
         })
@@ -131,7 +150,7 @@ impl Asking<'_, '_> {
             let has_one_best = !matches!(self.inquiry.asked, Asked::Reachable(_))
                 && (solution.route.is_some() || solution.answer.is_none());
             let mut route = None;
-            if has_one_best && !table.tiles.iter().any(|tile| tile.slides) {
+            if has_one_best && is_local(table) {
                 let cells = route.insert(CellSet::empty(case.grid.topology, meter)?);
                 solution
                     .route
@@ -141,45 +160,28 @@ impl Asking<'_, '_> {
                     .for_each(|cell| cells.insert(cell));
             }
             let share = Share { bytes: usize::MAX, bytes_per_state: 0, states };
-            let looked_at = meter.on_trial(share, |meter| self.looked_at(meter)).transpose()?.flatten();
-            Ok(Proof { answer: solution.answer, route, looked_at })
+            let plays = meter.on_trial(share, |meter| self.footprint(meter)).transpose()?.flatten();
+            Ok(Proof { answer: solution.answer, route, plays })
         })
     }
 
-    /// `None` unless every step is by a fixed offset.
-    fn looked_at(&self, meter: &mut Meter) -> Result<Option<CellSet>, Stop> {
+    /// `None` if some play reads the grid as a whole.
+    fn footprint(&self, meter: &mut Meter) -> Result<Option<Footprint>, Stop> {
         let (table, case) = (&self.posed.table, &*self.evaluator.case());
-        let mut offsets = vec![Offset::default()];
-        for way in &table.ways {
-            let constant = |expr: &Expr| case.bind(expr, &[]).constant();
-            match (&way.shape, constant(&way.reach)) {
-                (Shape::Wait, _) => {}
-                (Shape::Offset([rows, columns]), Some(reach)) => match constant(rows).zip(constant(columns)) {
-                    Some((rows, columns)) => offsets.push(Offset::new(rows, columns).times(reach)),
-                    None => return Ok(None),
-                },
-                _ => return Ok(None),
-            }
-        }
         self.evaluator.count_searches(1);
-        let reached = solve_with(
-            self.evaluator.options,
-            table,
-            case,
-            Ask { goal: false, ..Ask::SOLVABLE },
-            Wanted::Reach,
-            meter,
-        )?
-        .reached;
-        let topology = case.grid.topology;
-        let mut seen = CellSet::empty(topology, meter)?;
-        if table.start == Start::FromBorder {
-            topology.border().for_each(|cell| seen.insert(cell));
+        let mut game = Game::new(table, case);
+        game.watch = Some(RefCell::default());
+        reference::graph(&game, Ask::of(table, case)?, Counted::All, meter)?;
+        let watch = game.watch.take().unwrap_or_default().into_inner();
+        if watch.reads_whole_grid {
+            return Ok(None);
         }
-        for (cell, _) in topology.all().zip(reached).filter(|&(_, is_reached)| is_reached) {
-            meter.work(offsets.len())?;
-            offsets.iter().filter_map(|&offset| topology.shift(cell, offset)).for_each(|cell| seen.insert(cell));
-        }
-        Ok(Some(seen))
+        let mut set_of = |cells: FxHashSet<Cell>| {
+            let mut set = CellSet::empty(case.grid.topology, meter)?;
+            cells.into_iter().filter(|cell| !cell.is_outside()).for_each(|cell| set.insert(cell));
+            Ok::<CellSet, Limit>(set)
+        };
+        let (used, tried) = (set_of(watch.used)?, set_of(watch.tried)?);
+        Ok(Some(Footprint { used, tried }))
     }
 }

@@ -1,6 +1,6 @@
 //! Spreads and regions as docs/language.md defines them. `allows` says whether a step meets the field's condition.
 
-use crate::model::{Cell, CellSet, Direction, FieldValues, Measure, Offset, Regions, Stop, Topology, UNSPREAD};
+use crate::model::{Cell, CellSet, FieldValues, Measure, Offset, Regions, Stop, Topology, UNSPREAD};
 use std::collections::VecDeque;
 
 /// A breadth-first search. `ground` is in reading order.
@@ -73,7 +73,7 @@ fn measures(topology: Topology, members: &[Cell], labels: &[u32], count: u32) ->
             |offset: Offset| topology.shift(cell, offset).is_some_and(|other| labels[other.index()] == label);
         let mut add = |measure: Measure| measures[measure as usize][label as usize] += 1;
         add(Measure::Area);
-        for face in Direction::ALL.into_iter().filter(|face| !is_in_it(face.offset())) {
+        for face in topology.directions().filter(|face| !is_in_it(face.offset())) {
             add(Measure::Perimeter);
             // Each side is counted at one of its ends.
             let along = face.clockwise().offset();

@@ -103,6 +103,6 @@ fn faces(topology: Topology, regions: &Regions, cell: Cell, measure: Measure) ->
     let is_in_it = |offset| topology.cell_beyond(origin, offset).is_some_and(|other| regions.label(other) == label);
     let ends_a_side =
         |face: Direction| !is_in_it(face.clockwise().offset()) || is_in_it(face.clockwise().offset() + face.offset());
-    let open = Direction::ALL.into_iter().filter(|face| !is_in_it(face.offset()));
+    let open = topology.directions().filter(|face| !is_in_it(face.offset()));
     open.filter(|&face| measure == Measure::Perimeter || ends_a_side(face)).count() as i64
 }

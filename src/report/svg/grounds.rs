@@ -45,13 +45,14 @@ impl Canvas<'_> {
         let mut path = String::new();
         for cell in self.window.cells().filter(|&cell| group(cell).is_some()) {
             let Point { x, y } = self.corner(cell);
-            for side in Direction::ALL {
+            for side in Direction::COMPASS {
                 if topology.shift(cell, side.offset()).and_then(&group) != group(cell) {
                     path += &match side {
                         Direction::North => format!("M{x} {y}h{width}"),
                         Direction::South => format!("M{x} {}h{width}", y + SIDE),
                         Direction::West => format!("M{x} {y}v{SIDE}"),
                         Direction::East => format!("M{} {y}v{SIDE}", x + width),
+                        Direction::Up | Direction::Down => continue,
                     };
                 }
             }

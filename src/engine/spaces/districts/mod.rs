@@ -131,7 +131,7 @@ impl<'a, 'w> Districts<'a, 'w> {
     /// A cell within bounds at which the goal holds, with what has been gathered.
     fn goal_cell(&self) -> Result<Option<Cell>, Stop> {
         for &cell in self.chart.cells.iter().filter(|&&cell| self.chart.is_within(cell)) {
-            if self.stepper.goal_holds(cell, &self.inventory)? {
+            if self.stepper.goal_holds(0, cell, &self.inventory)? {
                 return Ok(Some(cell));
             }
         }

@@ -7,7 +7,7 @@ use super::layout::{Layout, NearStep};
 use crate::engine::Landing;
 use crate::engine::bound::{Form, Twinning};
 use crate::engine::search::{Cost, StateSet};
-use crate::engine::stepper::{RankedField, Stepper};
+use crate::engine::stepper::{RankedField, Stance, Stepper};
 use crate::model::{KindId, Start, Stop, Travel, WayId};
 use crate::support::{Limit, Meter};
 
@@ -150,7 +150,7 @@ impl<M: Mark> Inventories<M> {
         let situation = Situation {
             row,
             is_known: true,
-            meets_goal: !is_sliding && stepper.goal_holds(cell, words)?,
+            meets_goal: !is_sliding && stepper.goal_holds(0, cell, words)?,
             has_near_steps,
             has_other_steps: !has_near_steps || goes_far,
         };
@@ -183,7 +183,13 @@ impl<M: Mark> Inventories<M> {
             Some(cost) => Transition { to: self.intern(&stepper.after, layout, meter)?, cost },
             None => Transition::default(),
         };
-        if stepper.action(landing, meter)?.is_none_or(|action| !stepper.actions[action as usize].is_per_cell) {
+        let stance = Stance { facing: stepper.packing.facing(self.words.get(id), 0), pushes: false };
+        let is_taken = stepper.world.bound.table.ways[step.way.index()].is_taken_from(stance.facing);
+        if !is_taken
+            || stepper
+                .action_in(stance, landing, meter)?
+                .is_none_or(|action| !stepper.actions[action as usize].is_per_cell)
+        {
             self.transitions[index] = transition;
         }
         Ok(transition)

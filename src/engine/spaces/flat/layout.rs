@@ -44,13 +44,14 @@ impl Layout {
         }
         let frame = Frame::new(world.topology, offsets.iter().map(|&(_, offset)| offset));
 
-        let has_slides = bound.kinds.iter().any(|kind| kind.slides);
+        let state_has_way = bound.table.reads_facing || bound.kinds.iter().any(|kind| kind.slides);
         let mut columns = FxHashMap::default();
         let mut near = Vec::new();
         for (way, offset) in offsets {
-            let heading = if stepper.reads_heading { offset.heading() } else { None };
+            let heading = if stepper.reads_heading || bound.table.reads_facing { offset.heading() } else { None };
             let next_column = (columns.len() * class_count) as u32;
-            let column = *columns.entry((bound.way(way).of, heading, has_slides.then_some(way))).or_insert(next_column);
+            let column =
+                *columns.entry((bound.way(way).of, heading, state_has_way.then_some(way))).or_insert(next_column);
             near.push(NearStep { way, offset, distance: frame.distance(offset), column });
         }
 

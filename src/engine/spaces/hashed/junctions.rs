@@ -180,7 +180,7 @@ impl Junctions {
                 let action = stepper.action(landing, meter)?.expect("the walk took this step");
                 meter.push(last_steps, LastStep { cost_before: relaxer.cost(before.node()), landing, action })?;
             }
-            stepper.for_each_landing(from, &inventory, ways, meter, |stepper, landing, meter| {
+            stepper.for_each_landing((0, from), &inventory, ways, meter, |stepper, landing, meter| {
                 let Some(action) = stepper.action(landing, meter)? else { return Ok(()) };
                 if stops_at(stepper, halts, action, landing.to) {
                     meter.push(last_steps, LastStep { cost_before: relaxer.cost(node), landing, action })?;

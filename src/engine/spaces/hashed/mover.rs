@@ -54,8 +54,8 @@ impl<'a, 'w> Mover<'a, 'w> {
         if self.stepper.packing.slide(state).is_some() {
             return Ok(false);
         }
-        for here in self.stepper.packing.cells(state) {
-            if !self.stepper.goal_holds(here, state)? {
+        for (here, walker) in self.stepper.packing.cells(state).zip(0..) {
+            if !self.stepper.goal_holds(walker, here, state)? {
                 return Ok(false);
             }
         }
