@@ -104,7 +104,7 @@ impl Timing {
 fn is_no_worse_sooner(clause: &Clause, has_slides: bool, of: &dyn Fn(&Term) -> Estimate) -> bool {
     let amount = clause.expr.estimate(of);
     // On a slide, a step that becomes legal carries the walker past where it would have stopped.
-    let keeps_legal = |gate: Estimate| !gate.may_rise && !(has_slides && gate.may_fall);
+    let keeps_legal = |gate: Estimate| !(gate.may_rise || has_slides && gate.may_fall);
     match clause.verb {
         Verb::Needs if !clause.once => keeps_legal(clause.gate().estimate(of).truth()),
         _ if !clause.when.estimate(of).truth().is_flat() => false,

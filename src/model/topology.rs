@@ -152,7 +152,7 @@ impl Topology {
     fn is_outer_row(self, row: usize) -> bool {
         match self.layer_height.map(NonZeroUsize::get) {
             None => row == 0 || row + 1 == self.height,
-            Some(rows) => row < rows || row + rows >= self.height || row % rows == 0 || row % rows + 1 == rows,
+            Some(rows) => row < rows || row + rows >= self.height || row.is_multiple_of(rows) || row % rows + 1 == rows,
         }
     }
 

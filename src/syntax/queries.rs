@@ -54,7 +54,7 @@ pub enum Function {
 pub enum Loop {
     /// A place, or a region.
     Each(Spanned<Place>),
-    Numbers(Stretch),
+    Numbers(Box<Stretch>),
 }
 
 /// `NAME in A..B`.
@@ -126,7 +126,7 @@ pub fn call(mut parts: Parts) -> Built<Expr> {
 fn turns(mut parts: Parts) -> Built<Loop> {
     parts.child();
     match parts.optional(Rule::stretch) {
-        Some(numbers) => stretch(numbers).map(Loop::Numbers),
+        Some(numbers) => stretch(numbers).map(Box::new).map(Loop::Numbers),
         None => place(parts.seek(Rule::place)).map(Loop::Each),
     }
 }

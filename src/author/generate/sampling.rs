@@ -186,7 +186,10 @@ impl<'a> Generator<'a> {
             // Each draft that was too hard to solve halves the pickups of the next.
             halvings: effort.too_hard,
             writes_ends: effort.invalid >= MOST_INVALID,
-            is_larger: is_impatient && !effort.has_found_interest && effort.too_hard == 0 && effort.drafts % 3 != 0,
+            is_larger: is_impatient
+                && !effort.has_found_interest
+                && effort.too_hard == 0
+                && !effort.drafts.is_multiple_of(3),
         };
         effort.drafts += 1;
         let nearest = effort.nearest.as_ref().filter(|_| is_impatient && random.percent(90));

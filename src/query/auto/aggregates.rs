@@ -155,7 +155,10 @@ impl<'e, 'a> Loops<'e, 'a> {
                 tally.fold_in(Some(regions.field()?.regions().count as i64))
             }
             (Level::Cells(finder), Some(bulk)) => finder.with(scope, |found| match (found, bulk) {
-                (Found::Set(set), Bulk::Count) => Ok(tally.fold_in(Some(set.len() as i64))),
+                (Found::Set(set), Bulk::Count) => {
+                    tally.fold_in(Some(set.len() as i64));
+                    Ok(())
+                }
                 (Found::Set(set), Bulk::Spread { spread, skips_never }) => {
                     self.fold_spread(set, spread, *skips_never, tally)
                 }
