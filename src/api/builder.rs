@@ -15,7 +15,8 @@ pub struct CaseBuilder<'a> {
 }
 
 impl Ruleset {
-    /// Starts a case from the rows of a bare grid, whatever the rules' `input` block says.
+    /// Starts a case from the rows of a bare grid, whatever the rules' `input` block says. If they read layers, an empty
+    /// row ends each.
     ///
     /// ```
     /// let heist = gatewalk::Ruleset::bundled("heist")?;

@@ -60,7 +60,7 @@ impl Lowering<'_> {
             let help = "it may read `row` and `column`; to go on from there, use `put`";
             self.refuse(Code::Misplaced, "`grid of` has no cells yet to read", written.span, "reads a cell", help);
         }
-        terms.retain(|term| !matches!(*term, Term::Input(InputId::HEIGHT | InputId::WIDTH)));
+        terms.retain(|term| !matches!(*term, Term::Input(InputId::HEIGHT | InputId::WIDTH) | Term::Depth));
         self.check_read_by_now(&terms, written.span, layout);
         let is_sized = size.is_some() || has_read(layout, InputId::HEIGHT) && has_read(layout, InputId::WIDTH);
         if !is_sized && !self.doubts.may_state(Keyword::Input) {
@@ -172,6 +172,13 @@ impl Lowering<'_> {
             );
         }
         let terms: Vec<Term> = terms.iter().chain(queries().flat_map(|reads| &reads.numbers)).copied().collect();
+        if terms.contains(&Term::Depth)
+            && !layout.parts.iter().any(Part::is_grid)
+            && !self.doubts.may_state(Keyword::Input)
+        {
+            let help = "read it above, as in `line depth`; `layers` with no number reads as many as there are";
+            self.refuse(Code::BadInputBlock, "`depth` has not been read yet", span, "needs it", help);
+        }
         let mut inputs =
             terms.iter().filter_map(|term| if let Term::Input(input) = *term { Some(input) } else { None });
         if let Some(input) = inputs.find(|&input| !self.table.is_let(input) && !has_read(layout, input))

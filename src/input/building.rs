@@ -4,12 +4,13 @@
 //! of cells and the meter before anything is allocated.
 
 use crate::model::{
-    Case, Cell, Cells, Expr, Fault, Filling, Formula, GlyphId, Grid, InputId, Place, Problem, Put, RuleId, Scope,
-    Table, Topology,
+    Case, Cell, Cells, Expr, Fault, Filling, Formula, GlyphId, Grid, InputId, Layers, Place, Problem, Put, RuleId,
+    Scope, Table, Topology,
 };
 use crate::query;
 use crate::support::limits::MAX_CELLS;
 use crate::support::{Limit, Meter};
+use std::fmt;
 use std::ops::Range;
 
 /// Why a grid cannot be built. Sizes and coordinates are a row's and then a column's.
@@ -22,12 +23,18 @@ pub enum Flaw {
         size: [i64; 2],
         rule: RuleId,
     },
+    /// The number of layers is below 1.
+    NoLayers {
+        depth: i64,
+        rule: RuleId,
+    },
     TooLarge {
+        depth: Option<i64>,
         size: [i64; 2],
         rule: RuleId,
     },
     OffGrid {
-        coordinates: [i64; 2],
+        named: Named,
         rule: RuleId,
     },
     NoTile {
@@ -35,6 +42,32 @@ pub enum Flaw {
         cell: Cell,
         rule: RuleId,
     },
+}
+
+/// Coordinates as a rule names them, from 1.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Named {
+    pub layer: Option<i64>,
+    pub row: i64,
+    pub column: i64,
+}
+
+impl Named {
+    pub fn by(table: &Table, coordinates: &[Expr; 2], case: &Case, locals: &[i64]) -> Result<Self, Problem> {
+        let [row, column] = table.coordinates(coordinates, case, locals)?;
+        let Expr::Stacked(parts) = &coordinates[0] else { return Ok(Self { layer: None, row, column }) };
+        let [layer, row] = table.coordinates(&[parts[0].clone(), parts[1].clone()], case, locals)?;
+        Ok(Self { layer: Some(layer), row, column })
+    }
+}
+
+impl fmt::Display for Named {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        if let Some(layer) = self.layer {
+            write!(formatter, "layer {layer}, ")?;
+        }
+        write!(formatter, "row {}, column {}", self.row, self.column)
+    }
 }
 
 impl From<Fault> for Flaw {
@@ -49,9 +82,9 @@ impl From<Limit> for Flaw {
     }
 }
 
-/// Gives `height` and `width` the grid's size.
+/// Gives `height` and `width` the size of the grid, or of one layer.
 pub fn set_size_names(case: &mut Case) {
-    case.values[InputId::HEIGHT.index()] = case.height() as i64;
+    case.values[InputId::HEIGHT.index()] = case.grid.topology.rows() as i64;
     case.values[InputId::WIDTH.index()] = case.width() as i64;
 }
 
@@ -59,6 +92,15 @@ pub fn set_size_names(case: &mut Case) {
 pub fn line_count(case: &Case, count: &Formula) -> Result<u64, Fault> {
     let lines = case.eval(&count.expr, count.rule)?;
     u64::try_from(lines).map_err(|_| Problem::NegativeAmount(lines).at(count.rule, Cell::OUTSIDE))
+}
+
+/// The N of `layers N`.
+pub fn layer_count(case: &Case, layers: &Layers) -> Result<Option<i64>, Flaw> {
+    let Some(&Formula { ref expr, rule }) = layers.count() else { return Ok(None) };
+    match case.eval(expr, rule)? {
+        depth @ 1.. => Ok(Some(depth)),
+        depth => Err(Flaw::NoLayers { depth, rule }),
+    }
 }
 
 /// Makes the grid of a `grid of`. With no size, the values of `height` and `width` give it.
@@ -74,7 +116,8 @@ pub fn fill(
         Some(size) => amounts(case, size)?,
         None => [InputId::HEIGHT, InputId::WIDTH].map(|input| case.values[input.index()]),
     };
-    case.grid = Grid { topology: topology_of(size, rule)?, cells: Cells::default() };
+    let depth = layer_count(case, &table.layout.layers)?;
+    case.grid = Grid { topology: topology_of(depth, size, rule)?, cells: Cells::default() };
     set_size_names(case);
     let area = case.grid.area();
     case.grid.cells = match filling {
@@ -92,25 +135,31 @@ pub fn fill(
     Ok(())
 }
 
-/// Lays copies of the grid side by side.
+/// Lays copies of the grid, or of each layer, side by side.
 pub fn repeat(case: &mut Case, repeats: &[Formula; 2], meter: &mut Meter) -> Result<(), Flaw> {
     let (rule, copies) = (repeats[0].rule, amounts(case, repeats)?);
     if let Some(too_few) = copies.iter().position(|&count| count < 1) {
         return Err(Flaw::NoCells { size: copies, rule: repeats[too_few].rule });
     }
-    let Topology { height, width, .. } = case.grid.topology;
-    let whole = topology_of([copies[0].saturating_mul(height as i64), copies[1].saturating_mul(width as i64)], rule)?;
+    let part = case.grid.topology;
+    let (height, width) = (part.rows(), part.width);
+    let size = [copies[0].saturating_mul(height as i64), copies[1].saturating_mul(width as i64)];
+    let whole = topology_of(part.layers().map(|depth| depth as i64), size, rule)?;
     let cells = &mut case.grid.cells;
     make_room(cells, whole.area(), GlyphId::default(), meter)?;
     cells.resize(whole.area(), 0);
     // From the last row back, so that none is overwritten before it has moved.
-    for row in (0..height).rev() {
-        let start = row * whole.width;
-        cells.copy_within(row * width..(row + 1) * width, start);
-        copy_forward(cells, start..start + width, whole.width);
-        meter.work(whole.width)?;
+    let layer_area = whole.rows() * whole.width;
+    for layer in (0..part.depth()).rev() {
+        let first = layer * layer_area;
+        for row in (0..height).rev() {
+            let (from, start) = ((layer * height + row) * width, first + row * whole.width);
+            cells.copy_within(from..from + width, start);
+            copy_forward(cells, start..start + width, whole.width);
+            meter.work(whole.width)?;
+        }
+        copy_forward(cells, first..first + height * whole.width, layer_area);
     }
-    copy_forward(cells, 0..height * whole.width, whole.area());
     case.grid.topology = whole;
     set_size_names(case);
     Ok(())
@@ -169,9 +218,12 @@ fn runs_at(table: &Table, case: &Case, put: &Put, locals: &[i64], meter: &mut Me
     };
     match &put.place {
         Place::Cell(coordinates) => {
-            let coordinates = table.coordinates(coordinates, case, locals).map_err(of_no_cell)?;
-            let cell = case.grid.topology.cell(coordinates[0].saturating_sub(1), coordinates[1].saturating_sub(1));
-            add(cell.ok_or(Flaw::OffGrid { coordinates, rule: put.rule })?, meter)?;
+            let cell = table.cell_named(coordinates, case, locals).map_err(of_no_cell)?;
+            if cell.is_outside() {
+                let named = Named::by(table, coordinates, case, locals).map_err(of_no_cell)?;
+                return Err(Flaw::OffGrid { named, rule: put.rule });
+            }
+            add(cell, meter)?;
         }
         Place::Where(condition) => {
             for (cell, holds) in table.try_cells(condition, case, locals) {
@@ -217,14 +269,14 @@ fn amounts(case: &Case, [rows, columns]: &[Formula; 2]) -> Result<[i64; 2], Faul
     Ok([case.eval(&rows.expr, rows.rule)?, case.eval(&columns.expr, columns.rule)?])
 }
 
-fn topology_of(size @ [height, width]: [i64; 2], rule: RuleId) -> Result<Topology, Flaw> {
+pub fn topology_of(depth: Option<i64>, size @ [height, width]: [i64; 2], rule: RuleId) -> Result<Topology, Flaw> {
     if height < 1 || width < 1 {
         return Err(Flaw::NoCells { size, rule });
     }
-    if height.saturating_mul(width) as u64 > MAX_CELLS {
-        return Err(Flaw::TooLarge { size, rule });
+    if height.saturating_mul(width).saturating_mul(depth.unwrap_or(1)) as u64 > MAX_CELLS {
+        return Err(Flaw::TooLarge { depth, size, rule });
     }
-    Ok(Topology::flat(height as usize, width as usize))
+    Ok(Topology::new(depth.map(|depth| depth as usize), height as usize, width as usize))
 }
 
 /// Makes sure that there can be `length` cells, with `glyph` among them.

@@ -1,9 +1,10 @@
 //! Finishes a case whose parts were all good: gives it its values, and checks its size and its start.
 
 use super::alphabet::symbols;
+use super::puts::extent;
 use super::{Reader, building, cell_excerpt, fault};
 use crate::compile::Rules;
-use crate::diagnostic::words::{count, quote};
+use crate::diagnostic::words::quote;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::model::{Case, Cell, Place};
 use crate::query;
@@ -30,7 +31,7 @@ impl<R: Read> Reader<'_, R> {
     /// A size may be stated after the grid, too late to lead the reading.
     fn check_stated_size(&self, case: &Case) -> Result<(), Diagnostic> {
         let size = case.origin.size;
-        for (name, stated, actual) in [("height", &self.height, size.height), ("width", &self.width, size.width)] {
+        for (name, stated, actual) in [("height", &self.height, size.rows()), ("width", &self.width, size.width)] {
             if stated.value.is_some_and(|value| value != actual) {
                 let message =
                     format!("the grid of case {} has a {name} of {actual}, which is not the size stated", self.number);
@@ -45,12 +46,18 @@ impl<R: Read> Reader<'_, R> {
         let table = &self.rules.table;
         building::set_size_names(case);
         if self.options.bare
+            && let Some(depth) = table.depth_input()
+            && !case.given.contains(&depth)
+        {
+            case.values[depth.index()] = case.depth() as i64;
+        }
+        if self.options.bare
             && let Some(size) = table.input_named("size")
             && !table.is_let(size)
             && !case.given.contains(&size)
         {
-            case.values[size.index()] = case.height() as i64;
-            if case.height() != case.width() && table.inputs_read()[size.index()] {
+            case.values[size.index()] = case.grid.topology.rows() as i64;
+            if case.grid.topology.rows() != case.width() && table.inputs_read()[size.index()] {
                 return Err(Diagnostic::new(Code::MissingValue, "the rules read `size`, but this grid is not square")
                     .label(cell_excerpt(table, case, Cell(0)), "in this grid")
                     .advise("give it a value, as in `--set size=5`"));
@@ -73,10 +80,8 @@ pub fn no_start(rules: &Rules, case: &Case) -> Diagnostic {
             (format!("it has no {}", symbols(table, &[*glyph])), "put one where the play begins".into())
         }
         (Place::Cell(coordinates), _) => {
-            let [row, column] = table.coordinates(coordinates, case, &[]).unwrap_or_default();
-            let size = format!("{} of {}", count(case.height(), "row"), count(case.width(), "cell"));
-            let help = format!("the grid has {size}, counted here from 1");
-            (format!("row {row}, column {column} is off the grid"), help)
+            let named = building::Named::by(table, coordinates, case, &[]).unwrap_or_default();
+            (format!("{named} is off the grid"), extent(case.grid.topology))
         }
         (Place::Where(_), _) => ("its condition holds on no cell".into(), "change the grid, or the condition".into()),
         (Place::Border | Place::Outside | Place::Listed(_), _) => {

@@ -88,6 +88,7 @@ impl<R: Read> Reader<'_, R> {
                 Some(format!("lines {}{end}", quote(names.join(" "))))
             }
             Part::Filled { .. } | Part::Put(_) => None,
+            Part::Grid(_) if self.layout.is_layered() => Some("the layers of the grid".into()),
             Part::Grid(_) => Some("the grid".into()),
             Part::Holding { item, .. } => {
                 Some(format!("a line of each {} held", quote(&table.items[item.index()].name)))
@@ -157,7 +158,7 @@ impl<R: Read> Reader<'_, R> {
                 None => "a blank line or a comment ends `lines all`; remove it to go on with the lines",
             };
             error.advise(help).advise(self.layout_advice())
-        } else if self.layout.grid_is_open_ended() {
+        } else if self.layout.grid_is_open_ended() && !self.layout.is_layered() {
             error.advise(
                 "a blank line ends a grid; remove it to make these rows part of the grid, or give each grid its own file",
             )

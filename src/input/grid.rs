@@ -6,6 +6,7 @@ use crate::diagnostic::{Code, Diagnostic};
 use crate::model::{Case, Cells, Framing, GlyphId, GridStyle, Part, Position};
 use crate::support::limits::{MAX_BYTES_PER_CELL, MAX_CELLS};
 use std::io::Read;
+use std::num::NonZeroUsize;
 
 /// Enough to spare most cases any regrowth, and too little for a false header to matter.
 const MOST_CELLS_RESERVED: usize = 1 << 20;
@@ -25,21 +26,27 @@ impl<R: Read> Reader<'_, R> {
             codes.reserve((height * width).min(MOST_CELLS_RESERVED));
         }
         self.expect_rows(self.width.value);
+        let mut stack = self.expect_stack(case)?;
         let errors = self.findings.errors();
         let mut outline = Outline::new(self.width.value, self.padding());
-        let read = match self.alphabet.style {
-            GridStyle::Json => self.json_rows(part, &mut outline, case),
-            GridStyle::Packed | GridStyle::Spaced => self.text_rows(part, &mut outline, case),
+        let read = match (self.alphabet.style, &mut stack) {
+            (GridStyle::Json, stack) => self.json_rows(part, stack.as_mut(), &mut outline, case),
+            (_, Some(stack)) => self.stacked_rows(part, stack, &mut outline, case),
+            (_, None) => self.text_rows(part, &mut outline, case),
         };
         if self.findings.errors() > errors {
             self.recognise_other_legend(case);
         }
         case.grid.topology.height = outline.rows;
         case.grid.topology.width = outline.width.unwrap_or(0);
+        case.grid.topology.layer_height = stack.as_ref().and_then(|stack| NonZeroUsize::new(stack.layer_height()?));
         outline.was_abandoned = read.is_err();
         let padding = outline.padding;
         case.origin.row_ends = std::mem::take(&mut outline.row_ends);
-        let judged = self.judge_shape(part, outline);
+        let judged = match &stack {
+            Some(stack) => self.judge_stack(stack, outline),
+            None => self.judge_shape(part, outline),
+        };
         read.and(judged)?;
         if self.findings.errors() > errors || self.size_is_lost {
             return Ok(());
@@ -82,7 +89,7 @@ impl<R: Read> Reader<'_, R> {
         let mut is_double_spaced = false;
         loop {
             if self.alphabet.style == GridStyle::Packed && !is_double_spaced && outline.row_ends.is_empty() {
-                self.bulk_rows(outline, case)?;
+                self.bulk_rows(self.height.value, outline, case)?;
             }
             self.check_area(outline)?;
             if Some(outline.rows) == self.height.value {
@@ -102,18 +109,25 @@ impl<R: Read> Reader<'_, R> {
                 outline.met_end = true;
                 return Ok(());
             }
-            if self.clean_row(part, outline, case)? {
-                continue;
-            }
-            if self.is_past_the_grid(part, outline) {
-                outline.next_line = Some(self.whole_line());
+            if !self.take_row(part, outline, case)? {
                 return Ok(());
             }
-            if outline.is_hopeless() || self.size_is_lost && outline.rows == 0 && !self.is_row_like(0) {
-                return Err(Lost);
-            }
-            self.faulty_row(outline, case)?;
         }
+    }
+
+    /// Takes the next line as a row, good or bad, unless it is what follows the grid. Says whether it did.
+    pub(super) fn take_row(&mut self, part: usize, outline: &mut Outline, case: &mut Case) -> Result<bool, Lost> {
+        if self.clean_row(part, outline, case)? {
+            return Ok(true);
+        }
+        if self.is_past_the_grid(part, outline) {
+            outline.next_line = Some(self.whole_line());
+            return Ok(false);
+        }
+        if outline.is_hopeless() || self.size_is_lost && outline.rows == 0 && !self.is_row_like(0) {
+            return Err(Lost);
+        }
+        self.faulty_row(outline, case).map(|()| true)
     }
 
     /// A grid that stops because its stream was given up is not whole.
@@ -121,12 +135,12 @@ impl<R: Read> Reader<'_, R> {
         if self.lines.load(0) { Ok(()) } else { self.check_stream() }
     }
 
-    /// Takes as many plain rows as have arrived.
-    fn bulk_rows(&mut self, outline: &mut Outline, case: &mut Case) -> Result<(), Lost> {
+    /// Takes as many plain rows as have arrived, up to those that are `due` in all.
+    pub(super) fn bulk_rows(&mut self, due: Option<usize>, outline: &mut Outline, case: &mut Case) -> Result<(), Lost> {
         let (Some(width), Cells::Narrow(codes)) = (outline.width, &mut case.grid.cells) else { return Ok(()) };
         // Under an indented first row, a plain one is to be warned of.
         while outline.indent.is_none_or(|indent| indent == 0) {
-            let most = self.height.value.unwrap_or(usize::MAX) - outline.rows;
+            let most = due.unwrap_or(usize::MAX) - outline.rows;
             let position = Position { line: self.lines.next_number(), skip: 0 };
             let rows = match &self.alphabet.transcoder {
                 None => self.lines.take_rows(width, most, &self.alphabet.foreign, codes),
@@ -306,7 +320,7 @@ impl<R: Read> Reader<'_, R> {
         Ok(())
     }
 
-    fn extra_row_follows(&mut self, part: usize, outline: &Outline) -> bool {
+    pub(super) fn extra_row_follows(&mut self, part: usize, outline: &Outline) -> bool {
         let is_like_the_rows = |this: &Self, line: usize| {
             this.is_row_like(line)
                 && (outline.is_uneven() || !outline.row_ends.is_empty() || this.is_as_long_as_last_row(line, outline))

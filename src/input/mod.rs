@@ -18,6 +18,8 @@ mod grid;
 mod holding;
 mod json;
 mod labels;
+mod layer_faults;
+mod layers;
 mod lines;
 mod numbers;
 mod parts;
@@ -98,6 +100,8 @@ pub struct Reader<'r, R> {
     number: u64,
     height: Stated,
     width: Stated,
+    /// Where the number that says how many layers there are was read.
+    depth: Stated,
     /// Set when a header was too broken to trust its sizes.
     size_is_lost: bool,
     /// A number of this case could not be read, so nothing is worked out from them.
@@ -138,6 +142,7 @@ impl<'r, R: Read> Reader<'r, R> {
             number: 0,
             height: Stated::default(),
             width: Stated::default(),
+            depth: Stated::default(),
             size_is_lost: false,
             value_is_lost: false,
             has_grid: false,
@@ -250,6 +255,7 @@ impl<'r, R: Read> Reader<'r, R> {
         }
         self.height.value = None;
         self.width.value = None;
+        self.depth.value = None;
         self.size_is_lost = false;
         self.value_is_lost = false;
         self.has_grid = false;

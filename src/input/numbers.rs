@@ -137,6 +137,9 @@ impl<'r, R: Read> Reader<'r, R> {
             if !case.given.contains(&field.input) {
                 case.values[field.input.index()] = value;
             }
+            if !case.given.contains(&field.input) && this.layout.layers.are_counted_by(field.input) {
+                this.depth.set(value.max(0) as usize, &this.lines, token);
+            }
             // Once there is a grid, the sizes are its own.
             if !this.has_grid && field.sets_height && field.sets_width {
                 case.values[InputId::HEIGHT.index()] = value;

@@ -1,12 +1,12 @@
 //! The parts of a case that build its grid: `grid of`, `repeated`, `lines` and `put`.
 
-use super::building::{self, Flaw};
+use super::building::{self, Flaw, Named};
 use super::findings::Mistake;
 use super::rule_faults::{cell_label, no_tile, rule_fault};
 use super::{Lost, Reader, cell_excerpt};
 use crate::diagnostic::words::{count, quote};
 use crate::diagnostic::{Code, Diagnostic, Excerpt};
-use crate::model::{Case, Cell, Filling, Formula, Framing, LineField, Problem, Put, RuleId};
+use crate::model::{Case, Cell, Filling, Formula, Framing, LineField, Problem, Put, RuleId, Topology};
 use crate::support::limits::MAX_CELLS;
 use crate::support::{Limit, Meter};
 use std::io::Read;
@@ -205,7 +205,7 @@ impl<R: Read> Reader<'_, R> {
     }
 
     /// Fails if the allowance has run out.
-    fn report_flaw(&mut self, flaw: Flaw, case: &Case, place: Excerpt) -> Result<(), Lost> {
+    pub(super) fn report_flaw(&mut self, flaw: Flaw, case: &Case, place: Excerpt) -> Result<(), Lost> {
         let (rules, number) = (self.rules, self.number);
         let mut cell = Cell::OUTSIDE;
         let by_rule = |error: Diagnostic, rule: RuleId| error.label(rules.excerpt(rule), "this rule");
@@ -223,11 +223,16 @@ impl<R: Read> Reader<'_, R> {
                 let message = format!("this comes to {rows} by {columns}, but each must be at least 1");
                 (Diagnostic::new(Code::BadSize, message).advise("correct the numbers, or the rule"), Some(rule))
             }
-            Flaw::TooLarge { size: [rows, columns], rule } => {
-                let message = format!("a grid of {rows} by {columns} is past the limit of {MAX_CELLS} cells in a case");
+            Flaw::NoLayers { depth, rule } => {
+                let message = format!("the number of layers is {depth}, but must be at least 1");
+                (Diagnostic::new(Code::BadSize, message), Some(rule))
+            }
+            Flaw::TooLarge { depth, size: [rows, columns], rule } => {
+                let grid = depth.map_or("a grid".into(), |depth| format!("a stack of {}", count(depth, "layer")));
+                let message = format!("{grid} of {rows} by {columns} is past the limit of {MAX_CELLS} cells in a case");
                 (Diagnostic::new(Code::TooLarge, message).advise("correct the numbers, or the rule"), Some(rule))
             }
-            Flaw::OffGrid { coordinates, rule } => (off_grid(coordinates, case), Some(rule)),
+            Flaw::OffGrid { named, rule } => (off_grid(named, case.grid.topology), Some(rule)),
         };
         let mistake = match flaw {
             Flaw::NoTile { number, .. } => Mistake::UnknownNumber(number),
@@ -253,14 +258,29 @@ impl<R: Read> Reader<'_, R> {
     }
 }
 
-fn off_grid([row, column]: [i64; 2], case: &Case) -> Diagnostic {
-    let size = format!("{} of {}", count(case.height(), "row"), count(case.width(), "cell"));
-    let error = Diagnostic::new(Code::OffGrid, format!("row {row}, column {column} is off the grid"))
-        .advise(format!("the grid has {size}, counted here from 1"));
-    if row == 0 || column == 0 {
-        error.advise("if the input counts from 0, add 1 in the rules, as in `at (r + 1, c + 1)`")
-    } else if !case.grid.topology.cell_at([column, row]).is_outside() {
-        error.advise("the row comes first in `at (ROW, COLUMN)`; are the two exchanged?")
+/// The size of a grid, for one who has named a cell off it.
+pub fn extent(topology: Topology) -> String {
+    let layers = topology.layers().map_or(String::new(), |depth| format!("{} of ", count(depth, "layer")));
+    let (rows, cells) = (count(topology.rows(), "row"), count(topology.width, "cell"));
+    format!("the grid has {layers}{rows} of {cells}, counted here from 1")
+}
+
+fn off_grid(named: Named, topology: Topology) -> Diagnostic {
+    let Named { layer, row, column } = named;
+    let error = Diagnostic::new(Code::OffGrid, format!("{named} is off the grid")).advise(extent(topology));
+    let mut given = Vec::from_iter(layer.into_iter().chain([row, column]));
+    let mut sizes = Vec::from_iter(topology.layers().into_iter().chain([topology.rows(), topology.width]));
+    given.sort_unstable();
+    sizes.sort_unstable();
+    let fits_in_another_order = given.iter().zip(sizes).all(|(part, size)| (1..=size as i64).contains(part));
+    let (from_zero, order) = match layer {
+        None => ("(r + 1, c + 1)", "the row comes first in `at (ROW, COLUMN)`; are the two exchanged?"),
+        Some(_) => ("(z + 1, y + 1, x + 1)", "the order is `at (LAYER, ROW, COLUMN)`; are some exchanged?"),
+    };
+    if given.contains(&0) {
+        error.advise(format!("if the input counts from 0, add 1 in the rules, as in `at {from_zero}`"))
+    } else if fits_in_another_order {
+        error.advise(order)
     } else {
         error
     }

@@ -21,13 +21,16 @@ pub fn cell_excerpt(table: &Table, case: &Case, cell: Cell) -> Excerpt {
         return Excerpt::new(file, &[text], 0, *line, 0, characters(text).count());
     }
     let in_whole = case.grid.topology.coordinates(cell);
-    let (row, column) = origin.original(in_whole);
+    let (row, column) = origin.original(case.grid.topology, in_whole);
     let (top, left) = (in_whole.0 - row, in_whole.1 - column);
     let size = if origin.size.area() == 0 { case.grid.topology } else { origin.size };
     let Position { line, skip } = origin.locate(row, column);
     // Only rows on the very next lines are shown, so that the line numbers are true.
     let adjoins = |other: &usize| origin.locate(*other, column).line + row as u64 == line + *other as u64;
-    let rows: Vec<usize> = (row.saturating_sub(1)..size.height.min(row + 2)).filter(adjoins).collect();
+    let first_of_layer = row - row % size.rows();
+    let rows: Vec<usize> = (row.saturating_sub(1).max(first_of_layer)..(first_of_layer + size.rows()).min(row + 2))
+        .filter(adjoins)
+        .collect();
     let columns = column.saturating_sub(CELLS_SHOWN)..size.width.min(column + CELLS_SHOWN);
     let written = |row: usize, column: usize| {
         table.glyph_at(case, Cell::new((top + row) * case.width() + left + column)).symbol.to_string()
@@ -57,7 +60,7 @@ pub fn at_cell(diagnostic: Diagnostic, rules: &Rules, case: &Case, cell: Cell) -
     let mut label = cell_label(case.number, coordinates);
     if case.origin.heading.is_some() {
         label += &format!(", a {} in the grid built from here", quote(rules.table.glyph_at(case, cell).symbol));
-    } else if case.origin.original(coordinates) != coordinates {
+    } else if case.origin.original(case.grid.topology, coordinates) != coordinates {
         label += ", in a copy of this grid";
     }
     diagnostic.label(cell_excerpt(&rules.table, case, cell), label).in_case(case.number).in_cell(coordinates)

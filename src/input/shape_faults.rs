@@ -10,10 +10,10 @@ use crate::support::{Limit, Meter};
 use std::io::Read;
 
 /// A row whose length is not the grid's width.
-struct OddRow {
-    row: usize,
-    length: usize,
-    excerpt: Excerpt,
+pub struct OddRow {
+    pub row: usize,
+    pub length: usize,
+    pub excerpt: Excerpt,
 }
 
 /// The shape of the rows seen so far.
@@ -103,6 +103,15 @@ impl Outline {
         self.odd_count > 0
     }
 
+    /// The first odd row, if they are of one length and fill layers of this height.
+    pub fn odd_layers(&self, height: usize) -> Option<&OddRow> {
+        let first = self.odd.first()?;
+        let is_in_place = |(index, odd): (usize, &OddRow)| odd.row % height == index % height;
+        let are_whole = self.odd_count.is_multiple_of(height) || self.was_abandoned;
+        let fill_layers = are_whole && self.odd.iter().enumerate().all(is_in_place);
+        (fill_layers && height > 1 && self.odd_count > 1 && !self.odd_lengths_differ).then_some(first)
+    }
+
     /// Whether the odd rows are too many to be worth reading on for.
     pub fn is_hopeless(&self) -> bool {
         let may_be_one_mistake = !self.odd_lengths_differ && self.odd_count + 1 >= self.rows;
@@ -124,7 +133,7 @@ impl<R: Read> Reader<'_, R> {
         if !outline.is_uneven() && !is_short && outline.first_extra.is_none() {
             return Ok(());
         }
-        if let Some(error) = self.wrong_header(&outline).or_else(|| self.misplaced_break(&outline)) {
+        if let Some(error) = self.wrong_header(&outline, outline.rows).or_else(|| self.misplaced_break(&outline)) {
             self.report(error);
             return Ok(());
         }
@@ -184,7 +193,7 @@ impl<R: Read> Reader<'_, R> {
         error.advise(format!("add {}, or change the height to {found}", rows(height - found)))
     }
 
-    fn cut_off(&self, outline: &Outline) -> Diagnostic {
+    pub(super) fn cut_off(&self, outline: &Outline) -> Diagnostic {
         let grid = format!("the grid of case {}", self.number);
         let place = match outline.rows {
             0 => format!("before {grid}"),
@@ -196,15 +205,16 @@ impl<R: Read> Reader<'_, R> {
             .advise("rows are missing; was the file cut short when it was copied?")
     }
 
-    /// The rows agree with one another, and not with the header.
-    fn wrong_header(&self, outline: &Outline) -> Option<Diagnostic> {
+    /// The rows agree with one another, and not with the header. The grid, or each layer, has `found` of them.
+    pub(super) fn wrong_header(&self, outline: &Outline, found: usize) -> Option<Diagnostic> {
         let width = self.width.value?;
         let OddRow { length, excerpt, .. } = outline.odd.first()?;
-        let is_swapped = !outline.was_abandoned && self.height.value == Some(*length) && outline.rows == width;
+        let is_swapped = !outline.was_abandoned && self.height.value == Some(*length) && found == width;
         if outline.odd_count < outline.rows || outline.odd_lengths_differ || outline.rows < 2 && !is_swapped {
             return None;
         }
-        let shape = format!("the grid of case {} has {} of {}", self.number, rows(outline.rows), cells(*length));
+        let subject = if self.layout.is_layered() { "each layer" } else { "the grid" };
+        let shape = format!("{subject} of case {} has {} of {}", self.number, rows(found), cells(*length));
         let error = if is_swapped {
             let first_size = self.layout.fields().find(|field| field.sizes_grid())?;
             let name = if first_size.sets_height { "height" } else { "width" };
@@ -215,8 +225,8 @@ impl<R: Read> Reader<'_, R> {
                 .advise("correct the header, or the rows")
         };
         let mut labels = vec![(self.width.excerpt(&self.file), format!("the width; the grid's is {length}"))];
-        if self.height.value.is_some_and(|height| height != outline.rows) && !self.height.is_same_as(&self.width) {
-            labels.push((self.height.excerpt(&self.file), format!("the height; the grid's is {}", outline.rows)));
+        if self.height.value.is_some_and(|height| height != found) && !self.height.is_same_as(&self.width) {
+            labels.push((self.height.excerpt(&self.file), format!("the height; the grid's is {found}")));
         }
         labels.sort_by_key(|(excerpt, _)| (excerpt.marks[0].line, excerpt.marks[0].column));
         labels.push((excerpt.clone(), format!("every row has {}", cells(*length))));
@@ -241,12 +251,20 @@ impl<R: Read> Reader<'_, R> {
         Some(error.advise(help))
     }
 
-    fn report_odd_rows(&mut self, outline: &mut Outline) {
+    /// What gave the grid its width.
+    pub(super) fn standard_of_width(&self, outline: &Outline) -> (Excerpt, String) {
+        let width = cells(outline.width.unwrap_or(0));
+        match &outline.first_row {
+            None => (self.width.excerpt(&self.file), format!("promises {width} in a row")),
+            Some(first) => (first.clone(), format!("the first row has {width}")),
+        }
+    }
+
+    pub(super) fn report_odd_rows(&mut self, outline: &mut Outline) {
         let mut odd = std::mem::take(&mut outline.odd);
         let mut width = outline.width.unwrap_or(0);
         let the_others_agree = outline.odd_count + 1 == outline.rows && odd.len() > 1 && !outline.odd_lengths_differ;
-        let (standard, standard_label) = match outline.first_row.take() {
-            None => (self.width.excerpt(&self.file), format!("promises {} in a row", cells(width))),
+        let (standard, standard_label) = match outline.first_row.clone() {
             // Then it is the first row that is odd.
             Some(first) if the_others_agree => {
                 let second = odd.swap_remove(0);
@@ -254,7 +272,7 @@ impl<R: Read> Reader<'_, R> {
                 width = second.length;
                 (second.excerpt, format!("the other rows have {}", cells(width)))
             }
-            Some(first) => (first, format!("the first row has {}", cells(width))),
+            _ => self.standard_of_width(outline),
         };
         for OddRow { row, length, excerpt } in odd {
             let difference = cells(length.abs_diff(width));

@@ -48,7 +48,8 @@ pub fn check_values(
 ) -> Result<(), Diagnostic> {
     let is_read = table.inputs_read();
     let is_given = |input: usize| {
-        let is_size = matches!(table.inputs[input].as_str(), "height" | "width" | "size");
+        let is_size = matches!(table.inputs[input].as_str(), "height" | "width" | "size")
+            || table.depth_input() == Some(InputId::new(input));
         is_size || table.is_let(InputId::new(input)) || values.iter().any(|(given, _)| given.index() == input)
     };
     let missing = (0..table.inputs.len()).filter(|&input| is_read[input] && !is_given(input));

@@ -86,7 +86,7 @@ impl Case {
         self.number
     }
 
-    /// The number of rows.
+    /// The number of rows. In a grid with layers, they are counted through the stack.
     pub fn height(&self) -> usize {
         self.grid.topology.height
     }
@@ -103,6 +103,11 @@ impl Case {
         if !self.given.contains(&input) {
             self.given.push(input);
         }
+    }
+
+    /// The number of layers, which is 1 in a flat grid.
+    pub fn depth(&self) -> usize {
+        self.grid.topology.depth()
     }
 
     /// The number of columns.

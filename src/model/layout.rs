@@ -104,6 +104,16 @@ pub enum GridStyle {
     Json,
 }
 
+impl Layers {
+    pub fn count(&self) -> Option<&Formula> {
+        if let Self::Counted(count) = self { Some(count) } else { None }
+    }
+
+    pub fn are_counted_by(&self, input: InputId) -> bool {
+        self.count().is_some_and(|count| count.expr.reads(|term| *term == Term::Input(input)))
+    }
+}
+
 impl Filling {
     pub fn for_each_term(&self, visit: &mut dyn FnMut(&Term)) {
         if let Self::Number(expr) = self {
@@ -174,10 +184,7 @@ impl Layout {
 
     /// Visits the terms of the lines that size or fill the grid.
     pub fn for_each_term(&self, visit: &mut dyn FnMut(&Term)) {
-        let mut amounts: Vec<&Formula> = self.repeats.iter().flatten().collect();
-        if let Layers::Counted(count) = &self.layers {
-            amounts.push(count);
-        }
+        let mut amounts: Vec<&Formula> = self.repeats.iter().flatten().chain(self.layers.count()).collect();
         for part in &self.parts {
             match part {
                 Part::Filled { filling, size, .. } => {

@@ -96,8 +96,8 @@ impl Origin {
     }
 
     /// The cell as read of which this one is a copy, or else itself.
-    pub fn original(&self, (row, column): (usize, usize)) -> (usize, usize) {
-        (row.checked_rem(self.size.height).unwrap_or(row), column.checked_rem(self.size.width).unwrap_or(column))
+    pub fn original(&self, whole: Topology, coordinates: (usize, usize)) -> (usize, usize) {
+        if self.size.area() == 0 { coordinates } else { self.size.original(whole, coordinates) }
     }
 
     /// The index of a cell among those written. A cell of padding goes by the last of its row.

@@ -4,6 +4,7 @@ use super::{
     Aspect, Case, Cell, CellList, Direction, Expr, Folding, Glyph, GlyphId, Glyphs, InputId, ItemId, Layout, MoveId,
     Numbers, PlaceId, Problem, Put, Query, RuleId, Term, TileId, WayId,
 };
+use super::{Field, Layers};
 use enumset::EnumSet;
 use std::sync::Arc;
 
@@ -484,5 +485,12 @@ impl Table {
             }
         });
         read
+    }
+
+    /// The `depth` of `line depth` and `grid layers depth`. A bare grid gives it its value.
+    pub fn depth_input(&self) -> Option<InputId> {
+        let Layers::Counted(count) = &self.layout.layers else { return None };
+        let is_count = |field: &&Field| !field.sizes_grid() && count.expr == Expr::Term(Term::Input(field.input));
+        self.layout.fields().find(is_count).map(|field| field.input)
     }
 }

@@ -108,7 +108,7 @@ impl Term {
     }
 
     pub fn is_size(&self) -> bool {
-        matches!(*self, Self::Input(InputId::HEIGHT | InputId::WIDTH))
+        matches!(*self, Self::Input(InputId::HEIGHT | InputId::WIDTH) | Self::Depth)
     }
 
     pub fn query(&self) -> Option<QueryId> {

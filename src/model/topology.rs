@@ -15,7 +15,22 @@ pub struct Topology {
 
 impl Topology {
     pub fn flat(height: usize, width: usize) -> Self {
-        Self { height, width, layer_height: None }
+        Self::new(None, height, width)
+    }
+
+    /// A stack of so many layers, each of `rows` rows, or else a flat grid.
+    pub fn new(layers: Option<usize>, rows: usize, width: usize) -> Self {
+        Self { height: layers.unwrap_or(1) * rows, width, layer_height: layers.and(NonZeroUsize::new(rows)) }
+    }
+
+    /// Their number, unless the grid is flat.
+    pub fn layers(self) -> Option<usize> {
+        self.is_layered().then(|| self.depth())
+    }
+
+    /// The row and column, in this grid, of which those of a `whole` are a copy. Each layer is repeated by itself.
+    pub fn original(self, whole: Self, (row, column): (usize, usize)) -> (usize, usize) {
+        (row / whole.rows() * self.rows() + row % self.rows(), column % self.width)
     }
 
     pub fn is_layered(self) -> bool {

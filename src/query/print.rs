@@ -2,7 +2,7 @@
 
 use super::evaluate::{Evaluate, Value};
 use crate::model::{
-    Case, Direction, Expr, Formula, GridStyle, GridText, Part, Piece, Route, Stop, Symbol, Table, Term,
+    Case, Direction, Expr, Formula, GridStyle, GridText, Part, Piece, Route, Stop, Symbol, Table, Term, Topology,
 };
 use std::fmt::Write;
 
@@ -70,7 +70,12 @@ pub fn write_answer(
                 evaluator.charge(values.len() * BYTES_PER_NUMBER)?;
                 let style =
                     if table.layout.grid_style() == GridStyle::Json { GridStyle::Json } else { GridStyle::Spaced };
-                write_grid(text, case.width(), style, values.iter().map(|value| Symbol::Number(value.unwrap_or(-1))));
+                write_grid(
+                    text,
+                    case.grid.topology,
+                    style,
+                    values.iter().map(|value| Symbol::Number(value.unwrap_or(-1))),
+                );
             }
             (Piece::Grid(GridText::Cells(puts), _), Some(evaluator)) => {
                 let mut grid = case.grid.clone();
@@ -84,24 +89,27 @@ pub fn write_answer(
                     GridStyle::Packed if symbols().any(|symbol| symbol.character().is_none()) => GridStyle::Spaced,
                     style => style,
                 };
-                write_grid(text, case.width(), style, symbols());
+                write_grid(text, case.grid.topology, style, symbols());
             }
         }
     }
     Ok(())
 }
 
-fn write_grid(text: &mut String, width: usize, style: GridStyle, symbols: impl Iterator<Item = Symbol>) {
-    let (open, between_cells, between_rows, close) = match style {
-        GridStyle::Packed => ("", "", "\n", ""),
-        GridStyle::Spaced => ("", " ", "\n", ""),
-        GridStyle::Json => ("[[", ",", "],[", "]]"),
+fn write_grid(text: &mut String, topology: Topology, style: GridStyle, symbols: impl Iterator<Item = Symbol>) {
+    let (open, between_cells, between_rows, between_layers, close) = match style {
+        GridStyle::Packed => ("", "", "\n", "\n\n", ""),
+        GridStyle::Spaced => ("", " ", "\n", "\n\n", ""),
+        GridStyle::Json if topology.is_layered() => ("[[[", ",", "],[", "]],[[", "]]]"),
+        GridStyle::Json => ("[[", ",", "],[", "", "]]"),
     };
+    let (width, layer_area) = (topology.width, topology.rows() * topology.width);
     for (index, symbol) in symbols.enumerate() {
         text.push_str(match index {
             0 => open,
-            _ if index % width == 0 => between_rows,
-            _ => between_cells,
+            _ if index % width != 0 => between_cells,
+            _ if index % layer_area != 0 => between_rows,
+            _ => between_layers,
         });
         match symbol {
             Symbol::Number(number) => write_value(text, Some(number)),

@@ -17,6 +17,7 @@ mod queries;
 mod reading;
 mod requirements;
 mod routes;
+mod stacks;
 mod streams;
 mod support;
 mod transcripts;

@@ -1,4 +1,4 @@
-//! Reads a grid written as a JSON array of strings or of arrays, on one line or many.
+//! Reads a grid written as a JSON array of strings or of arrays, on one line or many. A stack is an array of such.
 //!
 //! serde_json is fed a byte at a time, and looks just one byte ahead. So the last byte fed is the first of the value that
 //! it is about to read, or the one that it has just refused, and nothing after the grid is waited for.
@@ -8,6 +8,7 @@ mod numbers;
 use super::alphabet::is_space;
 use super::framing::SECOND_JSON_GRID;
 use super::labels::Scanner;
+use super::layer_faults::Stack;
 use super::numbers::{Token, is_number};
 use super::shape_faults::Outline;
 use super::{Lost, Reader};
@@ -20,10 +21,15 @@ use std::io::{self, Read};
 
 const COMMA: &str = "a comma or `]`";
 const END_OF_LINE: &str = "the line to end with the grid";
+const FLAT_FORM: &str = r#"a JSON grid is written `["ab", "cd"]` or `[[0, 1], [1, 0]]`"#;
+const LAYERED_FORM: &str =
+    r#"a JSON grid with layers is an array of grids: `[["ab", "cd"], ["ef", "gh"]]` or `[[[0, 1]], [[1, 0]]]`"#;
 const BAD_ESCAPE: &str = "this is not a JSON escape; a backslash is written `\\\\`";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Element {
+    Stack,
+    Layer,
     Grid,
     Row,
     Cell,
@@ -33,7 +39,8 @@ impl Element {
     fn description(self, has_numbers: bool) -> &'static str {
         match self {
             Self::Cell if has_numbers => "a cell, as a whole number or in double quotes",
-            Self::Grid => "`[` to open the grid",
+            Self::Stack | Self::Grid => "`[` to open the grid",
+            Self::Layer => "`[` to open a layer",
             Self::Row => "a row, in double quotes or square brackets",
             Self::Cell => "a cell, as a digit or in double quotes",
         }
@@ -50,6 +57,7 @@ struct Mark {
 /// What the feed of bytes and the visitor of values share.
 struct Scan<'a, 'r, R> {
     reader: &'a mut Reader<'r, R>,
+    stack: Option<&'a mut Stack>,
     outline: &'a mut Outline,
     case: &'a mut Case,
     /// The character that was fed last. Within a string, it stays at the opening quote.
@@ -67,9 +75,17 @@ struct Feed<'s, 'a, 'r, R>(&'s RefCell<Scan<'a, 'r, R>>);
 struct Expected<'s, 'a, 'r, R>(Element, &'s RefCell<Scan<'a, 'r, R>>);
 
 impl<R: Read> Reader<'_, R> {
-    pub(super) fn json_rows(&mut self, part: usize, outline: &mut Outline, case: &mut Case) -> Result<(), Lost> {
+    pub(super) fn json_rows(
+        &mut self,
+        part: usize,
+        stack: Option<&mut Stack>,
+        outline: &mut Outline,
+        case: &mut Case,
+    ) -> Result<(), Lost> {
         let (last, next) = Default::default();
-        let mut scan = Scan { reader: self, outline, case, last, next, is_in_string: false, column: 0, is_lost: false };
+        let whole = if stack.is_some() { Element::Stack } else { Element::Grid };
+        let mut scan =
+            Scan { reader: self, stack, outline, case, last, next, is_in_string: false, column: 0, is_lost: false };
         scan.begin_line()?;
         while !scan.reader.pass_grid_labels() {
             scan.begin_line()?;
@@ -77,7 +93,7 @@ impl<R: Read> Reader<'_, R> {
         scan.last = scan.find_content().unwrap_or_default();
         let scan = RefCell::new(scan);
         let mut parser = serde_json::Deserializer::from_reader(Feed(&scan));
-        Expected(Element::Grid, &scan).deserialize(&mut parser).map_err(|_| Lost)?;
+        Expected(whole, &scan).deserialize(&mut parser).map_err(|_| Lost)?;
         scan.into_inner().end_grid(part)
     }
 }
@@ -118,7 +134,11 @@ impl<'de, R: Read> DeserializeSeed<'de> for Expected<'_, '_, '_, R> {
                 step(scan, Scan::wide_number)?;
                 parser.deserialize_ignored_any(IgnoredAny).map(drop)
             }
-            (Element::Grid | Element::Row, Some(b'[')) => parser.deserialize_seq(self),
+            (Element::Layer, Some(b'[')) => {
+                scan.borrow_mut().begin_layer();
+                parser.deserialize_seq(self)
+            }
+            (Element::Stack | Element::Grid | Element::Row, Some(b'[')) => parser.deserialize_seq(self),
             (Element::Row | Element::Cell, Some(b'"')) => {
                 scan.borrow_mut().is_in_string = true;
                 // As bytes, so that one which is no glyph, or no character, is reported as that.
@@ -129,7 +149,7 @@ impl<'de, R: Read> DeserializeSeed<'de> for Expected<'_, '_, '_, R> {
                 // It can fail only on a leading zero, which was just reported as a long cell.
                 parser.deserialize_ignored_any(IgnoredAny).map(drop).or_else(|_| step(scan, |_| Err(Lost)))
             }
-            _ => step(scan, |scan| Err(scan.unexpected(element.description(has_numbers)))),
+            _ => step(scan, |scan| Err(scan.misplaced(element))),
         }
     }
 }
@@ -147,7 +167,11 @@ impl<'de, R: Read> Visitor<'de> for Expected<'_, '_, '_, R> {
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut elements: A) -> Result<(), A::Error> {
         let Self(array, scan) = self;
-        let element = if array == Element::Grid { Element::Row } else { Element::Cell };
+        let element = match array {
+            Element::Stack => Element::Layer,
+            Element::Layer | Element::Grid => Element::Row,
+            Element::Row | Element::Cell => Element::Cell,
+        };
         let mut is_empty = true;
         loop {
             let wanted = match elements.next_element_seed(Expected(element, scan)) {
@@ -156,6 +180,7 @@ impl<'de, R: Read> Visitor<'de> for Expected<'_, '_, '_, R> {
                     continue;
                 }
                 Ok(None) if !is_empty && array == Element::Row => return step(scan, Scan::end_row),
+                Ok(None) if !is_empty && array == Element::Layer => return step(scan, Scan::end_layer),
                 Ok(None) if !is_empty => return Ok(()),
                 _ if scan.borrow().last_byte() == Some(b']') => element.description(scan.borrow().has_numbers()),
                 _ => COMMA,
@@ -312,7 +337,7 @@ impl<R: Read> Scan<'_, '_, R> {
         if length == 0 {
             return Err(self.bad_json(self.last.skip, "this row is empty"));
         }
-        if Some(outline.rows) == reader.height.value {
+        if self.stack.is_none() && Some(outline.rows) == reader.height.value {
             outline.first_extra = Some(reader.excerpt(last.skip, 1));
         }
         if outline.width.is_none() {
@@ -326,8 +351,25 @@ impl<R: Read> Scan<'_, '_, R> {
         reader.check_area(outline)
     }
 
+    fn begin_layer(&mut self) {
+        if self.stack.as_ref().is_some_and(|stack| stack.depth == Some(stack.runs)) {
+            self.outline.first_extra = Some(self.reader.excerpt(self.last.skip, 1));
+        }
+    }
+
+    fn end_layer(&mut self) -> Result<(), Lost> {
+        if let Some(stack) = &mut self.stack {
+            stack.end_run(self.outline.rows, || self.reader.lines.excerpt(&self.reader.file, self.last.skip, 1));
+        }
+        Ok(())
+    }
+
     fn end_grid(mut self, part: usize) -> Result<(), Lost> {
-        if self.reader.height.value.is_some_and(|height| self.outline.rows < height) {
+        let is_short = match &self.stack {
+            Some(stack) => stack.depth > Some(stack.runs),
+            None => self.reader.height.value > Some(self.outline.rows),
+        };
+        if is_short {
             self.outline.next_line = Some(self.reader.excerpt(self.last.skip, 1));
         }
         let Some(extra) = self.find_content() else {
@@ -339,6 +381,31 @@ impl<R: Read> Scan<'_, '_, R> {
         }
         self.last = extra;
         Err(self.unexpected(END_OF_LINE))
+    }
+
+    fn form(&self) -> &'static str {
+        if self.stack.is_some() { LAYERED_FORM } else { FLAT_FORM }
+    }
+
+    /// What stands here is no such element. If it is the very first, the arrays may be nested wrongly.
+    fn misplaced(&mut self, element: Element) -> Lost {
+        let (is_first, is_stack) = (self.outline.rows == 0 && self.column == 0, self.stack.is_some());
+        let name = quoted(self.reader.rules.name());
+        let (message, help) = match (element, self.last_byte()) {
+            (Element::Layer, Some(b'"')) | (Element::Row, Some(b'0'..=b'9' | b'-')) if is_first && is_stack => (
+                format!("this is a flat grid, but {name} reads layers"),
+                format!("for a stack of one layer, put it in another pair of square brackets\n{LAYERED_FORM}"),
+            ),
+            (Element::Cell, Some(b'[')) if is_first && is_stack => {
+                ("these arrays are nested too deeply for layers, rows and cells".into(), LAYERED_FORM.into())
+            }
+            (Element::Cell, Some(b'[')) if is_first => (
+                "these arrays are nested too deeply for rows and cells".into(),
+                format!("{FLAT_FORM}\nto read a stack of grids, write `grid json layers` in the rules"),
+            ),
+            _ => return self.unexpected(element.description(self.has_numbers())),
+        };
+        self.refuse(self.last.skip, &message, &help)
     }
 
     fn unexpected(&mut self, wanted: &str) -> Lost {
@@ -361,7 +428,7 @@ impl<R: Read> Scan<'_, '_, R> {
         let help = match skip {
             0 if has_label => "remove what stands before the `[`, or make it a label, as in `grid = [`",
             0 if self.reader.is_row_like(0) => "to run a plain grid, add `--bare`",
-            _ => r#"a JSON grid is written `["ab", "cd"]` or `[[0, 1], [1, 0]]`"#,
+            _ => self.form(),
         };
         self.refuse(skip, message, help)
     }
