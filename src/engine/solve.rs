@@ -6,13 +6,15 @@ use super::flood::{self, FloodTable};
 use super::planner::{Attempt, Method, Options, Plan, Planner, Shortcut};
 use super::questions::best::{self, Objective};
 use super::questions::{reach, softlock};
-use super::reference::{Game, State};
+use super::reference::{self, Game, State};
+use super::spaces::{BoxDistances, Pushes, Runs, Waves};
 use super::spaces::{Bytes, Districts, Flat, Hashed, Junctions, Layout, Manhattan, Mark, Mover, NoHeuristic, Subsets};
 use super::stepper::{Packing, RankedField, Stepper};
 use super::{Account, Ask, Solution, Wanted, World, rooms};
 use crate::model::{Case, InputId, Route, Stop, Table};
 use crate::support::limits::MAX_CELLS;
 use crate::support::{Allowance, Meter};
+use enumset::EnumSet;
 use std::rc::Rc;
 
 /// A flood that is proved for any grid is proved for cases that hold up to this much, all items together.
@@ -243,6 +245,8 @@ impl Search<'_> {
         let &Self { world, wanted, search_facts, .. } = self;
         if method == Method::Relaxation {
             return self.relax(meter);
+        } else if method == Method::Reference {
+            return reference::solve(&Game::new(world.bound.table, world.case), meter).map(Some);
         } else if method == Method::Bytes {
             return best::solve(&mut Bytes::new(world, meter)?, world, &Objective::first_play(), wanted, meter)
                 .map(Some);
@@ -257,6 +261,19 @@ impl Search<'_> {
         let stepper = &mut Stepper::new(world, &packing, meter)?;
         stepper.expands_twins_once = shortcuts.contains(Shortcut::TwinsOnce);
         Ok(Some(match method {
+            Method::Waves => {
+                let keeps_earliest = search_facts.shape.timing.is_none() || shortcuts.contains(Shortcut::Earliest);
+                let space = &mut Waves::new(stepper, keeps_earliest, meter)?;
+                if self.facts.features.has(Feature::Each) {
+                    reach::forwards(space, world, wanted, meter)?
+                } else {
+                    best::solve(space, world, objective, wanted, meter)?
+                }
+            }
+            Method::Runs => match &mut Runs::new(stepper, meter)? {
+                Some(space) => best::solve(space, world, objective, wanted, meter)?,
+                None => return Ok(None),
+            },
             Method::FlatArrays if ranked.is_none_or(|ranked| ranked.field.most < u8::MAX.into()) => {
                 self.flat::<u8>(stepper, attempt, ranked, objective, meter)?
             }
@@ -316,9 +333,14 @@ impl Search<'_> {
         meter: &mut Meter,
     ) -> Result<Solution, Stop> {
         let &Self { world, wanted, .. } = self;
+        let distances = box_distances(stepper, shortcuts, meter)?;
         let mut mover = if shortcuts.contains(Shortcut::Contraction) {
             let junctions = Junctions::new(stepper, meter)?;
             Mover::by_walks(stepper, junctions, meter)?
+        } else if shortcuts.contains(Shortcut::Pushes) {
+            let pushes =
+                Pushes::new(stepper, |cell| distances.as_ref().is_some_and(|known| known.is_fatal(cell)), meter)?;
+            Mover::by_pushes(stepper, pushes)
         } else {
             Mover::by_steps(stepper)
         };
@@ -328,6 +350,9 @@ impl Search<'_> {
         let space = &mut Hashed::new(mover, ranked);
         if shortcuts.contains(Shortcut::SpanningTree) {
             space.add_heuristic(meter)?;
+            space.is_led = true;
+        } else if let Some(distances) = distances {
+            space.add_box_distances(distances);
             space.is_led = true;
         }
         let counts = &self.search_facts.shape.counts;
@@ -345,6 +370,19 @@ impl Search<'_> {
             space.weighs_costs |= wanted == Wanted::Route && !space.is_led;
             best::solve(space, world, objective, wanted, meter)
         }
+    }
+}
+
+fn box_distances(
+    stepper: &mut Stepper,
+    shortcuts: EnumSet<Shortcut>,
+    meter: &mut Meter,
+) -> Result<Option<BoxDistances>, Stop> {
+    match stepper.world.boxes_needed() {
+        Some(needed) if shortcuts.contains(Shortcut::BoxDistances) => {
+            BoxDistances::new(stepper, needed, meter).map(Some)
+        }
+        _ => Ok(None),
     }
 }
 
@@ -381,18 +419,25 @@ fn search_for_softlock(table: &Table, case: &Case, meter: &mut Meter) -> Result<
     let is_positional = facts.features.has(Feature::PositionalGoal);
     let special = world.bound.kinds.iter().filter(|kind| Junctions::is_special(kind, is_positional));
     let special_cells = special.map(|kind| kind.cells).sum::<usize>() + world.starts.cells.len();
-    let shortcuts = Planner::new(&facts, Options::default()).for_softlocks(special_cells);
+    let shortcuts = Planner::new(&facts, Options::default()).for_softlocks(special_cells, &search_facts);
     let mut search = || {
         let packing = Packing::new(world, &search_facts.shape, meter)?;
         let stepper = &mut Stepper::new(world, &packing, meter)?;
+        let distances = box_distances(stepper, shortcuts, meter)?;
         let mover = if shortcuts.contains(Shortcut::SoftlockContraction) {
             let junctions = Junctions::for_softlocks(stepper, meter)?;
             Mover::by_walks(stepper, junctions, meter)?
+        } else if shortcuts.contains(Shortcut::SoftlockPushes) {
+            let pushes = Pushes::new(stepper, |_| false, meter)?;
+            Mover::by_pushes(stepper, pushes)
         } else {
             Mover::by_steps(stepper)
         };
         let space = &mut Hashed::new(mover, &[]);
-        space.add_heuristic(meter)?;
+        match distances {
+            Some(distances) => space.add_box_distances(distances),
+            None => space.add_heuristic(meter)?,
+        }
         softlock::find(space, meter)
     };
     with_factors(search(), &search_facts)

@@ -195,6 +195,15 @@ impl Glyphs {
         self.try_get(id).expect("ids come from this table")
     }
 
+    /// As `get(id).value`, but quick for the longest range, which is where most of a grid's numbers lie.
+    #[inline]
+    pub fn value(&self, id: GlyphId) -> i64 {
+        match self.unlisted.last() {
+            Some(run) if run.first_id <= id => run.first.value.wrapping_add_unsigned(id.0 - run.first_id.0),
+            _ => self.get(id).value,
+        }
+    }
+
     /// An index below `listed_count`: a listed glyph's own, or else that of a listed number of the same tile.
     #[inline]
     pub fn class(&self, id: GlyphId) -> usize {

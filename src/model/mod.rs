@@ -1,5 +1,6 @@
 //! Plain data that the stages share. It holds ids, never spans.
 
+pub mod batch;
 mod case;
 mod cell_set;
 mod cells;

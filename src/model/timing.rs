@@ -176,7 +176,8 @@ impl<'a> Analysis<'a> {
                 match (aspect, field) {
                     (Aspect::At(_) | Aspect::Near(_), _) => Estimate::TRUTH,
                     (Aspect::Value, _) => {
-                        let values = topology.all().map(|cell| Estimate::exactly(table.glyph_at(case, cell).value));
+                        let values =
+                            topology.all().map(|cell| Estimate::exactly(table.glyphs.value(case.grid.glyph(cell))));
                         values.fold(Estimate::exactly(0), Estimate::join)
                     }
                     (_, Some(Resolved::Field(field))) => Estimate::between(

@@ -116,7 +116,7 @@ fn a_planted_glyph_is_placed_exactly() {
         for _ in 0..200 {
             let line = random.below(lines.len());
             let (column, mut edited) = (random.below(lines[line].len()), lines.clone());
-            let original = std::mem::replace(&mut edited[line][column], random.pick(&['~', '§', '界', '\x07']));
+            let original = std::mem::replace(&mut edited[line][column], random.pick(&['`', '§', '界', '\x07']));
             // Only a cell's place is certain: a number or a mark that is spoiled may have several readings.
             if " ,[]\"".contains(original)
                 || lines[line].len() < 5 && original.is_ascii_digit()

@@ -71,7 +71,7 @@ fn every_engine_agrees_with_the_reference() {
             if has_route && answer.is_some() && !matches!(ask.question, Question::Reachable(_)) {
                 assert_eq!(worth(&game, &route.expect(&text), ask), answer, "the route of {account:?}\n{text}");
             }
-            methods.insert(account.method);
+            methods.extend(Some(account.method).filter(|&method| method != Method::Reference));
             shortcuts |= account.shortcuts;
         }
         compared += usize::from(expected.is_some());
@@ -80,7 +80,7 @@ fn every_engine_agrees_with_the_reference() {
     use Method::*;
     assert_eq!(
         Vec::from_iter(methods),
-        [NoPlay, Flood, Rooms, Relaxation, Bytes, FlatArrays, Districts, Subsets, Hashed]
+        [NoPlay, Flood, Rooms, Relaxation, Bytes, Waves, Runs, FlatArrays, Districts, Subsets, Hashed]
     );
     // The others are methods, or serve the search for softlocks.
     let within_methods =
@@ -89,7 +89,12 @@ fn every_engine_agrees_with_the_reference() {
         within_methods | Shortcut::BitBlocks | Shortcut::Manhattan | Shortcut::TwinsOnce | Shortcut::Contraction;
     assert_eq!(
         shortcuts,
-        within_methods | Shortcut::PassingOver | Shortcut::PassingOverTogether | Shortcut::SpanningTree
+        within_methods
+            | Shortcut::PassingOver
+            | Shortcut::PassingOverTogether
+            | Shortcut::SpanningTree
+            | Shortcut::Pushes
+            | Shortcut::BoxDistances
     );
 }
 

@@ -16,12 +16,11 @@ pub struct Graph {
 impl Graph {
     /// `None` if there are more than `most` states.
     pub fn explore(game: &Game, most: usize) -> Result<Option<Self>, Fault> {
-        let starts = match game.table.starts(game.case, &mut super::ample()) {
-            Ok(starts) => starts,
+        let mut states = match game.beginnings(&mut super::ample()) {
+            Ok(states) => states,
             Err(Stop::Fault(fault)) => return Err(fault),
             Err(Stop::Exhausted(_)) => return Ok(None),
         };
-        let mut states: Vec<State> = starts.iter().map(|walkers| game.begin(walkers)).collect::<Result<_, _>>()?;
         let mut ids: HashMap<State, usize> = states.iter().cloned().zip(0..).collect();
         let (starts, mut steps, mut meets_goal) = (states.len(), Vec::new(), Vec::new());
         while let Some(state) = states.get(steps.len()).cloned() {

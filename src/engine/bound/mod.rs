@@ -209,6 +209,11 @@ impl<'a> Bound<'a> {
         self.kinds.iter().flat_map(|kind| &kind.clauses).chain(self.travel_clauses())
     }
 
+    /// Whether a move reads the cell that it leaves.
+    pub fn moves_read_source(&self) -> bool {
+        self.travel_clauses().any(|clause| clause.reads(|term| term.reads() == Reads::Here))
+    }
+
     /// Whether a step's cost, or what it may do, depends on what the play has cost so far.
     pub fn is_timed(&self) -> bool {
         self.table.reads_cost || self.clauses().any(|clause| clause.verb == Verb::After)

@@ -15,8 +15,8 @@ pub use rules::{Neighbourhood, RuleFacts, touches_state};
 pub use state::StateShape;
 
 use super::bound::{Kind, unbounded};
-use super::{Wanted, World};
-use crate::model::{Estimate, Start, Stock, Stop, Term, Topology, Verb};
+use super::{Ask, Wanted, World};
+use crate::model::{Clock, Estimate, Start, Stock, Stop, Term, Topology, Verb};
 use crate::support::Meter;
 use rustc_hash::FxHashSet;
 
@@ -32,6 +32,8 @@ pub struct Facts {
     /// There is a start, and the budget is not below 0.
     pub has_play: bool,
     pub budget: Option<i64>,
+    /// It is the table's, and is asked of whole plays.
+    pub is_own_question: bool,
 }
 
 /// The further facts that a search needs.
@@ -45,6 +47,13 @@ pub struct SearchFacts {
     pub goal_cells: usize,
     /// There is a goal, and asking only whether it can be met would be another question.
     pub can_relax: bool,
+    /// The clock has no end, so a search ends only by keeping the earliest way to each state. The reference engine does, even
+    /// where it looks back from the goal, and this is the question that it answers.
+    pub only_earliest_ends: bool,
+    /// A move reads the cell that it leaves.
+    pub moves_read_source: bool,
+    /// The goal needs some number of boxes at a place.
+    pub needs_boxes: bool,
 }
 
 impl Facts {
@@ -75,6 +84,9 @@ impl Facts {
             kinds: world.bound.kinds.len(),
             has_play: !world.starts.cells.is_empty() && ask.budget.is_none_or(|budget| budget >= 0),
             budget: ask.budget,
+            is_own_question: !wanted.is_by_cell()
+                && world.midway.is_none()
+                && Ask::of(table, world.case).is_ok_and(|own| Ask { costs: ask.costs, ..own } == ask),
         }
     }
 }
@@ -89,11 +101,16 @@ impl SearchFacts {
         let shape = StateShape::new(world, &facts.features, meter)?;
         Ok(Self {
             rankings: dominance::find_rankings(bound, &shape, meter)?,
+            only_earliest_ends: shape.timing.is_some_and(|timing| timing.lower_is_better && timing.clock == Clock::EXACT)
+                && facts.is_own_question
+                && bound.ask.budget.is_none(),
             shape,
             junctions: cells_where(&|kind| kind.clauses.iter().any(touches_state)) + entrances,
             starts: world.starts.cells.len(),
+            moves_read_source: bound.moves_read_source(),
+            needs_boxes: world.boxes_needed().is_some(),
             goal_cells: cells_where(&|kind| !kind.goal.is_false()),
-            can_relax: bound.ask.goal && bound.table.goal.is_some() && bound.ask != super::Ask::SOLVABLE,
+            can_relax: bound.ask.goal && bound.table.goal.is_some() && bound.ask != Ask::SOLVABLE,
         })
     }
 }

@@ -124,6 +124,15 @@ impl<'a> Planner<'a> {
             return self.plan;
         }
 
+        if self.has(Feature::EachToGoal) && search.only_earliest_ends {
+            self.add(Method::Reference, Shortcut::Earliest.into(), None);
+            return self.plan;
+        }
+        if self.plan_waves(search) {
+            return self.plan;
+        }
+        self.plan_runs(search);
+
         let mut common = search.shape.shortcuts;
         if !search.rankings.is_empty() {
             common |= self.consider(Shortcut::Dominance).taken();
@@ -161,8 +170,63 @@ impl<'a> Planner<'a> {
                 if self.has(Feature::SeveralWalkers) { Shortcut::PassingOverTogether } else { Shortcut::PassingOver };
             common |= self.consider(passing).taken() | self.consider(Shortcut::SpanningTree).taken();
         }
+        if self.has(Feature::Boxes) {
+            common |= self.plan_boxes(Shortcut::Pushes, search);
+        }
         self.add(Method::Hashed, common, None);
         self.plan
+    }
+
+    /// Says whether the plan needs nothing more.
+    fn plan_waves(&mut self, search: &SearchFacts) -> bool {
+        let shape = &search.shape;
+        if ![Feature::Time, Feature::CellRule, Feature::CellGoal].into_iter().any(|feature| self.has(feature))
+            && !self.options.is_eager
+        {
+            return false;
+        }
+        let waves = self.framed(Shortcut::Waves, self.facts.kinds);
+        if !self.accepts(waves.requires(shape.flags == 0 && shape.counts.is_empty(), "a clause applies only once")) {
+            return false;
+        }
+        let earliest = match shape.timing {
+            None => EnumSet::empty(),
+            Some(timing) => self.consider(Shortcut::Earliest).requires(timing.lower_is_better, "").taken(),
+        };
+        let settles_once = shape.timing.is_none() || !earliest.is_empty();
+        // A set of cells for each reading of the clock is too much where the waves are thin.
+        let share = (!settles_once).then(|| self.share_for_arrays());
+        self.add(Method::Waves, shape.shortcuts | earliest, share);
+        settles_once
+    }
+
+    fn plan_runs(&mut self, search: &SearchFacts) {
+        let inventories = search.shape.inventories(None);
+        if !self.has(Feature::Facing) && !self.has(Feature::StatefulMove) {
+            return;
+        }
+        let runs = self
+            .framed(Shortcut::Runs, self.facts.kinds)
+            .requires(search.junctions == 0 && !search.moves_read_source, "a cell makes a difference to the inventory")
+            .requires(inventories <= spaces::MOST_INVENTORIES as f64, "there are many inventories")
+            .pays_if(search.rankings.is_empty(), "states with worse counts can be dropped")
+            .pays_if(inventories * 16.0 <= self.facts.topology.area() as f64, "the grid is small");
+        if self.accepts(runs) {
+            self.add(Method::Runs, EnumSet::empty(), Some(self.share_for_arrays()));
+        }
+    }
+
+    /// `pushes` is the short cut that moves from push to push.
+    fn plan_boxes(&mut self, pushes: Shortcut, search: &SearchFacts) -> EnumSet<Shortcut> {
+        let distances = self.consider(Shortcut::BoxDistances);
+        let distances = distances.requires(search.needs_boxes, "the goal needs no number of boxes at a place");
+        let candidates = [(pushes, self.consider(pushes)), (Shortcut::BoxDistances, distances)];
+        candidates.into_iter().filter_map(|(shortcut, candidate)| self.accepts(candidate).then_some(shortcut)).collect()
+    }
+
+    fn share_for_arrays(&self) -> Share {
+        let bytes = self.facts.topology.area().saturating_mul(32).max(32 << 20);
+        Share { bytes, bytes_per_state: 96, states: u64::MAX }
     }
 
     /// Arrays cost the whole grid for each inventory, and a contraction costs it for each junction. Where the arrays
@@ -198,8 +262,7 @@ impl<'a> Planner<'a> {
             .pays_if(self.has(Feature::CostsMatter) || ranked == 0, "the best count should spread first")
             .taken();
         let order = if manhattan.is_empty() { self.consider(Shortcut::EarlySettling).taken() } else { manhattan };
-        let share = Share { bytes: cells.saturating_mul(32).max(32 << 20), bytes_per_state: 96, states: u64::MAX };
-        self.add(Method::FlatArrays, common | order, Some(share));
+        self.add(Method::FlatArrays, common | order, Some(self.share_for_arrays()));
     }
 
     /// A short cut that keeps a byte for each cell in a frame.
@@ -218,7 +281,10 @@ impl<'a> Planner<'a> {
     }
 
     /// The short cuts of a search for softlocks. A special cell makes about three junctions, with those beside it.
-    pub fn for_softlocks(self, special_cells: usize) -> EnumSet<Shortcut> {
+    pub fn for_softlocks(mut self, special_cells: usize, search: &SearchFacts) -> EnumSet<Shortcut> {
+        if self.has(Feature::Boxes) {
+            return self.plan_boxes(Shortcut::SoftlockPushes, search);
+        }
         self.contraction(Shortcut::SoftlockContraction, 3 * special_cells).taken()
     }
 }

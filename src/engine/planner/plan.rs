@@ -31,6 +31,9 @@ pub enum Method {
     /// It can only show that no play counts.
     Relaxation,
     Bytes,
+    Waves,
+    /// It cannot tell if a kind of cell turns out to make a difference to the inventory.
+    Runs,
     FlatArrays,
     Districts,
     Subsets,
@@ -54,12 +57,14 @@ impl Method {
     /// What it is, and what makes it suit.
     pub fn words(self) -> &'static str {
         match self {
-            Self::Reference => "the reference engine, since it was asked for",
+            Self::Reference => "the reference engine, a plain search over whole states",
             Self::NoPlay => "no search, since every start blocks or the budget is below 0",
             Self::Flood => "flood, since every step can be walked back and gates only ever open",
             Self::Rooms => "branch and bound over rooms, since steps can be walked back and only tolls use anything up",
             Self::Relaxation => "flood, since it may show that the goal cannot be met at any cost",
             Self::Bytes => "search with a byte for each cell, since the cell is the whole state",
+            Self::Waves => "search in waves, since the cell and the cost so far are the whole state",
+            Self::Runs => "search over runs of forced steps, since only the moves change the facing and the counts",
             Self::FlatArrays => "search in flat arrays, since there is one walker and its inventories may be few",
             Self::Districts => "search over districts, since costs do not matter and items only pile up",
             Self::Subsets => "search over subsets of the pickups, since no step reads an item",

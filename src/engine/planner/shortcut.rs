@@ -10,6 +10,8 @@ pub enum Shortcut {
     BitBlocks,
     Rooms,
     Bytes,
+    Waves,
+    Runs,
     FlatArrays,
     Districts,
     Subsets,
@@ -26,6 +28,9 @@ pub enum Shortcut {
     PassingOver,
     PassingOverTogether,
     SpanningTree,
+    Pushes,
+    SoftlockPushes,
+    BoxDistances,
 }
 
 impl Shortcut {
@@ -35,6 +40,10 @@ impl Shortcut {
             Self::BitBlocks => "8x8 bit blocks",
             Self::Rooms => "branch and bound over rooms",
             Self::Bytes => "a byte for each cell",
+            Self::Waves => "steps worked out in batches",
+            Self::Runs => "runs of forced steps folded",
+            Self::Pushes | Self::SoftlockPushes => "moves from push to push",
+            Self::BoxDistances => "led by the boxes' distances to their targets",
             Self::FlatArrays => "flat arrays",
             Self::Districts => "sweeping each district",
             Self::Subsets => "subsets of the pickups",
@@ -92,6 +101,15 @@ impl Shortcut {
             Self::Rooms => reversible | Toll,
             Self::Bytes => {
                 fixed_costs | SeveralStarts | EnterAt | PositionalGoal | LongStep | OneWayMove | Twin | Wait | Ends
+            }
+            Self::Waves => {
+                let near_moves = LongStep | Wait | OneWayMove | MoveGate | MoveCost | StatefulMove;
+                Each | SeveralStarts | GatedStart | goals | near_moves | costs | gates | Ends | per_cell | Time
+            }
+            Self::Runs => {
+                let near_moves = LongStep | OneWayMove | MoveGate | MoveCost | StatefulMove;
+                let on_moves = gates | Effect | Facing;
+                SeveralStarts | GatedStart | goals | near_moves | costs | on_moves
             }
             Self::FlatArrays => {
                 one_play | Each | one_walker | goals | moves | costs | tiles | Slides | CellRule | Facing | Time
@@ -153,6 +171,19 @@ impl Shortcut {
             // An idle step stays legal, idle and as cheap whatever the other walkers do meanwhile.
             Self::PassingOverTogether => {
                 one_play | starts | goals | plain_moves | fixed_costs | SidedCost | Gate | SidedGate | pickups | Ends
+            }
+            Self::Pushes => {
+                let steps = offsets | OneWayMove | MoveGate | MoveCost | StatefulMove;
+                one_play | inside_starts | goals | steps | costs | tiles | per_cell | Boxes
+            }
+            // Every step of a walk can be walked back, and the goal holds on all of it or none.
+            Self::SoftlockPushes => {
+                one_play | inside_starts | ItemGoal | UndoneGoal | offsets | MoveCost | fixed_costs | SidedCost | Boxes
+            }
+            // Every push is by an offset that is known ahead.
+            Self::BoxDistances => {
+                let steps = fixed_moves | OneWayMove | MoveGate | MoveCost | stateful_moves;
+                one_play | starts | goals | steps | costs | tiles | Slides | per_cell | changing
             }
             Self::SpanningTree => one_play | starts | goals | plain_moves | costs | tiles,
         }

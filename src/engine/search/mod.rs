@@ -4,6 +4,7 @@
 mod distances;
 mod graph;
 mod queues;
+mod radix;
 mod state_set;
 
 pub use distances::Distances;

@@ -1,8 +1,9 @@
 //! Monotone priority queues: nothing is added that is cheaper than what was last taken.
 
+use super::radix::RadixHeap;
 use super::{Cost, Queue, TOO_DEAR};
 use crate::support::{Limit, Meter};
-use std::cmp::{Ordering, Reverse};
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BinaryHeap, VecDeque};
 
 pub trait CostQueue: Queue + Default {
@@ -13,43 +14,28 @@ pub trait CostQueue: Queue + Default {
     fn reset(&mut self, meter: &mut Meter);
 }
 
-const RING: usize = 64;
+const RING: usize = 128;
 
-/// Dial's buckets: a ring of them for the near costs, and a heap for the rest. The newest of equals comes first.
+/// Dial's buckets: a ring of them for the near costs, and a radix heap for the rest. The newest of equals comes first.
 pub struct Buckets<T> {
     cost: Cost,
     ring: [Vec<T>; RING],
-    far: BinaryHeap<Far<T>>,
+    /// No entry of the ring costs more.
+    farthest_in_ring: Cost,
+    far: RadixHeap<T>,
     /// Entries of the current cost that wait until it has no others.
     deferred: Vec<T>,
 }
 
-/// An entry that is ordered by its cost alone, the cheapest being greatest.
-struct Far<T>(Cost, T);
-
-impl<T> Ord for Far<T> {
-    fn cmp(&self, other: &Self) -> Ordering {
-        other.0.cmp(&self.0)
-    }
-}
-
-impl<T> PartialOrd for Far<T> {
-    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
-        Some(self.cmp(other))
-    }
-}
-
-impl<T> PartialEq for Far<T> {
-    fn eq(&self, other: &Self) -> bool {
-        self.0 == other.0
-    }
-}
-
-impl<T> Eq for Far<T> {}
-
 impl<T> Default for Buckets<T> {
     fn default() -> Self {
-        Self { cost: 0, ring: std::array::from_fn(|_| Vec::new()), far: BinaryHeap::new(), deferred: Vec::new() }
+        Self {
+            cost: 0,
+            ring: std::array::from_fn(|_| Vec::new()),
+            farthest_in_ring: 0,
+            far: RadixHeap::default(),
+            deferred: Vec::new(),
+        }
     }
 }
 
@@ -71,6 +57,7 @@ impl<T> CostQueue for Buckets<T> {
     #[inline(always)]
     fn push(&mut self, more: Cost, entry: T, meter: &mut Meter) -> Result<(), Limit> {
         if more < RING as Cost {
+            self.farthest_in_ring = self.farthest_in_ring.max(self.cost + more);
             meter.push(&mut self.ring[(self.cost + more) as usize % RING], entry)
         } else {
             self.push_far(more, entry, meter)
@@ -78,8 +65,9 @@ impl<T> CostQueue for Buckets<T> {
     }
 
     fn reset(&mut self, _: &mut Meter) {
-        self.cost = 0;
-        self.ring.iter_mut().chain([&mut self.deferred]).for_each(Vec::clear);
+        (self.cost..=self.farthest_in_ring.max(self.cost)).for_each(|cost| self.ring[cost as usize % RING].clear());
+        (self.cost, self.farthest_in_ring) = (0, 0);
+        self.deferred.clear();
         self.far.clear();
     }
 }
@@ -88,9 +76,7 @@ impl<T> Buckets<T> {
     #[inline(never)]
     fn push_far(&mut self, more: Cost, entry: T, meter: &mut Meter) -> Result<(), Limit> {
         let cost = self.cost.saturating_add(more).min(TOO_DEAR.max(self.cost + RING as Cost));
-        meter.reserve(&mut self.far, 1)?;
-        self.far.push(Far(cost, entry));
-        Ok(())
+        self.far.push(cost, entry, meter)
     }
 
     /// Adds an entry of the current cost, to be taken after the others.
@@ -99,18 +85,27 @@ impl<T> Buckets<T> {
         meter.push(&mut self.deferred, entry)
     }
 
+    /// Takes all the entries of the least cost, in exchange for an empty buffer.
+    #[inline]
+    pub fn pop_all(&mut self, mut buffer: Vec<T>) -> Option<Vec<T>> {
+        let last = self.ring[self.cost as usize % RING].pop().or_else(|| self.advance())?;
+        std::mem::swap(&mut self.ring[self.cost as usize % RING], &mut buffer);
+        buffer.push(last);
+        Some(buffer)
+    }
+
     fn advance(&mut self) -> Option<T> {
         let now = self.cost as usize % RING;
         if !self.deferred.is_empty() {
             std::mem::swap(&mut self.ring[now], &mut self.deferred);
             return self.ring[now].pop();
         }
-        let gap = self.far.peek().map_or(Cost::MAX, |far| far.0 - self.cost);
-        let mut nearer = 1..gap.min(RING as Cost) as usize;
+        let gap = self.far.least().map_or(Cost::MAX, |least| least - self.cost);
+        let mut nearer = 1..gap.min(self.farthest_in_ring.saturating_sub(self.cost) + 1) as usize;
         let Some(more) = nearer.find(|more| !self.ring[(now + more) % RING].is_empty()) else {
-            let Far(cost, entry) = self.far.pop()?;
-            self.cost = cost;
-            return Some(entry);
+            self.cost = self.far.least()?;
+            self.far.take_least(&mut self.ring[self.cost as usize % RING]);
+            return self.ring[self.cost as usize % RING].pop();
         };
         self.cost += more as Cost;
         // Handing the emptied buffer on keeps a few warm, instead of all of the ring cold.

@@ -28,7 +28,7 @@ const BATCH: usize = 64;
 const CACHED_CELLS: usize = 1 << 20;
 
 /// A queue whose entries are whole waves of positions.
-pub struct Waves {
+pub struct ByteQueue {
     ring: [Vec<u32>; RING],
     cost: Cost,
     budget: Cost,
@@ -36,7 +36,7 @@ pub struct Waves {
     spare: Vec<u32>,
 }
 
-impl Queue for Waves {
+impl Queue for ByteQueue {
     type Entry = Vec<u32>;
 
     fn pop(&mut self, _: &mut Meter) -> Option<Vec<u32>> {
@@ -50,7 +50,7 @@ impl Queue for Waves {
     }
 }
 
-impl Waves {
+impl ByteQueue {
     #[inline(always)]
     fn push(&mut self, position: u32, byte: u8, meter: &mut Meter) -> Result<(), Limit> {
         let wave = (self.cost as usize + usize::from(byte & !SPECIAL) - 1) % RING;
@@ -102,7 +102,7 @@ impl<'a> Bytes<'a> {
         })
     }
 
-    fn enter(&mut self, cell: Cell, waves: &mut Waves, meter: &mut Meter) -> Result<(), Limit> {
+    fn enter(&mut self, cell: Cell, waves: &mut ByteQueue, meter: &mut Meter) -> Result<(), Limit> {
         let position = self.frame.position(cell);
         meter.work(1)?;
         match std::mem::take(&mut self.bytes[position as usize]) {
@@ -113,7 +113,7 @@ impl<'a> Bytes<'a> {
 
     /// Takes the jumps from a special cell, and says whether it has near steps too.
     #[cold]
-    fn leave_special(&mut self, position: u32, waves: &mut Waves, meter: &mut Meter) -> Result<bool, Limit> {
+    fn leave_special(&mut self, position: u32, waves: &mut ByteQueue, meter: &mut Meter) -> Result<bool, Limit> {
         let (world, from) = (self.world, self.frame.cell(position));
         if world.kind(from).ends {
             return Ok(false);
@@ -132,7 +132,7 @@ impl<'a> Bytes<'a> {
         &mut self,
         distances: &[u32],
         wave: &[u32],
-        waves: &mut Waves,
+        waves: &mut ByteQueue,
         meter: &mut Meter,
     ) -> Result<(), Limit> {
         let mut found = std::mem::take(&mut self.found);
@@ -168,7 +168,7 @@ impl<'a> Bytes<'a> {
 }
 
 impl Space for Bytes<'_> {
-    type Queue = Waves;
+    type Queue = ByteQueue;
     type State = Vec<u32>;
 
     fn settle(&mut self, wave: Vec<u32>, meter: &mut Meter) -> Result<Option<Vec<u32>>, Stop> {
@@ -177,7 +177,7 @@ impl Space for Bytes<'_> {
         Ok(Some(wave))
     }
 
-    fn expand(&mut self, mut wave: Vec<u32>, waves: &mut Waves, meter: &mut Meter) -> Result<(), Stop> {
+    fn expand(&mut self, mut wave: Vec<u32>, waves: &mut ByteQueue, meter: &mut Meter) -> Result<(), Stop> {
         match self.distances[..] {
             // With its length known, the loop over the usual four steps is unrolled.
             [first, second, third, fourth] => self.expand_by(&[first, second, third, fourth], &wave, waves, meter)?,
@@ -190,10 +190,10 @@ impl Space for Bytes<'_> {
 }
 
 impl Plays for Bytes<'_> {
-    fn begin(&mut self, meter: &mut Meter) -> Result<Waves, Stop> {
+    fn begin(&mut self, meter: &mut Meter) -> Result<ByteQueue, Stop> {
         let world = self.world;
         let budget = world.bound.ask.budget.map_or(Cost::MAX, |budget| budget as Cost);
-        let mut waves = Waves { ring: std::array::from_fn(|_| Vec::new()), cost: 0, budget, spare: Vec::new() };
+        let mut waves = ByteQueue { ring: std::array::from_fn(|_| Vec::new()), cost: 0, budget, spare: Vec::new() };
         for landing in world.entrances() {
             self.enter(landing.to, &mut waves, meter)?;
         }

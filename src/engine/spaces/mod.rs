@@ -4,13 +4,17 @@ mod bytes;
 mod districts;
 mod flat;
 mod hashed;
+mod runs;
 mod subsets;
+mod waves;
 
 pub use bytes::{Bytes, DEAREST_BYTE};
 pub use districts::Districts;
 pub use flat::{Flat, HIGHEST_RANK, Layout, Manhattan, Mark, NoHeuristic};
-pub use hashed::{DEAREST_WALK, Hashed, Junctions, Mover};
+pub use hashed::{BoxDistances, DEAREST_WALK, Hashed, Junctions, Mover, Pushes};
+pub use runs::{MOST_INVENTORIES, Runs};
 pub use subsets::{LARGEST_SUBSET_BUDGET, LARGEST_SUBSET_TABLE, Subsets};
+pub use waves::Waves;
 
 use super::search::{Cost, Space};
 use crate::model::{Cell, Route, RuleId, Stop};

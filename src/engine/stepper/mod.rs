@@ -80,7 +80,7 @@ fn code(facing: Option<Direction>) -> usize {
 impl<'a> Stepper<'a> {
     pub fn new(world: &'a World<'a>, packing: &'a Packing<'a>, meter: &mut Meter) -> Result<Self, Limit> {
         let bound = &world.bound;
-        let reads_source = bound.travel_clauses().any(|clause| clause.reads(|term| term.reads() == Reads::Here));
+        let reads_source = bound.moves_read_source();
         let rows = (1 + 2 * bound.moves.len())
             * HEADINGS
             * stances(packing)

@@ -300,10 +300,15 @@ impl<'a> Packing<'a> {
     }
 
     #[inline]
-    pub fn add_cost(&self, words: &mut [u64], cost: Cost) {
+    pub fn set_clock(&self, words: &mut [u64], cost: Cost) {
         if let Some(timing) = &self.shape.timing {
-            self.clock.set(words, timing.clock.reading((self.clock(words) as Cost).saturating_add(cost)));
+            self.clock.set(words, timing.clock.reading(cost));
         }
+    }
+
+    #[inline]
+    pub fn add_cost(&self, words: &mut [u64], cost: Cost) {
+        self.set_clock(words, (self.clock(words) as Cost).saturating_add(cost));
     }
 
     #[inline]

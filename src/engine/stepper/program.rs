@@ -2,6 +2,7 @@
 
 use super::packing::{Field, Packing, Reading};
 use crate::engine::World;
+use crate::model::batch::{Batched, lane_of};
 use crate::model::{self, Arithmetic, Aspect, Cell, Code, Expr, Offset, Outcome, Problem, Scope, Term};
 use std::rc::Rc;
 
@@ -21,6 +22,17 @@ impl<'a> Program<'a> {
                 with_offsets(&lowered).compile(world.topology, &|reading| compile_reading(world, reading.clone())),
             ),
         }
+    }
+
+    /// For states in which nothing changes but the cell and the clock.
+    pub fn batched(world: &'a World, packing: &Packing, expr: &Expr) -> Batched<'a> {
+        Batched::new(&packing.lower(expr), world.topology, &|reading| match reading {
+            Reading::Cell(term) => world.leaf(term),
+            Reading::Count(_) => Box::new(|lanes, values| values.fill(lane_of(Ok(lanes.clock)))),
+            Reading::Total(_) | Reading::Flags(_) | Reading::Beside(..) | Reading::Boxes(..) => {
+                unreachable!("no item changes")
+            }
+        })
     }
 
     #[inline]

@@ -4,6 +4,7 @@
 //! cell, and is read at each step.
 
 use crate::engine::bound::{CellFormula, FieldRange, Kind};
+use crate::model::batch::{Batched, LANES, Lanes, Leaf, Side, lane_of};
 use crate::model::{Aspect, Case, Cell, Cells, Code, Estimate, Expr, FieldId, KindId, Outcome, Scope, Table, Term};
 use crate::support::{Limit, Meter};
 use rustc_hash::FxHashMap;
@@ -27,6 +28,7 @@ pub struct Sorting<'a> {
 /// A formula, ready to be worked out.
 struct Reader<'a> {
     code: Code<'a>,
+    batched: Batched<'a>,
     size: usize,
     /// By kind.
     is_read: Vec<bool>,
@@ -37,6 +39,36 @@ impl Reader<'_> {
     #[inline]
     fn read(&self, cell: Cell, kind: usize) -> Outcome {
         if self.is_read[kind] { (self.code)(&Scope::at(cell)) } else { Ok(0) }
+    }
+
+    /// Gives `visit` each cell's kind and value in turn, with whether a rule reads it, until it says no.
+    #[inline]
+    fn all(
+        &mut self,
+        kinds: &Cells,
+        meter: &mut Meter,
+        mut visit: impl FnMut(usize, bool, Outcome) -> bool,
+    ) -> Result<bool, Limit> {
+        for first in (0..kinds.len()).step_by(LANES) {
+            meter.work(self.size * LANES)?;
+            let cells: [Cell; LANES] = std::array::from_fn(|lane| Cell::new(first + lane));
+            let here = &cells[..LANES.min(kinds.len() - first)];
+            let goes_on = match self.batched.run(&Lanes { here, next: &[], clock: 0 }) {
+                Some(values) => here.iter().zip(values).all(|(&cell, &value)| {
+                    let kind = kinds.get(cell);
+                    let is_read = self.is_read[kind];
+                    visit(kind, is_read, Ok(if is_read { value.into() } else { 0 }))
+                }),
+                None => here.iter().all(|&cell| {
+                    let kind = kinds.get(cell);
+                    visit(kind, self.is_read[kind], self.read(cell, kind))
+                }),
+            };
+            if !goes_on {
+                return Ok(false);
+            }
+        }
+        Ok(true)
     }
 }
 
@@ -51,57 +83,60 @@ impl Sorting<'_> {
             Some(glyph) => kind.is_standable() && formula.tile.is_none_or(|tile| tile == glyph.tile),
             None => formula.tile.is_none() && self.table.start.is_outside(),
         };
-        let code = self.table.compile(&formula.expr, self.case);
-        let reader = Reader { code, size: formula.expr.size(), is_read: self.kinds.iter().map(is_read).collect() };
+        let mut reader = Reader {
+            code: self.table.compile(&formula.expr, self.case),
+            batched: self.table.batched(&formula.expr, self.case),
+            size: formula.expr.size(),
+            is_read: self.kinds.iter().map(is_read).collect(),
+        };
         let mut field = Field { formula: formula.expr.clone(), values: Vec::new() };
-        if let Some(values) = self.split(id, &reader, meter)? {
+        if let Some(values) = self.split(id, &mut reader, meter)? {
             return Ok((field, FieldRange { values, can_fail: false }));
         }
 
         let is_kept = !matches!(formula.expr, Expr::Term(_));
-        let mut values: Option<Estimate> = None;
-        let mut can_fail = false;
+        let (mut least, mut most, mut can_fail) = (i64::MAX, i64::MIN, false);
         meter.reserve(&mut field.values, if is_kept { self.cells.len() + 1 } else { 0 })?;
-        for cell in [Cell::OUTSIDE].into_iter().chain(self.case.grid.topology.all()) {
-            meter.work(reader.size)?;
-            let kind = if cell.is_outside() { KindId::OUTSIDE.index() } else { self.cells.get(cell) };
-            let outcome = reader.read(cell, kind);
+        let mut note = |_, is_read: bool, outcome: Outcome| {
             can_fail |= outcome.is_err();
-            if reader.is_read[kind]
-                && let Ok(value) = outcome
-            {
-                values = Some(values.unwrap_or(Estimate::exactly(value)).join(Estimate::exactly(value)));
+            if is_read && let Ok(value) = outcome {
+                (least, most) = (least.min(value), most.max(value));
             }
             if is_kept {
                 field.values.push(outcome.unwrap_or(0));
             }
-        }
+            true
+        };
+        let outside = KindId::OUTSIDE.index();
+        note(outside, reader.is_read[outside], reader.read(Cell::OUTSIDE, outside));
+        reader.all(&self.cells, meter, note)?;
         if can_fail {
             meter.release(std::mem::take(&mut field.values));
         }
-        Ok((field, FieldRange { values: values.unwrap_or(Estimate::exactly(0)), can_fail }))
+        let values = if least <= most { Estimate::between(least, most) } else { Estimate::exactly(0) };
+        Ok((field, FieldRange { values, can_fail }))
     }
 
     /// Splits the kinds by a formula, and gives its range. `None` if it fails somewhere, or would make too many.
-    fn split(&mut self, id: FieldId, reader: &Reader, meter: &mut Meter) -> Result<Option<Estimate>, Limit> {
+    fn split(&mut self, id: FieldId, reader: &mut Reader, meter: &mut Meter) -> Result<Option<Estimate>, Limit> {
         let Ok(outside) = reader.read(Cell::OUTSIDE, KindId::OUTSIDE.index()) else { return Ok(None) };
         // Each new kind: the old one and the value, and how many cells it has.
         let mut parts = vec![((KindId::OUTSIDE.index(), outside), 0)];
         let mut ids: FxHashMap<(usize, i64), usize> = FxHashMap::default();
         let mut cells = Cells::Narrow(Vec::with_capacity(self.cells.len()));
-        for cell in self.case.grid.topology.all() {
-            meter.work(reader.size)?;
-            let kind = self.cells.get(cell);
-            let Ok(value) = reader.read(cell, kind) else { return Ok(None) };
+        let most_kinds = self.most_kinds.max(self.kinds.len());
+        let is_split = reader.all(&self.cells, meter, |kind, _, outcome| {
+            let Ok(value) = outcome else { return false };
             let part = *ids.entry((kind, value)).or_insert(parts.len());
             if part == parts.len() {
-                if part >= self.most_kinds.max(self.kinds.len()) {
-                    return Ok(None);
-                }
                 parts.push(((kind, value), 0));
             }
             parts[part].1 += 1;
             cells.push(part as u64);
+            part < most_kinds
+        })?;
+        if !is_split {
+            return Ok(None);
         }
 
         let mut kinds = Vec::new();
@@ -131,6 +166,26 @@ impl super::World<'_> {
             (true, true) => {
                 let code = self.bound.table.compile(formula, self.case);
                 Box::new(move |scope| code(&Scope::at(scope.next)))
+            }
+        }
+    }
+
+    /// As `compile_term`, for a batch.
+    pub fn leaf(&self, term: &Term) -> Leaf<'_> {
+        let (table, side) = (self.bound.table, Side::of(term));
+        match term.aspect() {
+            Some(Aspect::Field(id)) => match &self.fields[id.index()] {
+                Field { formula: Expr::Term(Term::Here(aspect)), .. } => table.leaf(*aspect, side, self.case),
+                Field { formula, values } if values.is_empty() => {
+                    let code = table.compile(formula, self.case);
+                    side.leaf(move |cell| lane_of(code(&Scope::at(cell))))
+                }
+                Field { values, .. } => side.leaf(|cell| lane_of(Ok(values[cell.node()]))),
+            },
+            Some(aspect) => table.leaf(aspect, side, self.case),
+            None => {
+                let code = self.compile_term(term);
+                side.leaf(move |cell| lane_of(code(&Scope::at(cell))))
             }
         }
     }

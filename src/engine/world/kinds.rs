@@ -65,15 +65,28 @@ fn by_glyph(table: &Table, case: &Case, meter: &mut Meter) -> Result<(Vec<Kind>,
     let stand_ins: Vec<Option<GlyphId>> =
         table.tiles.iter().map(|tile| is_one_kind(tile).then(|| tile.glyphs[0])).collect();
     let mut kinds = vec![Kind::NONE];
+    if let [Some(glyph)] = stand_ins[..] {
+        kinds.push(Kind::of(table, glyph, case.grid.area()));
+        return Ok((kinds, Cells::Narrow(vec![1; case.grid.area()])));
+    }
     let mut kind_of: FxHashMap<GlyphId, usize> = FxHashMap::default();
+    // For each listed glyph, the kind of all that are like it, once it is known to be one.
+    let mut kind_of_class = vec![None; table.glyphs.listed_count()];
     let mut cells = Cells::Narrow(Vec::with_capacity(case.grid.area()));
     for cell in case.grid.topology.all() {
         meter.work(1)?;
         let own = case.grid.glyph(cell);
-        let glyph = stand_ins[table.glyphs.get(own).tile.index()].unwrap_or(own);
-        let kind = *kind_of.entry(glyph).or_insert_with(|| {
-            kinds.push(Kind::of(table, glyph, 0));
-            kinds.len() - 1
+        let class = table.glyphs.class(own);
+        let kind = kind_of_class[class].unwrap_or_else(|| {
+            let stand_in = stand_ins[table.glyphs.get(own).tile.index()];
+            let kind = *kind_of.entry(stand_in.unwrap_or(own)).or_insert_with_key(|&glyph| {
+                kinds.push(Kind::of(table, glyph, 0));
+                kinds.len() - 1
+            });
+            if stand_in.is_some() || !table.glyphs.has_unlisted() {
+                kind_of_class[class] = Some(kind);
+            }
+            kind
         });
         kinds[kind].cells += 1;
         cells.push(kind as u64);

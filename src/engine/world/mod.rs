@@ -11,13 +11,13 @@ pub use kinds::census;
 pub use landings::Landing;
 
 use super::Ask;
-use super::bound::{Bound, Factored, Kind, Ranges, marks_read};
+use super::bound::{Bound, Factored, Kind, Ranges, marks_read, unbounded};
 use super::planner::Options;
 use super::reference::State;
 use crate::model::{
     Case, Cell, Cells, CellsInOrder, FieldId, KindId, Offset, Slot, Start, Starts, Stop, Table, Topology,
 };
-use crate::model::{CellSet, PlaceId, Term};
+use crate::model::{CellSet, Estimate, PlaceId, Term};
 use crate::support::Meter;
 use fields::{Field, Sorting};
 use std::borrow::Cow;
@@ -176,6 +176,27 @@ impl<'a> World<'a> {
     /// The cells of a place at which a rule counts boxes.
     pub fn box_place(&self, place: PlaceId) -> &CellSet {
         &self.box_places.iter().find(|(id, _)| *id == place).expect("each was found with the world").1
+    }
+
+    /// The place at which the goal needs most boxes, and how many.
+    pub fn boxes_needed(&self) -> Option<(PlaceId, usize)> {
+        let may_hold = |place: PlaceId, most: usize| {
+            let of = |term: &Term| match *term {
+                Term::BoxesAt(read) if read == place => Estimate::between(0, most as i64),
+                _ => unbounded(|_| false)(term),
+            };
+            self.bound.kinds.iter().any(|kind| kind.goal.estimate(&of).may_be_true())
+        };
+        let needed = |place: PlaceId| {
+            let (mut low, mut high) = (0, self.boxes.len() + 1);
+            while low < high {
+                let middle = low.midpoint(high);
+                if may_hold(place, middle) { high = middle } else { low = middle + 1 }
+            }
+            (place, low)
+        };
+        let all = self.box_places.iter().map(|&(place, _)| needed(place));
+        all.max_by_key(|&(_, count)| count).filter(|&(_, count)| count > 0)
     }
 
     pub fn entrance_cells(&self) -> &[Cell] {

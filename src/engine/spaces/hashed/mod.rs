@@ -1,13 +1,17 @@
 //! Whole states in a hash table. It serves any rules, and every other space is a short cut to it.
 
+mod box_distances;
 mod dominance;
 mod junctions;
 mod mover;
+mod pushes;
 mod relaxed;
 mod spanning_tree;
 
+pub use box_distances::BoxDistances;
 pub use junctions::{DEAREST_WALK, JunctionId, Junctions};
 pub use mover::Mover;
+pub use pushes::Pushes;
 pub use relaxed::{FAR, Relaxed, goal_junctions, members};
 
 use super::{Plays, Visits};
@@ -79,6 +83,11 @@ pub struct Log {
     pub takings: Vec<Taking>,
 }
 
+enum Heuristic {
+    Pickups(SpanningTree),
+    Boxes(BoxDistances),
+}
+
 pub struct Hashed<'a, 'w> {
     pub mover: Mover<'a, 'w>,
     pub states: StateSet,
@@ -89,7 +98,7 @@ pub struct Hashed<'a, 'w> {
     dominance: Option<Dominance>,
     /// Where costs do not matter, the states that have lost least of their ranked counts go first, and dominate the rest.
     pub is_best_ranked_first: bool,
-    heuristic: Option<SpanningTree>,
+    heuristic: Option<Heuristic>,
     /// Whether the heuristic orders the queue, and drops states from which no play counts.
     pub is_led: bool,
     pub log: Log,
@@ -119,9 +128,14 @@ impl<'a, 'w> Hashed<'a, 'w> {
     /// Works out a heuristic, if the grid is contracted.
     pub fn add_heuristic(&mut self, meter: &mut Meter) -> Result<(), Stop> {
         if let Some(contraction) = &self.mover.contraction {
-            self.heuristic = Some(SpanningTree::new(&contraction.junctions, self.mover.stepper, meter)?);
+            let tree = SpanningTree::new(&contraction.junctions, self.mover.stepper, meter)?;
+            self.heuristic = Some(Heuristic::Pickups(tree));
         }
         Ok(())
+    }
+
+    pub fn add_box_distances(&mut self, distances: BoxDistances) {
+        self.heuristic = Some(Heuristic::Boxes(distances));
     }
 
     #[inline]
@@ -144,8 +158,10 @@ impl<'a, 'w> Hashed<'a, 'w> {
 
     /// A lower bound on the rest of a play that meets the goal, or `None` if there is no such play.
     pub fn cost_to_go(&mut self, state: &[u64], meter: &mut Meter) -> Result<Option<Cost>, Limit> {
+        let packing = self.mover.stepper.packing;
         match (&mut self.heuristic, self.mover.junctions()) {
-            (Some(tree), Some(junctions)) => tree.cost_to_go(junctions, self.mover.stepper.packing, state, meter),
+            (Some(Heuristic::Pickups(tree)), Some(junctions)) => tree.cost_to_go(junctions, packing, state, meter),
+            (Some(Heuristic::Boxes(distances)), _) => distances.cost_to_go(packing, state, meter),
             _ => Ok(Some(0)),
         }
     }

@@ -1,5 +1,6 @@
-//! The moves between whole states: single steps, or walks between junctions.
+//! The moves between whole states: single steps, walks between junctions, or walks from push to push.
 
+use super::Pushes;
 use super::junctions::{DEAREST_WALK, JunctionId, Junctions, Walk};
 use crate::engine::search::{Cost, Distances, Heap, Next, TOO_DEAR, UNREACHED};
 use crate::engine::stepper::{Stepper, Successor, Successors};
@@ -9,6 +10,7 @@ use crate::support::Meter;
 pub struct Mover<'a, 'w> {
     pub stepper: &'a mut Stepper<'w>,
     pub contraction: Option<Contraction>,
+    pushes: Option<Pushes>,
     ways: Vec<WayId>,
     inventory: Vec<u64>,
 }
@@ -30,7 +32,11 @@ pub struct Contraction {
 impl<'a, 'w> Mover<'a, 'w> {
     pub fn by_steps(stepper: &'a mut Stepper<'w>) -> Self {
         let ways = stepper.world.bound.table.way_ids().collect();
-        Self { inventory: vec![0; stepper.packing.width], stepper, contraction: None, ways }
+        Self { inventory: vec![0; stepper.packing.width], stepper, contraction: None, pushes: None, ways }
+    }
+
+    pub fn by_pushes(stepper: &'a mut Stepper<'w>, pushes: Pushes) -> Self {
+        Self { pushes: Some(pushes), ..Self::by_steps(stepper) }
     }
 
     pub fn by_walks(stepper: &'a mut Stepper<'w>, junctions: Junctions, meter: &mut Meter) -> Result<Self, Stop> {
@@ -79,9 +85,10 @@ impl<'a, 'w> Mover<'a, 'w> {
         meter.work(packing.width)?;
         self.inventory.copy_from_slice(state);
         packing.set_cell(&mut self.inventory, walker, Cell::OUTSIDE);
-        match &mut self.contraction {
-            None => self.stepper.expand(walker, from, &self.inventory, &self.ways, out, meter)?,
-            Some(contraction) => contraction.expand(self.stepper, walker, from, &self.inventory, out, meter)?,
+        match (&mut self.contraction, &mut self.pushes) {
+            (None, None) => self.stepper.expand(walker, from, &self.inventory, &self.ways, out, meter)?,
+            (None, Some(pushes)) => pushes.expand(self.stepper, from, &self.inventory, out, meter)?,
+            (Some(contraction), _) => contraction.expand(self.stepper, walker, from, &self.inventory, out, meter)?,
         }
         for (successor, words) in out.list.iter().zip(out.words.chunks_exact_mut(packing.width)).skip(known) {
             packing.set_cell(words, walker, successor.to);
@@ -108,7 +115,9 @@ impl<'a, 'w> Mover<'a, 'w> {
             // Only the last walker's walks are still known, so this one's are found again.
             out.clear();
             self.expand_walker(pair[0], successor.walker, &mut out, meter)?;
-            if let Some(contraction) = &mut self.contraction {
+            if let Some(pushes) = &self.pushes {
+                pushes.add_steps(packing.cell(pair[0], 0), cheapest(&out), &mut route.steps, meter)?;
+            } else if let Some(contraction) = &mut self.contraction {
                 let from = contraction.junctions.id(packing.cell(pair[0], successor.walker));
                 for walk in contraction.walks_to(contraction.last_doorways[cheapest(&out)], from) {
                     contraction.junctions.add_steps(self.stepper, successor.walker, walk, &mut route.steps, meter)?;

@@ -1,0 +1,111 @@
+//! An admissible heuristic for boxes, where the goal needs some number of them at a place.
+//!
+//! Each box is taken on its own, with no other in the way and the walker wherever it is wanted. A step pushes at most one box,
+//! so the costs of bringing different boxes to different targets add up. A cell from which a box can reach no target is
+//! **dead**, and a box there is fatal only if the goal cannot do without it.
+
+use super::FAR;
+use crate::engine::Landing;
+use crate::engine::search::{Buckets, Cost, Distances, Next};
+use crate::engine::stepper::{Packing, Stance, Stepper};
+use crate::model::{Cell, Direction, PlaceId, Stop, Travel};
+use crate::support::{Limit, Meter};
+
+/// Up to so many targets, and distances in all, each target has its own.
+const FEW_TARGETS: usize = 32;
+const FEW_DISTANCES: usize = 1 << 22;
+
+pub struct BoxDistances {
+    needed: usize,
+    boxes: usize,
+    /// By cell, to the nearest target.
+    nearest: Vec<Cost>,
+    /// By cell and then target, if every target needs a box and they are few.
+    to_each: Vec<Cost>,
+    targets: usize,
+    scratch: Vec<Cost>,
+}
+
+impl BoxDistances {
+    pub fn new(stepper: &mut Stepper, (place, needed): (PlaceId, usize), meter: &mut Meter) -> Result<Self, Stop> {
+        let (world, area) = (stepper.world, stepper.world.topology.area());
+        let targets = meter.collect(world.box_place(place).iter())?;
+        let mut distances = Distances::new(area, meter)?;
+        search(stepper, &targets, &mut distances, meter)?;
+        let nearest = meter.collect(distances.costs.iter().map(|&cost| cost.min(FAR)))?;
+        let mut to_each = Vec::new();
+        if needed == targets.len() && (2..=FEW_TARGETS).contains(&needed) && needed * area <= FEW_DISTANCES {
+            to_each = meter.filled(FAR, needed * area)?;
+            for (index, &target) in targets.iter().enumerate() {
+                search(stepper, &[target], &mut distances, meter)?;
+                to_each.chunks_mut(needed).zip(&distances.costs).for_each(|(row, &cost)| row[index] = cost.min(FAR));
+            }
+        }
+        Ok(Self { needed, boxes: world.boxes.len(), nearest, to_each, targets: targets.len(), scratch: Vec::new() })
+    }
+
+    pub fn is_fatal(&self, cell: Cell) -> bool {
+        self.needed >= self.boxes && self.nearest[cell.index()] == FAR
+    }
+
+    /// `None` if the goal can no longer be met.
+    pub fn cost_to_go(&mut self, packing: &Packing, state: &[u64], meter: &mut Meter) -> Result<Option<Cost>, Limit> {
+        if self.needed > self.boxes.min(self.targets) {
+            return Ok(None);
+        }
+        meter.work(self.boxes)?;
+        let add = |sum: Cost, cost: &Cost| (sum + cost).min(FAR);
+        let costs = &mut self.scratch;
+        costs.clear();
+        costs.extend(packing.box_cells(state).map(|cell| self.nearest[cell.index()]));
+        if self.needed < self.boxes {
+            costs.select_nth_unstable(self.needed);
+        }
+        let mut least = costs[..self.needed].iter().fold(0, add);
+        if least < FAR && !self.to_each.is_empty() {
+            // The bound of the assignment problem by reduction: each box's least, and then each target's least beyond that.
+            let takes_every_box = self.needed == self.boxes;
+            costs.clear();
+            costs.resize(self.targets, FAR);
+            for cell in packing.box_cells(state) {
+                let counted = if takes_every_box { self.nearest[cell.index()] } else { 0 };
+                for (beyond, &cost) in costs.iter_mut().zip(&self.to_each[cell.index() * self.targets..]) {
+                    *beyond = (*beyond).min(if cost == FAR { FAR } else { cost - counted });
+                }
+            }
+            least = least.max(costs.iter().fold(if takes_every_box { least } else { 0 }, add));
+        }
+        Ok((least < FAR).then_some(least))
+    }
+}
+
+/// Finds the least cost of pushing a box from each cell to any of `targets`, by pulling one from there.
+fn search(
+    stepper: &mut Stepper,
+    targets: &[Cell],
+    distances: &mut Distances<Buckets<u32>>,
+    meter: &mut Meter,
+) -> Result<(), Stop> {
+    /// A push that costs more is taken to cost this, so that only what cannot be reached is `FAR`.
+    const DEAREST_PUSH: Cost = 1 << 16;
+    let (world, topology) = (stepper.world, stepper.world.topology);
+    let facings = [None].into_iter().chain(Direction::COMPASS.map(Some)).take(stepper.packing.shape.facings);
+    distances.search(targets.iter().map(|target| (target.index(), 0)), meter, |node, relaxer, meter| {
+        if !world.bound.table.bears_box(world.case, Cell::new(node)) {
+            return Ok(Next::Skip);
+        }
+        for way in world.bound.table.way_ids() {
+            meter.work(1)?;
+            let Some(offset) = world.fixed_offset(way) else { continue };
+            let behind = |cell: Cell| topology.shift(cell, offset.opposite()).filter(|&cell| !world.kind(cell).blocks);
+            let Some((to, from)) = behind(Cell::new(node)).and_then(|to| Some((to, behind(to)?))) else { continue };
+            let landing = Landing { from, travel: Travel::Way(way), heading: offset.heading(), to };
+            for facing in facings.clone() {
+                if let Some(action) = stepper.action_in(Stance { facing, pushes: true }, landing, meter)? {
+                    relaxer.relax(to.index(), stepper.actions[action as usize].least_cost.min(DEAREST_PUSH), meter)?;
+                }
+            }
+        }
+        Ok(Next::Expand)
+    })
+}

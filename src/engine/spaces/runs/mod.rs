@@ -1,0 +1,226 @@
+//! Runs of forced steps folded into one edge, for a walker whose facing and counts change by its moves alone.
+//!
+//! A state is a cell and a choice that several steps lead to. The choices that lie between those form a tree, which is walked
+//! with no marks and no queue. A cart that must go 4 to 10 cells between turns then has 2 states for each cell, and not 40.
+
+mod automaton;
+
+use super::Plays;
+use crate::engine::search::{Buckets, Cost, CostQueue, Space};
+use crate::engine::stepper::Stepper;
+use crate::engine::world::Frame;
+use crate::model::{Cell, Cells, Route, Stop};
+use crate::support::{Limit, Meter};
+use automaton::Automaton;
+pub use automaton::MOST_INVENTORIES;
+use std::ops::Range;
+
+/// A cell's byte is its cost plus 1, or 0 if it blocks. This bit is set if the goal may hold there.
+const MAY_BE_GOAL: u8 = 0x80;
+
+/// The state in which the goal is met.
+const GOAL: u32 = u32::MAX;
+const NONE: u32 = u32::MAX;
+
+/// A step of a tree. They are listed depth first.
+#[derive(Clone, Copy)]
+struct Stride {
+    /// From the root's position, wrapping.
+    distance: u32,
+    /// Less 1, wrapping, as a cell's byte is 1 more than its cost.
+    cost: u32,
+    /// The remembered choice that it leads to, if any.
+    choice: u32,
+    inventory: u32,
+    /// The stride that it goes on from, and the first that does not go on from it.
+    parent: u32,
+    end: u32,
+}
+
+#[derive(Clone, Copy)]
+pub struct Entry {
+    /// The position times the remembered choices, plus the choice.
+    state: u32,
+    cost: u32,
+}
+
+pub struct Runs<'a, 'w> {
+    stepper: &'a Stepper<'w>,
+    automaton: Automaton,
+    frame: Frame,
+    bytes: Vec<u8>,
+    /// By choice, its number if it is remembered.
+    numbers: Vec<u32>,
+    /// There is room for 2 to this many numbers.
+    shift: u32,
+    strides: Vec<Stride>,
+    /// By number.
+    trees: Vec<Range<usize>>,
+    /// By state, the least cost yet.
+    costs: Vec<u32>,
+    /// By stride, the cost after it in the tree in hand.
+    reached: Vec<u32>,
+    /// No play may cost as much.
+    too_dear: u32,
+}
+
+impl<'a, 'w> Runs<'a, 'w> {
+    /// `None` if the rules are not of this sort, or the states or costs do not fit in 32 bits.
+    pub fn new(stepper: &'a mut Stepper<'w>, meter: &mut Meter) -> Result<Option<Self>, Stop> {
+        let Some(automaton) = Automaton::new(stepper, meter)? else { return Ok(None) };
+        let world = stepper.world;
+        let (bound, Cells::Narrow(kinds)) = (&world.bound, &*world.kinds) else { unreachable!("the kinds are few") };
+        let frame = Frame::new(world.topology, bound.fixed_offsets().into_iter());
+        let mut bytes = frame.lay_out(kinds, meter)?;
+
+        let mut remembered = 0_u32..;
+        let number = |&ways_in: &usize| if ways_in > 1 { remembered.next().unwrap_or(NONE) } else { NONE };
+        let numbers: Vec<u32> = automaton.ways_in.iter().map(number).collect();
+        let shift = remembered.start.next_power_of_two().ilog2();
+        let dearest_cell = automaton.cell_costs.iter().copied().fold(0, Cost::max);
+        let dearest_edge = automaton.choices.iter().flatten().map(|edge| edge.cost).fold(0, Cost::max);
+        let longest_play = (world.topology.area() as Cost + 1).saturating_mul(automaton.inventories.len() as Cost);
+        if dearest_cell + 1 >= MAY_BE_GOAL.into()
+            || (bytes.len() as u64) << shift >= GOAL.into()
+            || dearest_edge.saturating_add(dearest_cell).saturating_mul(longest_play) >= u32::MAX.into()
+        {
+            return Ok(None);
+        }
+
+        let by_kind: [u8; 256] = std::array::from_fn(|index| match bound.kinds.get(index) {
+            Some(kind) if !kind.blocks => {
+                (automaton.cell_costs[index] as u8 + 1) | if kind.goal.is_false() { 0 } else { MAY_BE_GOAL }
+            }
+            _ => 0,
+        });
+        bytes.iter_mut().for_each(|byte| *byte = by_kind[usize::from(*byte)]);
+        let too_dear =
+            bound.ask.budget.map_or(u32::MAX, |budget| budget.saturating_add(1).try_into().unwrap_or(u32::MAX));
+        let costs = meter.filled(too_dear, bytes.len() << shift)?;
+        let (strides, trees, reached) = Default::default();
+        let mut runs =
+            Self { stepper, automaton, frame, bytes, numbers, shift, strides, trees, costs, reached, too_dear };
+        for choice in 0..runs.numbers.len() {
+            if runs.numbers[choice] != NONE {
+                let first = runs.strides.len();
+                runs.add_tree(choice, NONE, 0);
+                runs.trees.push(first..runs.strides.len());
+            }
+        }
+        runs.reached = vec![0; runs.strides.len()];
+        Ok(Some(runs))
+    }
+
+    /// Adds the steps of a choice, each with all that is forced after it. No choice is inside two trees, so they are small.
+    fn add_tree(&mut self, choice: usize, parent: u32, so_far: u32) {
+        for edge in self.automaton.choices[choice].clone() {
+            let (index, distance) = (self.strides.len(), so_far.wrapping_add(self.frame.distance(edge.offset)));
+            let choices = self.automaton.choices_of[edge.to as usize].clone();
+            let mut numbers =
+                choices.iter().map(|&choice| self.numbers[choice as usize]).filter(|&number| number != NONE);
+            let (cost, choice) = ((edge.cost as u32).wrapping_sub(1), numbers.next().unwrap_or(NONE));
+            let stride = Stride { distance, cost, choice, inventory: edge.to, parent, end: 0 };
+            self.strides.push(stride);
+            // A stride leads to one remembered choice, so the step is listed again for each other.
+            let others: Vec<u32> = numbers.collect();
+            for forced in choices {
+                if self.numbers[forced as usize] == NONE {
+                    self.add_tree(forced as usize, index as u32, distance);
+                }
+            }
+            self.strides[index].end = self.strides.len() as u32;
+            for choice in others {
+                self.strides.push(Stride { choice, end: self.strides.len() as u32 + 1, ..stride });
+            }
+        }
+    }
+
+    fn holds_goal(&self, cell: Cell, inventory: u32) -> Result<bool, Stop> {
+        Ok(self.stepper.goal_holds(0, cell, self.automaton.inventories.get(inventory))?)
+    }
+
+    #[inline(always)]
+    fn offer(&mut self, entry: Entry, now: u32, queue: &mut Buckets<Entry>, meter: &mut Meter) -> Result<(), Limit> {
+        let least = &mut self.costs[entry.state as usize];
+        if entry.cost < *least {
+            *least = entry.cost;
+            queue.push((entry.cost - now).into(), entry, meter)?;
+        }
+        Ok(())
+    }
+}
+
+impl Space for Runs<'_, '_> {
+    type Queue = Buckets<Entry>;
+    type State = Entry;
+
+    #[inline(always)]
+    fn settle(&mut self, entry: Entry, _: &mut Meter) -> Result<Option<Entry>, Stop> {
+        Ok(self.costs.get(entry.state as usize).is_none_or(|&least| least == entry.cost).then_some(entry))
+    }
+
+    #[inline(always)]
+    fn expand(&mut self, from: Entry, queue: &mut Buckets<Entry>, meter: &mut Meter) -> Result<(), Stop> {
+        let root = from.state >> self.shift;
+        let Range { start: mut index, end } = self.trees[(from.state - (root << self.shift)) as usize];
+        meter.states += 1;
+        meter.work(1 + (end - index) / 4)?;
+        let (mut last, mut cost) = (NONE, from.cost);
+        while index < end {
+            let stride = self.strides[index];
+            let position = root.wrapping_add(stride.distance);
+            let byte = self.bytes[position as usize];
+            if byte == 0 {
+                index = stride.end as usize;
+                continue;
+            }
+            if stride.parent != last {
+                cost = self.reached.get(stride.parent as usize).copied().unwrap_or(from.cost);
+            }
+            cost += stride.cost.wrapping_add((byte & !MAY_BE_GOAL).into());
+            self.reached[index] = cost;
+            if stride.choice != NONE {
+                self.offer(Entry { state: position << self.shift | stride.choice, cost }, from.cost, queue, meter)?;
+            }
+            if byte & MAY_BE_GOAL != 0
+                && cost < self.too_dear
+                && self.holds_goal(self.frame.cell(position), stride.inventory)?
+            {
+                self.too_dear = cost;
+                queue.push((cost - from.cost).into(), Entry { state: GOAL, cost }, meter)?;
+            }
+            last = index as u32;
+            index += 1;
+        }
+        Ok(())
+    }
+}
+
+impl Plays for Runs<'_, '_> {
+    fn begin(&mut self, meter: &mut Meter) -> Result<Buckets<Entry>, Stop> {
+        let mut queue = Buckets::default();
+        for &start in &self.stepper.world.starts.cells {
+            if self.holds_goal(start, 0)? {
+                queue.push(0, Entry { state: GOAL, cost: 0 }, meter)?;
+            }
+            for choice in self.automaton.choices_of[0].clone() {
+                let state = self.frame.position(start) << self.shift | self.numbers[choice as usize];
+                self.offer(Entry { state, cost: 0 }, 0, &mut queue, meter)?;
+            }
+        }
+        Ok(queue)
+    }
+
+    #[inline(always)]
+    fn meets_goal(&mut self, entry: &Entry, _: &mut Meter) -> Result<bool, Stop> {
+        Ok(entry.state == GOAL)
+    }
+
+    fn inventory(&self, _: &Entry) -> &[u64] {
+        &[]
+    }
+
+    fn route(&mut self, _: &Entry, _: &mut Meter) -> Result<Option<Route>, Stop> {
+        Ok(None)
+    }
+}
