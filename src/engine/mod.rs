@@ -6,6 +6,7 @@
 
 mod ask;
 mod bound;
+mod components;
 mod counting;
 mod facts;
 mod flood;

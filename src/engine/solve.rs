@@ -7,10 +7,10 @@ use super::planner::{Attempt, Method, Options, Plan, Planner, Shortcut};
 use super::questions::best::{self, Objective};
 use super::questions::{reach, softlock};
 use super::reference::{self, Game, State};
-use super::spaces::{BoxDistances, Pushes, Runs, Waves};
+use super::spaces::{Bottleneck, BoxDistances, GoalDistances, Heuristic, Pushes, Rations, Runs, Visits, Waves};
 use super::spaces::{Bytes, Districts, Flat, Hashed, Junctions, Layout, Manhattan, Mark, Mover, NoHeuristic, Subsets};
 use super::stepper::{Packing, RankedField, Stepper};
-use super::{Account, Ask, Solution, Wanted, World, rooms};
+use super::{Account, Ask, Solution, Wanted, World, components, rooms};
 use crate::model::{Case, InputId, Route, Stop, Table};
 use crate::support::limits::MAX_CELLS;
 use crate::support::{Allowance, Meter};
@@ -247,6 +247,8 @@ impl Search<'_> {
             return self.relax(meter);
         } else if method == Method::Reference {
             return reference::solve(&Game::new(world.bound.table, world.case), meter).map(Some);
+        } else if let (Method::Components, Some(stock)) = (method, world.bound.ask.most()) {
+            return components::most(world, stock, meter).map(Some);
         } else if method == Method::Bytes {
             return best::solve(&mut Bytes::new(world, meter)?, world, &Objective::first_play(), wanted, meter)
                 .map(Some);
@@ -263,13 +265,13 @@ impl Search<'_> {
         Ok(Some(match method {
             Method::Waves => {
                 let keeps_earliest = search_facts.shape.timing.is_none() || shortcuts.contains(Shortcut::Earliest);
-                let space = &mut Waves::new(stepper, keeps_earliest, meter)?;
-                if self.facts.features.has(Feature::Each) {
-                    reach::forwards(space, world, wanted, meter)?
-                } else {
-                    best::solve(space, world, objective, wanted, meter)?
-                }
+                self.ask_of(&mut Waves::new(stepper, keeps_earliest, meter)?, objective, meter)?
             }
+            Method::Bottleneck => best::solve(&mut Bottleneck::new(stepper, meter)?, world, objective, wanted, meter)?,
+            Method::Rations => match &mut Rations::new(stepper, meter)? {
+                Some(space) => self.ask_of(space, objective, meter)?,
+                None => return Ok(None),
+            },
             Method::Runs => match &mut Runs::new(stepper, meter)? {
                 Some(space) => best::solve(space, world, objective, wanted, meter)?,
                 None => return Ok(None),
@@ -282,6 +284,14 @@ impl Search<'_> {
             Method::Subsets => best::solve(&mut Subsets::new(stepper, meter)?, world, objective, wanted, meter)?,
             _ => self.hashed(stepper, attempt, &all_ranked, objective, meter)?,
         }))
+    }
+
+    fn ask_of(&self, space: &mut impl Visits, objective: &Objective, meter: &mut Meter) -> Result<Solution, Stop> {
+        if self.facts.features.has(Feature::Each) {
+            reach::forwards(space, self.world, self.wanted, meter)
+        } else {
+            best::solve(space, self.world, objective, self.wanted, meter)
+        }
     }
 
     /// Says that no play counts if, with costs and the question set aside, a flood shows that none meets the goal.
@@ -317,11 +327,8 @@ impl Search<'_> {
         }
         let mut space = Flat::<M, _>::new(stepper, layout, ranked, NoHeuristic);
         space.settles_early = shortcuts.contains(Shortcut::EarlySettling);
-        if self.facts.features.has(Feature::Each) {
-            return reach::forwards(&mut space, world, wanted, meter);
-        }
-        space.trail = trail;
-        best::solve(&mut space, world, objective, wanted, meter)
+        space.trail = trail.filter(|_| !self.facts.features.has(Feature::Each));
+        self.ask_of(&mut space, objective, meter)
     }
 
     fn hashed(
@@ -349,12 +356,13 @@ impl Search<'_> {
         }
         let space = &mut Hashed::new(mover, ranked);
         if shortcuts.contains(Shortcut::SpanningTree) {
-            space.add_heuristic(meter)?;
-            space.is_led = true;
-        } else if let Some(distances) = distances {
-            space.add_box_distances(distances);
-            space.is_led = true;
+            space.add_spanning_tree(meter)?;
         }
+        if shortcuts.contains(Shortcut::GoalDistances) {
+            space.heuristics.push(Heuristic::Goal(GoalDistances::new(space.mover.stepper, meter)?));
+        }
+        space.heuristics.extend(distances.map(Heuristic::Boxes));
+        space.is_led = space.has_heuristic();
         let counts = &self.search_facts.shape.counts;
         let has_ceilings = counts.values().all(|count| count.most < i64::MAX && (!count.is_capped || count.most <= 1));
         if !ranked.is_empty() && has_ceilings && !world.bound.ask.costs && wanted != Wanted::Route && !space.is_led {
@@ -405,7 +413,9 @@ fn has_no_dead_end(table: &Table, case: &Case, meter: &mut Meter) -> Result<bool
     let rule_facts = RuleFacts::new(&world.bound, meter)?;
     let features = Facts::new(&rule_facts, &world, Wanted::Answer).features;
     let has_one_beginning = !features.has(Feature::SeveralStarts) && !features.has(Feature::EnterAt);
-    if has_one_beginning && Shortcut::Flood.is_sound_with(&features) {
+    // A lone walker is never stuck on a cell that `ends`, and from any other it can still walk back.
+    let reversible = if features.has(Feature::SeveralWalkers) { features } else { features.without(Feature::Ends) };
+    if has_one_beginning && Shortcut::Flood.is_sound_with(&reversible) {
         return Ok(true);
     }
     Ok(Shortcut::Rooms.is_sound_with(&features)
@@ -414,7 +424,8 @@ fn has_no_dead_end(table: &Table, case: &Case, meter: &mut Meter) -> Result<bool
 
 fn search_for_softlock(table: &Table, case: &Case, meter: &mut Meter) -> Result<Option<Route>, Stop> {
     let world = &World::new(table, case, Ask { costs: true, ..Ask::SOLVABLE }, meter)?;
-    let facts = Facts::new(&RuleFacts::new(&world.bound, meter)?, world, Wanted::Route);
+    let mut facts = Facts::new(&RuleFacts::new(&world.bound, meter)?, world, Wanted::Route);
+    facts.features.note_if(true, Feature::EveryState, None);
     let search_facts = SearchFacts::new(&facts, world, meter)?;
     let is_positional = facts.features.has(Feature::PositionalGoal);
     let special = world.bound.kinds.iter().filter(|kind| Junctions::is_special(kind, is_positional));
@@ -434,10 +445,8 @@ fn search_for_softlock(table: &Table, case: &Case, meter: &mut Meter) -> Result<
             Mover::by_steps(stepper)
         };
         let space = &mut Hashed::new(mover, &[]);
-        match distances {
-            Some(distances) => space.add_box_distances(distances),
-            None => space.add_heuristic(meter)?,
-        }
+        space.add_spanning_tree(meter)?;
+        space.heuristics.extend(distances.map(Heuristic::Boxes));
         softlock::find(space, meter)
     };
     with_factors(search(), &search_facts)

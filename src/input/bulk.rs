@@ -1,7 +1,8 @@
 //! Reads the plain numbers of a row in bulk, eight bytes at a time. Whatever is unusual is left to the row's own reader.
 
 use super::numbers::parse_number;
-use crate::model::{Case, Glyphs, Position};
+use crate::model::{Case, Cell, CellSet, GlyphId, Glyphs, Position};
+use crate::support::hardware::simd::{self, ByteSet};
 use crate::support::{Limit, Meter};
 
 /// Cells that are gathered before the case is given them.
@@ -12,12 +13,38 @@ const fn each(byte: u8) -> u64 {
     u64::from_le_bytes([byte; 8])
 }
 
-/// The ids of the numbers that fit in a byte, since these are mixed too finely for a search of the ranges. 0 is none.
-pub struct SmallNumbers([u64; 256]);
+const LONGEST: usize = "-9223372036854775808".len();
+
+/// The numbers of one or two characters, each with those and its id. They are found by the low four bits of each character.
+pub struct SmallNumbers([(u16, Option<GlyphId>); 256]);
 
 impl SmallNumbers {
     pub fn new(glyphs: &Glyphs) -> Self {
-        Self(std::array::from_fn(|byte| glyphs.find_number((byte as i8).into()).map_or(0, |glyph| glyph.0)))
+        let mut all = [(0, None); 256];
+        for number in -9..100_i8 {
+            let digit = |digit: i8| b'0' + digit.unsigned_abs();
+            let (index, characters) = match number {
+                ..0 => Self::key([b'-', digit(number)], 2),
+                0..10 => Self::key([digit(number), 0], 1),
+                10.. => Self::key([digit(number / 10), digit(number % 10)], 2),
+            };
+            all[index] = (characters, glyphs.find_number(number.into()));
+        }
+        Self(all)
+    }
+
+    #[inline(always)]
+    fn key(bytes: [u8; 2], length: usize) -> (usize, u16) {
+        // A lone digit is filled out with a byte that is no digit.
+        let characters = u16::from_le_bytes(bytes) | (0xff00 << (8 * (length - 1)));
+        (usize::from(characters & 15 | characters >> 4 & 0xf0), characters)
+    }
+
+    #[inline(always)]
+    fn code(&self, [first, second, ..]: [u8; 8], length: usize) -> Option<GlyphId> {
+        let (index, characters) = Self::key([first, second], length);
+        let (expected, code) = self.0[index];
+        code.filter(|_| characters == expected && (length == 1) | (second != 0xff))
     }
 }
 
@@ -28,15 +55,10 @@ pub struct Taken {
     pub bytes: usize,
 }
 
-/// The number that stands before the separator, with its length, if it has no sign but `-` and no leading zero.
+/// The number in the first so many of eight bytes, if it has no sign but `-` and no leading zero.
 #[inline(always)]
-fn plain_number(text: &[u8], separator: u8) -> Option<(i64, usize)> {
-    let word = u64::from_le_bytes(*text.first_chunk()?);
-    let others = word ^ each(separator);
-    let length = (others.wrapping_sub(each(1)) & !others & each(0x80)).trailing_zeros() as usize / 8;
-    if length == 8 {
-        return long_number(text, separator);
-    }
+fn plain_number(bytes: [u8; 8], length: usize) -> Option<i64> {
+    let word = u64::from_le_bytes(bytes);
     let sign = usize::from(word as u8 == b'-');
     let count = length.checked_sub(sign + 1)? + 1;
     let unsigned = (word >> (8 * sign)) ^ each(b'0');
@@ -48,13 +70,12 @@ fn plain_number(text: &[u8], separator: u8) -> Option<(i64, usize)> {
     let pairs = digits.wrapping_mul(1 + (10 << 8)) >> 8 & 0x00ff_00ff_00ff_00ff;
     let fours = pairs.wrapping_mul(1 + (100 << 16)) >> 16 & 0x0000_ffff_0000_ffff;
     let number = (fours.wrapping_mul(1 + (10_000 << 32)) >> 32) as i64;
-    Some((number * (1 - 2 * sign as i64), length))
+    Some(number * (1 - 2 * sign as i64))
 }
 
-fn long_number(text: &[u8], separator: u8) -> Option<(i64, usize)> {
-    let length = text.iter().take("-9223372036854775808 ".len()).position(|&byte| byte == separator)?;
+fn long_number(text: &[u8]) -> Option<i64> {
     let ([b'1'..=b'9', ..] | [b'-', b'1'..=b'9', ..]) = text else { return None };
-    Some((parse_number(&text[..length])?, length))
+    parse_number(text)
 }
 
 /// Takes the good numbers that a text opens with, each with the gap after it, for as long as the gaps are alike and another
@@ -74,28 +95,39 @@ pub fn take_numbers(
         [separator, second, ..] if separators.contains(&separator) => (separator, 1 + usize::from(second == b' ')),
         _ => return Ok(taken),
     };
-    let (mut codes, mut widths) = ([0; BATCH], [0; BATCH]);
+    let (mut codes, mut widths, mut ends) = ([0; BATCH], [0; BATCH], [0; BATCH / 32]);
+    let separators = ByteSet::from_iter([separator]);
     loop {
-        let (mut count, mut rest) = (0, &text[taken.bytes..]);
-        while count < BATCH
-            && let Some((number, length)) = plain_number(rest, separator)
-        {
-            let code = match i8::try_from(number) {
-                Ok(number) => small.0[usize::from(number as u8)],
-                Err(_) => glyphs.find_number(number).map_or(0, |glyph| glyph.0),
-            };
-            let Some(&following) = rest.get(length + gap) else { break };
-            if code == 0 || !(following.is_ascii_digit() | (following == b'-')) || gap == 2 && rest[length + 1] != b' '
-            {
-                break;
+        // With the separators found first, no number waits for the length of the one before.
+        let rest = &text[taken.bytes..];
+        ends.fill(0);
+        simd::mark(&rest[..rest.len().min(2 * BATCH - 1)], &separators, &mut ends);
+        let (mut count, mut start, mut is_stopped) = (0, 0, false);
+        'window: for (index, &word) in ends.iter().enumerate() {
+            for end in CellSet::cells_of_word(index, word).map(Cell::index) {
+                let code = match (rest.get(start..).and_then(|text| text.first_chunk()), end.wrapping_sub(start)) {
+                    (Some(&bytes), length @ 1..=2) => small.code(bytes, length),
+                    (Some(&bytes), length @ 3..8) => {
+                        plain_number(bytes, length).and_then(|number| glyphs.find_number(number))
+                    }
+                    (Some(_), 8..=LONGEST) => {
+                        long_number(&rest[start..end]).and_then(|number| glyphs.find_number(number))
+                    }
+                    _ => None,
+                };
+                let is_followed = rest.get(end + gap).is_some_and(|&next| next.is_ascii_digit() | (next == b'-'));
+                let Some(code) = code.filter(|_| is_followed && (gap == 1 || rest[end + 1] == b' ')) else {
+                    is_stopped = true;
+                    break 'window;
+                };
+                (codes[count % BATCH], widths[count % BATCH]) = (code.0, (end + gap - start) as u8);
+                (count, start) = (count + 1, end + gap);
             }
-            (codes[count], widths[count]) = (code, (length + gap) as u8);
-            (count, rest) = (count + 1, &rest[length + gap..]);
         }
         case.origin.note_run(Position { skip: position.skip + taken.bytes, ..position }, &widths[..count], meter)?;
         case.grid.cells.extend(&codes[..count]);
-        taken = Taken { cells: taken.cells + count, bytes: text.len() - rest.len() };
-        if count < BATCH {
+        taken = Taken { cells: taken.cells + count, bytes: taken.bytes + start };
+        if is_stopped || count == 0 {
             return Ok(taken);
         }
     }
@@ -103,13 +135,25 @@ pub fn take_numbers(
 
 #[test]
 fn a_number_is_read_as_the_standard_library_reads_it_or_left() {
+    let mut glyphs = Glyphs::default();
+    glyphs.add_numbers(&(-5..=90), crate::model::TileId::new(0), 0);
+    glyphs.finish();
+    let small = SmallNumbers::new(&glyphs);
     let mut random = fastrand::Rng::with_seed(1);
     for _ in 0..20_000 {
         let symbols: &[u8] = if random.bool() { b"0123456789" } else { b"0123456789-+/:x\xb0" };
         let digits = (0..random.usize(..21)).map(|_| symbols[random.usize(..symbols.len())]).collect::<Vec<u8>>();
         let word = [&b"-"[..usize::from(digits.len() % 3 == 1)], &digits].concat();
         let number = str::from_utf8(&word).ok().and_then(|word| word.parse::<i64>().ok());
-        let expected = number.filter(|number| number.to_string().as_bytes() == word).map(|number| (number, word.len()));
-        assert_eq!(plain_number(&[&word[..], b",1,2,3,4,5"].concat(), b','), expected, "{word:?}");
+        let expected = number.filter(|number| number.to_string().as_bytes() == word);
+        let bytes = *[&word[..], b",1,2,3,4,5"].concat().first_chunk().unwrap();
+        match word.len() {
+            0 => {}
+            length @ 1..=2 => {
+                assert_eq!(small.code(bytes, length), expected.and_then(|number| glyphs.find_number(number)))
+            }
+            length @ 3..8 => assert_eq!(plain_number(bytes, length), expected, "{word:?}"),
+            _ => assert_eq!(long_number(&word), expected, "{word:?}"),
+        }
     }
 }

@@ -64,6 +64,17 @@ impl Cells {
         with_codes!(self, codes => size_of_val(&codes[..]))
     }
 
+    pub fn greatest(&self) -> u64 {
+        simd::accelerated(
+            #[inline(always)]
+            || match self {
+                Self::Narrow(codes) => codes.iter().copied().fold(0, u8::max).into(),
+                Self::Wide(codes) => codes.iter().copied().fold(0, u32::max).into(),
+                Self::Huge(codes) => codes.iter().copied().fold(0, u64::max),
+            },
+        )
+    }
+
     pub fn truncate(&mut self, length: usize) {
         with_codes!(self, codes => codes.truncate(length))
     }

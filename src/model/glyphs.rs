@@ -3,7 +3,7 @@
 //! A number that a tile lists is a glyph like any other. But a range may hold billions, so only its digits and a few
 //! others are **listed** here. The ids of the rest follow those, and are worked out from the range.
 
-use super::TileId;
+use super::{Estimate, TileId};
 use std::fmt;
 use std::ops::RangeInclusive;
 
@@ -202,6 +202,19 @@ impl Glyphs {
             Some(run) if run.first_id <= id => run.first.value.wrapping_add_unsigned(id.0 - run.first_id.0),
             _ => self.get(id).value,
         }
+    }
+
+    /// The least and greatest value of the glyphs and numbers whose ids go up to `last`, of the tiles that are `wanted`.
+    pub fn values_up_to(&self, last: GlyphId, wanted: impl Fn(TileId) -> bool) -> Option<Estimate> {
+        let listed = self.iter().filter(|(id, glyph)| *id <= last && wanted(glyph.tile));
+        let runs = self.unlisted.iter().filter(|run| run.first_id <= last && wanted(run.first.tile));
+        let of_run = |run: &Run| {
+            Estimate::between(
+                run.first.value,
+                run.last.min(run.first.value.saturating_add_unsigned(last.0 - run.first_id.0)),
+            )
+        };
+        listed.map(|(_, glyph)| Estimate::exactly(glyph.value)).chain(runs.map(of_run)).reduce(Estimate::join)
     }
 
     /// An index below `listed_count`: a listed glyph's own, or else that of a listed number of the same tile.

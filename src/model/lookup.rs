@@ -69,7 +69,7 @@ impl Table {
             Aspect::Query(id) => self.read_query(case, id, None, cell, &[])?,
             Aspect::Region(id, measure) => self.read_query(case, id, Some(measure), cell, &[])?,
             _ if cell.is_outside() => 0,
-            Aspect::Value => self.glyph_at(case, cell).value,
+            Aspect::Value => self.value_at(case, cell),
             Aspect::Layer => topology.offset_of(cell).layers + 1,
             Aspect::Row => topology.offset_of(cell).rows + 1,
             Aspect::StackRow => topology.coordinates(cell).0 as i64 + 1,
@@ -77,6 +77,11 @@ impl Table {
             Aspect::Near(tile) => topology.neighbours(cell).any(|other| self.glyph_at(case, other).tile == tile).into(),
             Aspect::Field(_) => unreachable!("the engine reads its own fields"),
         })
+    }
+
+    #[inline]
+    fn value_at(&self, case: &Case, cell: Cell) -> i64 {
+        if cell.is_outside() { 0 } else { self.glyphs.value(case.grid.glyph(cell)) }
     }
 
     #[inline]
@@ -136,6 +141,10 @@ impl Table {
             Term::Query(id) | Term::Elsewhere(Aspect::Query(id)) => {
                 Box::new(move |scope| self.read_query(case, id, None, scope.here, scope.arguments))
             }
+            Term::Here(Aspect::Value) | Term::Elsewhere(Aspect::Value) => {
+                Box::new(|scope| Ok(self.value_at(case, scope.here)))
+            }
+            Term::Next(Aspect::Value) => Box::new(|scope| Ok(self.value_at(case, scope.next))),
             Term::Next(aspect) => Box::new(move |scope| self.aspect(case, aspect, scope.next)),
             Term::Here(aspect) | Term::Elsewhere(aspect) => {
                 Box::new(move |scope| self.aspect(case, aspect, scope.here))

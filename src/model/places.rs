@@ -3,9 +3,10 @@
 //! A condition on rows and columns is searched by halving: interval analysis rules out each part of the grid in which it
 //! cannot hold. So a rectangle or a disc costs about as much as its own cells.
 
+use super::batch::{LANES, Lanes};
 use super::{
-    Aspect, Case, Cell, CellsInOrder, Estimate, Expr, Fault, GlyphId, Place, PlaceId, Problem, Scope, Table, Term,
-    TileId, Topology,
+    Aspect, Case, Cell, CellSet, CellsInOrder, Estimate, Expr, Fault, GlyphId, Place, PlaceId, Problem, Scope, Table,
+    Term, TileId, Topology,
 };
 use std::ops::Range;
 
@@ -55,6 +56,15 @@ impl Iterator for Candidates {
     }
 }
 
+/// Whether it reads here's row or column for more than to name another cell.
+fn reads_position(expr: &Expr) -> bool {
+    let mut reads = matches!(expr, Expr::Term(Term::Here(aspect)) if aspect.is_position());
+    if !matches!(expr, Expr::On(..)) {
+        expr.for_each_child(|child| reads |= reads_position(child));
+    }
+    reads
+}
+
 /// Whether a condition is sure to come to false without failing.
 fn is_ruled_out(condition: &Expr, of: &dyn Fn(&Term) -> Estimate) -> bool {
     let mut safe = condition
@@ -95,15 +105,23 @@ impl Table {
         locals: &[i64],
     ) -> impl Iterator<Item = (Cell, Result<bool, Problem>)> + use<'a> {
         let (condition, topology) = (case.bind(condition, locals), case.grid.topology);
-        let code = self.compile(&condition, case);
-        let runs: Box<dyn Iterator<Item = Range<usize>>> = if condition.is_false()
-            || condition.reads(|term| matches!(term, Term::Here(aspect) if aspect.is_position()))
-        {
+        let (code, mut batched) = (self.compile(&condition, case), self.batched(&condition, case));
+        let runs: Box<dyn Iterator<Item = Range<usize>>> = if condition.is_false() || reads_position(&condition) {
             Box::new(Candidates { condition, topology, pending: vec![[0..topology.height, 0..topology.width]] })
         } else {
             Box::new(std::iter::once(0..topology.area()))
         };
-        runs.flatten().map(Cell::new).map(move |cell| (cell, code(&Scope::at(cell)).map(|truth| truth != 0)))
+        let batches =
+            runs.flat_map(|run| run.clone().step_by(LANES).map(move |first| first..run.end.min(first + LANES)));
+        let may_hold = batches.flat_map(move |batch| {
+            let cells: [Cell; LANES] = std::array::from_fn(|lane| Cell::new(batch.start + lane));
+            let lanes = match batched.run(&Lanes { here: &cells[..batch.len()], next: &[], clock: 0 }) {
+                Some(values) => values.iter().rfold(0, |lanes, &value| lanes << 1 | u64::from(value != 0)),
+                None => u64::MAX >> (LANES - batch.len()),
+            };
+            CellSet::cells_of_word(0, lanes).map(move |lane| Cell::new(batch.start + lane.index()))
+        });
+        may_hold.map(move |cell| (cell, code(&Scope::at(cell)).map(|truth| truth != 0)))
     }
 
     pub fn cells_of_tile<'a>(&'a self, tile: TileId, case: &'a Case) -> CellsInOrder<'a> {

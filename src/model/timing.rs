@@ -4,8 +4,10 @@
 //! may be **eventually periodic**: from some cost on, they depend only on its remainder. A `Clock` then stands for the cost.
 
 use super::{
-    Arithmetic, Aspect, Case, Cell, Clause, Estimate, Expr, FieldValues, Reads, Resolved, Table, Term, UNSPREAD, Verb,
+    Arithmetic, Aspect, Case, Cell, Clause, Estimate, Expr, FieldValues, GlyphId, Reads, Resolved, Table, Term,
+    UNSPREAD, Verb,
 };
+use crate::support::hardware::simd;
 use crate::support::{Limit, Meter};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -114,6 +116,15 @@ fn is_no_worse_sooner(clause: &Clause, has_slides: bool, of: &dyn Fn(&Term) -> E
     }
 }
 
+/// The greatest distance of a spread, or 1 more.
+fn farthest(distances: &[u32]) -> u32 {
+    const { assert!(UNSPREAD.wrapping_add(1) == 0) };
+    simd::accelerated(
+        #[inline(always)]
+        || distances.iter().fold(0, |most, distance| distance.wrapping_add(1).max(most)),
+    )
+}
+
 fn gcd(one: i64, other: i64) -> i64 {
     if other == 0 { one.saturating_abs() } else { gcd(other, one.wrapping_rem(other)) }
 }
@@ -176,18 +187,13 @@ impl<'a> Analysis<'a> {
                 match (aspect, field) {
                     (Aspect::At(_) | Aspect::Near(_), _) => Estimate::TRUTH,
                     (Aspect::Value, _) => {
-                        let values =
-                            topology.all().map(|cell| Estimate::exactly(table.glyphs.value(case.grid.glyph(cell))));
-                        values.fold(Estimate::exactly(0), Estimate::join)
+                        let values = table.glyphs.values_up_to(GlyphId(case.grid.cells.greatest()), |_| true);
+                        values.into_iter().fold(Estimate::exactly(0), Estimate::join)
                     }
                     (_, Some(Resolved::Field(field))) => Estimate::between(
                         0,
                         match &**field {
-                            FieldValues::Distances(all) => all
-                                .iter()
-                                .filter(|&&distance| distance != UNSPREAD)
-                                .fold(0, |most, &each| each.max(most))
-                                .into(),
+                            FieldValues::Distances(all) => farthest(all).into(),
                             FieldValues::Regions(_) => 6 * topology.area() as i64,
                         },
                     ),

@@ -80,7 +80,10 @@ fn every_engine_agrees_with_the_reference() {
     use Method::*;
     assert_eq!(
         Vec::from_iter(methods),
-        [NoPlay, Flood, Rooms, Relaxation, Bytes, Waves, Runs, FlatArrays, Districts, Subsets, Hashed]
+        [
+            NoPlay, Flood, Rooms, Relaxation, Bytes, Components, Bottleneck, Rations, Waves, Runs, FlatArrays,
+            Districts, Subsets, Hashed
+        ]
     );
     // The others are methods, or serve the search for softlocks.
     let within_methods =
@@ -95,6 +98,8 @@ fn every_engine_agrees_with_the_reference() {
             | Shortcut::SpanningTree
             | Shortcut::Pushes
             | Shortcut::BoxDistances
+            | Shortcut::GoalDistances
+            | Shortcut::SimplePaths
     );
 }
 

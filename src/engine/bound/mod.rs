@@ -4,12 +4,14 @@
 
 mod demand;
 mod factored;
+mod goal;
 mod kind;
 mod ranges;
 mod steps;
 
 pub use demand::Demand;
 pub use factored::{CellFormula, Factored};
+pub use goal::Need;
 pub use kind::{Kind, marks_read};
 pub use ranges::{FieldRange, Ranges, unbounded};
 pub use steps::{Facing, StepClause, StepKind};

@@ -108,6 +108,10 @@ impl Features {
         self.note_if(true, feature, rule);
     }
 
+    pub fn without(self, feature: Feature) -> Self {
+        Self { found: self.found - feature, ..self }
+    }
+
     pub fn has(&self, feature: Feature) -> bool {
         self.found.contains(feature)
     }

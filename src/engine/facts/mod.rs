@@ -14,9 +14,9 @@ pub use feature::{Feature, Features};
 pub use rules::{Neighbourhood, RuleFacts, touches_state};
 pub use state::StateShape;
 
-use super::bound::{Kind, unbounded};
+use super::bound::{Bound, Kind, unbounded};
 use super::{Ask, Wanted, World};
-use crate::model::{Clock, Estimate, Start, Stock, Stop, Term, Topology, Verb};
+use crate::model::{Clause, Clock, Estimate, Question, Start, Stock, Stop, Term, Topology, Verb};
 use crate::support::Meter;
 use rustc_hash::FxHashSet;
 
@@ -52,6 +52,14 @@ pub struct SearchFacts {
     pub only_earliest_ends: bool,
     /// A move reads the cell that it leaves.
     pub moves_read_source: bool,
+    /// A gate or the goal reads an item.
+    pub reads_items: bool,
+    /// Steps cost nothing but what `after` adds, and no rule reads the cost.
+    pub is_bottleneck: bool,
+    /// One or two counts change, and only by being spent in fixed amounts.
+    pub only_spends: bool,
+    /// The goal needs some count of an item that only tiles give.
+    pub needs_count: bool,
     /// The goal needs some number of boxes at a place.
     pub needs_boxes: bool,
 }
@@ -68,6 +76,14 @@ impl Facts {
         features.note_if(has_gated_start(world), Feature::GatedStart, table.start_rule);
         features.note_if(world.midway.is_some(), Feature::Midway, None);
         features.note_if(wanted != Wanted::Answer, Feature::Route, None);
+        if features.has(Feature::Ends)
+            && (ask.question, wanted) == (Question::Solvable, Wanted::Answer)
+            && !has_several_walkers
+            && world.bound.ends_only_at_goal()
+        {
+            // It makes no difference whether a play could go on from there.
+            features = features.without(Feature::Ends);
+        }
 
         // A slide that the budget cuts short is no play, and has no end.
         let has_goal = ask.goal && table.goal.is_some();
@@ -99,20 +115,44 @@ impl SearchFacts {
         };
         let entrances = if bound.entry.iter().any(touches_state) { world.entrances().count() } else { 0 };
         let shape = StateShape::new(world, &facts.features, meter)?;
+        let reads_items = bound.clauses().any(|clause| clause.reads(Term::is_inventory))
+            || bound.kinds.iter().any(|kind| kind.goal.reads(Term::is_inventory));
         Ok(Self {
+            only_spends: (1..=2).contains(&shape.counts.len())
+                && shape.flags == 0
+                && !reads_items
+                && bound.clauses().all(|clause| match clause.verb {
+                    Verb::Gives(stock) => !shape.counts.contains_key(&stock.slot(0)),
+                    Verb::Spends(_) | Verb::Needs => true,
+                    Verb::Costs | Verb::After | Verb::Sets(_) | Verb::Toggles(_) => false,
+                }),
             rankings: dominance::find_rankings(bound, &shape, meter)?,
-            only_earliest_ends: shape.timing.is_some_and(|timing| timing.lower_is_better && timing.clock == Clock::EXACT)
+            only_earliest_ends: shape
+                .timing
+                .is_some_and(|timing| timing.lower_is_better && timing.clock == Clock::EXACT)
                 && facts.is_own_question
                 && bound.ask.budget.is_none(),
             shape,
             junctions: cells_where(&|kind| kind.clauses.iter().any(touches_state)) + entrances,
             starts: world.starts.cells.len(),
             moves_read_source: bound.moves_read_source(),
+            reads_items,
+            is_bottleneck: !bound.table.reads_cost && bound.is_timed() && steps_are_free(bound),
+            needs_count: bound.need().is_some(),
             needs_boxes: world.boxes_needed().is_some(),
             goal_cells: cells_where(&|kind| !kind.goal.is_false()),
             can_relax: bound.ask.goal && bound.table.goal.is_some() && bound.ask != Ask::SOLVABLE,
         })
     }
+}
+
+fn steps_are_free(bound: &Bound) -> bool {
+    let has_cost = |clauses: &[Clause]| {
+        clauses.iter().any(|clause| clause.verb == Verb::Costs && clause.is_unconditional() && !clause.once)
+    };
+    let mut standable = bound.kinds.iter().filter(|kind| kind.is_standable());
+    bound.clauses().all(|clause| clause.verb != Verb::Costs || clause.expr.is_false())
+        && (bound.moves.iter().all(|clauses| has_cost(clauses)) || standable.all(|kind| has_cost(&kind.clauses)))
 }
 
 /// Whether some cell on which a play begins is not sure to let the walker back on.

@@ -1,7 +1,7 @@
 //! What a state must remember: the counts that can matter, and a flag for each `once` that must not apply twice.
 //!
 //! A count is capped where no reader could tell it from a larger one. A `once` needs no flag if applying it again would
-//! change nothing, or if no play can come back to its cell.
+//! change nothing, or if no play can come back to its cell, or if no best play needs to.
 
 use super::Features;
 use crate::engine::bound::{Bound, Form, unbounded};
@@ -38,6 +38,7 @@ pub struct Count {
     pub most: i64,
     /// Plays may hold more than `most`, but no reader can tell.
     pub is_capped: bool,
+    pub may_fall: bool,
     /// The flags alone do not settle it.
     pub is_free: bool,
 }
@@ -56,6 +57,7 @@ struct Analysis<'a> {
     only_rises: bool,
     may_forget: bool,
     never_returns: bool,
+    need_not_return: bool,
 }
 
 impl StateShape {
@@ -68,6 +70,8 @@ impl StateShape {
             changes,
             may_forget: Shortcut::Forgetting.is_sound_with(features),
             never_returns: Shortcut::NoReturn.is_sound_with(features) && always_makes_headway(bound),
+            need_not_return: Shortcut::SimplePaths.is_sound_with(features)
+                && bound.clauses().all(|clause| only_takes(clause, bound)),
         };
         let held = match world.midway {
             Some(state) => state.counts.clone(),
@@ -130,6 +134,8 @@ impl StateShape {
             self.shortcuts |= Shortcut::NoReturn;
         } else if analysis.may_forget && analysis.is_idle_again(clause) {
             self.shortcuts |= Shortcut::Forgetting;
+        } else if analysis.need_not_return {
+            self.shortcuts |= Shortcut::SimplePaths;
         } else {
             return true;
         }
@@ -142,7 +148,8 @@ impl StateShape {
             let Some(enough) = bound.demand.enough(slot) else { continue };
             let held = self.held.get(&slot).copied().unwrap_or(0);
             let most = held.max(change.highest_set).saturating_add(change.given).min(enough.max(1));
-            self.counts.insert(slot, Count { most, is_capped: enough < i64::MAX, is_free: false });
+            self.counts
+                .insert(slot, Count { most, is_capped: enough < i64::MAX, may_fall: change.may_fall, is_free: false });
         }
         let on_tiles = bound.kinds.iter().zip(&self.flag_of).flat_map(|(kind, flags)| kind.clauses.iter().zip(flags));
         for (clause, flag) in on_tiles.chain(bound.travel_clauses().map(|clause| (clause, &None))) {
@@ -221,6 +228,23 @@ fn changes(bound: &Bound) -> BTreeMap<Slot, Changes> {
         }
     }
     changes
+}
+
+/// Whether a clause gives a play nothing for going round a loop.
+///
+/// If none does, cutting the loops out of a play leaves one that costs no more and holds no less. It enters each cell once, so
+/// a `once` may as well apply each time. That never makes a play cheaper, as it costs at least what a step does without it.
+fn only_takes(clause: &Clause, bound: &Bound) -> bool {
+    let Clause { verb, expr, once, when: _, rule: _ } = clause;
+    let is_steady =
+        !clause.reads(Term::is_inventory) && (!once || clause.is_unconditional() && !clause.reads(Term::is_of_a_play));
+    match *verb {
+        Verb::Needs => !once,
+        Verb::Spends(_) => is_steady,
+        Verb::Costs => is_steady && (!once || bound.ranges.estimate(expr).least >= 1),
+        Verb::Gives(stock) => bound.demand.enough(stock.slot(0)).is_none() && !bound.demand.tracks(stock.slot(0)),
+        Verb::After | Verb::Sets(_) | Verb::Toggles(_) => false,
+    }
 }
 
 /// Whether every step makes headway along one and the same bearing.

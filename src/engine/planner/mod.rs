@@ -19,6 +19,9 @@ const FEW_INVENTORIES: f64 = 4096.0;
 /// Up to this many, it is quick to try every set of pickups.
 const FEW_PICKUPS: usize = 10;
 
+/// A search is tried for one state to each so many subsets.
+const SUBSETS_PER_STATE: u64 = 64;
+
 /// Choices of tolls to try in showing that a goal cannot be met, before costs are searched anyway.
 const RELAXATION_STATES: u64 = 20_000;
 
@@ -128,9 +131,10 @@ impl<'a> Planner<'a> {
             self.add(Method::Reference, Shortcut::Earliest.into(), None);
             return self.plan;
         }
-        if self.plan_waves(search) {
+        if self.plan_components(search) || self.plan_bottleneck(search) || self.plan_waves(search) {
             return self.plan;
         }
+        self.plan_rations(search);
         self.plan_runs(search);
 
         let mut common = search.shape.shortcuts;
@@ -155,20 +159,17 @@ impl<'a> Planner<'a> {
             self.add(Method::Districts, search.shape.shortcuts, None);
             return self.plan;
         }
-        if self.accepts(contraction) {
-            common |= Shortcut::Contraction;
-            if let Some(budget) = self.facts.budget.filter(|_| self.has(Feature::Most)) {
-                let subsets = self.consider(Shortcut::Subsets);
-                if self.accepts(subsets.requires(budget < spaces::LARGEST_SUBSET_BUDGET, "the budget is very large")) {
-                    // How many pickups can be reached is known only once the grid is contracted.
-                    let bytes = spaces::LARGEST_SUBSET_TABLE.saturating_add(cells.saturating_mul(32));
-                    let share = Share { bytes, bytes_per_state: 0, states: u64::MAX };
-                    self.add(Method::Subsets, search.shape.shortcuts | Shortcut::Contraction, Some(share));
-                }
-            }
+        let is_contracted = self.accepts(contraction);
+        if self.has(Feature::CostsMatter) && (search.needs_count || !is_contracted && self.has(Feature::PositionalGoal))
+        {
+            common |= self.consider(Shortcut::GoalDistances).taken();
+        }
+        if is_contracted {
             let passing =
                 if self.has(Feature::SeveralWalkers) { Shortcut::PassingOverTogether } else { Shortcut::PassingOver };
-            common |= self.consider(passing).taken() | self.consider(Shortcut::SpanningTree).taken();
+            common |=
+                Shortcut::Contraction | self.consider(passing).taken() | self.consider(Shortcut::SpanningTree).taken();
+            self.plan_subsets(search, common);
         }
         if self.has(Feature::Boxes) {
             common |= self.plan_boxes(Shortcut::Pushes, search);
@@ -177,7 +178,34 @@ impl<'a> Planner<'a> {
         self.plan
     }
 
-    /// Says whether the plan needs nothing more.
+    /// This and the next two say whether the plan needs nothing more.
+    fn plan_components(&mut self, search: &SearchFacts) -> bool {
+        let components = self.consider(Shortcut::Components).requires(!search.reads_items, "a rule reads an item");
+        let is_taken = self.has(Feature::Most) && self.accepts(components);
+        if is_taken {
+            self.add(Method::Components, EnumSet::empty(), None);
+        }
+        is_taken
+    }
+
+    fn plan_bottleneck(&mut self, search: &SearchFacts) -> bool {
+        let has_no_inventory = search.shape.flags == 0 && search.shape.counts.is_empty();
+        let bottleneck = self.consider(Shortcut::Bottleneck).requires(has_no_inventory, "a clause applies only once");
+        let is_taken = search.is_bottleneck && self.accepts(bottleneck);
+        if is_taken {
+            self.add(Method::Bottleneck, search.shape.shortcuts, None);
+        }
+        is_taken
+    }
+
+    fn plan_rations(&mut self, search: &SearchFacts) {
+        let rations = self.framed(Shortcut::Rations, self.facts.kinds);
+        if search.only_spends && self.accepts(rations.requires(!search.moves_read_source, "a move reads its cell")) {
+            let share = Share { bytes: usize::MAX, bytes_per_state: 0, states: u64::MAX };
+            self.add(Method::Rations, search.shape.shortcuts, Some(share));
+        }
+    }
+
     fn plan_waves(&mut self, search: &SearchFacts) -> bool {
         let shape = &search.shape;
         if ![Feature::Time, Feature::CellRule, Feature::CellGoal].into_iter().any(|feature| self.has(feature))
@@ -214,6 +242,24 @@ impl<'a> Planner<'a> {
         if self.accepts(runs) {
             self.add(Method::Runs, EnumSet::empty(), Some(self.share_for_arrays()));
         }
+    }
+
+    /// A table of subsets takes the same time whatever the budget, and a search may take far less or far more. So where the
+    /// table is large, the search by `hashed` is first given a fraction of that time.
+    fn plan_subsets(&mut self, search: &SearchFacts, hashed: EnumSet<Shortcut>) {
+        let Some(budget) = self.facts.budget.filter(|_| self.has(Feature::Most)) else { return };
+        let subsets = self.consider(Shortcut::Subsets);
+        if !self.accepts(subsets.requires(budget < spaces::LARGEST_SUBSET_BUDGET, "the budget is very large")) {
+            return;
+        }
+        if search.shape.flagged_cells > FEW_PICKUPS {
+            let states = (1 << search.shape.flagged_cells.min(spaces::MOST_SUBSET_PICKUPS)) / SUBSETS_PER_STATE;
+            self.add(Method::Hashed, hashed, Some(Share { bytes: usize::MAX, bytes_per_state: 0, states }));
+        }
+        // How many pickups can be reached is known only once the grid is contracted.
+        let bytes = spaces::LARGEST_SUBSET_TABLE.saturating_add(self.facts.topology.area().saturating_mul(32));
+        let share = Share { bytes, bytes_per_state: 0, states: u64::MAX };
+        self.add(Method::Subsets, search.shape.shortcuts | Shortcut::Contraction, Some(share));
     }
 
     /// `pushes` is the short cut that moves from push to push.

@@ -31,6 +31,9 @@ pub enum Method {
     /// It can only show that no play counts.
     Relaxation,
     Bytes,
+    Components,
+    Bottleneck,
+    Rations,
     Waves,
     /// It cannot tell if a kind of cell turns out to make a difference to the inventory.
     Runs,
@@ -63,6 +66,9 @@ impl Method {
             Self::Rooms => "branch and bound over rooms, since steps can be walked back and only tolls use anything up",
             Self::Relaxation => "flood, since it may show that the goal cannot be met at any cost",
             Self::Bytes => "search with a byte for each cell, since the cell is the whole state",
+            Self::Components => "longest path among strong components, since no rule reads an item",
+            Self::Bottleneck => "search from both ends, since a play costs the greatest `after` on it",
+            Self::Rations => "search by what has been spent, since costs do not matter and counts only fall",
             Self::Waves => "search in waves, since the cell and the cost so far are the whole state",
             Self::Runs => "search over runs of forced steps, since only the moves change the facing and the counts",
             Self::FlatArrays => "search in flat arrays, since there is one walker and its inventories may be few",

@@ -10,6 +10,9 @@ pub enum Shortcut {
     BitBlocks,
     Rooms,
     Bytes,
+    Components,
+    Bottleneck,
+    Rations,
     Waves,
     Runs,
     FlatArrays,
@@ -18,6 +21,7 @@ pub enum Shortcut {
     Relaxation,
     Forgetting,
     NoReturn,
+    SimplePaths,
     Dominance,
     Earliest,
     EarlySettling,
@@ -31,6 +35,7 @@ pub enum Shortcut {
     Pushes,
     SoftlockPushes,
     BoxDistances,
+    GoalDistances,
 }
 
 impl Shortcut {
@@ -40,6 +45,11 @@ impl Shortcut {
             Self::BitBlocks => "8x8 bit blocks",
             Self::Rooms => "branch and bound over rooms",
             Self::Bytes => "a byte for each cell",
+            Self::Components => "strong components",
+            Self::Bottleneck => "a search from both ends",
+            Self::Rations => "a search by what has been spent",
+            Self::SimplePaths => "no memory of cells, as no best play needs one twice",
+            Self::GoalDistances => "led by the cost to the goal with every gate open",
             Self::Waves => "steps worked out in batches",
             Self::Runs => "runs of forced steps folded",
             Self::Pushes | Self::SoftlockPushes => "moves from push to push",
@@ -101,6 +111,29 @@ impl Shortcut {
             Self::Rooms => reversible | Toll,
             Self::Bytes => {
                 fixed_costs | SeveralStarts | EnterAt | PositionalGoal | LongStep | OneWayMove | Twin | Wait | Ends
+            }
+            Self::Components => {
+                let steps = offsets | Wait | OneWayMove | MoveGate;
+                Most | (one_walker - Midway) | PositionalGoal | OutsideGoal | steps | Gate | SidedGate | pickups | Ends
+            }
+            Self::Bottleneck => {
+                let steps = offsets | Wait | OneWayMove | MoveGate | MoveCost | StatefulMove;
+                SeveralStarts | GatedStart | PositionalGoal | steps | costs | gates | Ends | CellRule | Time
+            }
+            Self::Rations => {
+                let steps = LongStep | Wait | OneWayMove | MoveGate | stateful_moves;
+                Each | SeveralStarts | GatedStart | PositionalGoal | steps | Gate | SidedGate | effects
+            }
+            // Holding more never hurts, and a step does the same whatever came before it.
+            Self::SimplePaths => {
+                let steps = plain_moves | stateful_moves;
+                let tiles = Gate | SidedGate | effects | Ends;
+                Route | Each | (one_walker - Midway) | steady_goals | steps | costs | tiles | CellRule
+            }
+            // Every step is by an offset that is known ahead, or goes nowhere.
+            Self::GoalDistances => {
+                let steps = offsets | Wait | OneWayMove | MoveGate | MoveCost | stateful_moves;
+                one_play | inside_starts | goals | steps | costs | tiles | Slides | per_cell | Facing | Time
             }
             Self::Waves => {
                 let near_moves = LongStep | Wait | OneWayMove | MoveGate | MoveCost | StatefulMove;
@@ -166,7 +199,9 @@ impl Shortcut {
             Self::TwinsOnce => (any_state | Facing) - EachToGoal - CellRule,
             Self::Contraction => questions | starts | goals | plain_moves | costs | tiles,
             // Every step between junctions can be walked back, and no other walker can shut one in.
-            Self::SoftlockContraction => one_play | inside_starts | goals | offsets | MoveCost | costs | tiles,
+            Self::SoftlockContraction => {
+                one_play | EveryState | inside_starts | goals | offsets | MoveCost | costs | tiles
+            }
             Self::PassingOver => one_play | one_walker | goals | plain_moves | costs | tiles,
             // An idle step stays legal, idle and as cheap whatever the other walkers do meanwhile.
             Self::PassingOverTogether => {
@@ -178,12 +213,21 @@ impl Shortcut {
             }
             // Every step of a walk can be walked back, and the goal holds on all of it or none.
             Self::SoftlockPushes => {
-                one_play | inside_starts | ItemGoal | UndoneGoal | offsets | MoveCost | fixed_costs | SidedCost | Boxes
+                one_play
+                    | EveryState
+                    | inside_starts
+                    | ItemGoal
+                    | UndoneGoal
+                    | offsets
+                    | MoveCost
+                    | fixed_costs
+                    | SidedCost
+                    | Boxes
             }
             // Every push is by an offset that is known ahead.
             Self::BoxDistances => {
                 let steps = fixed_moves | OneWayMove | MoveGate | MoveCost | stateful_moves;
-                one_play | starts | goals | steps | costs | tiles | Slides | per_cell | changing
+                one_play | EveryState | starts | goals | steps | costs | tiles | Slides | per_cell | changing
             }
             Self::SpanningTree => one_play | starts | goals | plain_moves | costs | tiles,
         }

@@ -17,23 +17,28 @@ const BYTES_PER_PICKUP: usize = 24;
 /// What the plays that count come to. A pickup with no condition is taken wherever its cell is stood on.
 struct Reach<'a> {
     world: &'a World<'a>,
-    /// By node, the least cost.
+    /// By cell.
+    reached: Vec<bool>,
+    /// By node, the least cost, if that is kept.
     arrivals: Vec<Cost>,
     conditional_pickups: FxHashSet<(Cell, RuleId)>,
     has_play: bool,
 }
 
 impl<'a> Reach<'a> {
-    fn new(world: &'a World<'a>, meter: &mut Meter) -> Result<Self, Limit> {
-        let arrivals = meter.filled(UNREACHED, world.topology.area() + 1)?;
-        Ok(Self { world, arrivals, conditional_pickups: FxHashSet::default(), has_play: false })
+    fn new(world: &'a World<'a>, keeps_costs: bool, meter: &mut Meter) -> Result<Self, Limit> {
+        let reached = meter.filled(false, world.topology.area())?;
+        let arrivals = meter.filled(UNREACHED, if keeps_costs { world.topology.area() + 1 } else { 0 })?;
+        Ok(Self { world, reached, arrivals, conditional_pickups: FxHashSet::default(), has_play: false })
     }
 
-    /// Says whether the cell is new.
+    /// Says whether it is a cell of the grid that is new.
     #[inline]
     fn arrive(&mut self, cell: Cell, cost: Cost) -> bool {
-        let arrival = &mut self.arrivals[cell.node()];
-        std::mem::replace(arrival, cost.min(*arrival)) == UNREACHED
+        if let Some(arrival) = self.arrivals.get_mut(cell.node()) {
+            *arrival = cost.min(*arrival);
+        }
+        self.reached.get_mut(cell.index()).is_some_and(|reached| !std::mem::replace(reached, true))
     }
 
     /// Says whether the pickup is new.
@@ -51,7 +56,7 @@ impl<'a> Reach<'a> {
                 let is_taken = if bound.scores_conditionally(clause) {
                     self.conditional_pickups.contains(&(cell, clause.rule))
                 } else {
-                    self.arrivals[cell.node()] != UNREACHED
+                    self.reached[cell.index()]
                 };
                 if is_taken {
                     let sum =
@@ -63,7 +68,7 @@ impl<'a> Reach<'a> {
         Ok(total)
     }
 
-    fn into_solution(mut self, wanted: Wanted, meter: &mut Meter) -> Result<Solution, Stop> {
+    fn into_solution(mut self, wanted: Wanted) -> Result<Solution, Stop> {
         let ask = self.world.bound.ask;
         let answer = match ask.question {
             _ if !self.has_play => None,
@@ -71,10 +76,13 @@ impl<'a> Reach<'a> {
             Question::LeastCost | Question::Most(_) | Question::Solvable => Some(1),
         };
         let mut solution = Solution::of(answer);
-        if wanted.is_by_cell() {
+        if wanted.is_by_cell() && self.arrivals.is_empty() {
+            solution.reached = self.reached;
+        } else if wanted.is_by_cell() {
             self.arrivals.remove(Cell::OUTSIDE.node());
             let dearest = ask.budget.map_or(UNREACHED - 1, |budget| budget as Cost);
-            solution.reached = meter.collect(self.arrivals.iter().map(|&cost| cost <= dearest))?;
+            solution.reached = self.reached;
+            solution.reached.iter_mut().zip(&self.arrivals).for_each(|(reached, &cost)| *reached = cost <= dearest);
             if ask.costs {
                 solution.arrivals = self.arrivals;
             }
@@ -96,20 +104,27 @@ pub fn forwards<P: Visits>(space: &mut P, world: &World, wanted: Wanted, meter: 
         None => bound.kinds.iter().filter(|kind| kind.is_standable()).map(|kind| kind.cells * to_find(kind)).sum(),
     };
 
-    let mut reach = Reach::new(world, meter)?;
+    let mut reach = Reach::new(world, bound.ask.costs || space.all_cells().is_some(), meter)?;
+    // A play cannot end in the middle of a slide.
+    let may_be_passing = wanted == Wanted::Ends && bound.kinds.iter().any(|kind| kind.slides);
     let mut queue = space.begin(meter)?;
-    let searched = cheapest_first(space, &mut queue, meter, |space, state, cost, meter| {
-        reach.has_play = reach.has_play || space.meets_goal(state, meter)?;
-        let is_passing = wanted == Wanted::Ends && !space.meets_goal(state, meter)?;
-        for cell in space.cells(state).filter(|_| !is_passing) {
-            let is_new = reach.arrive(cell, cost) && !cell.is_outside();
-            left -= usize::from(is_new && is_sought(world.kind(cell)));
-        }
-        for pickup in space.take_scored() {
-            left -= usize::from(reach.take(pickup, meter)?);
-        }
-        Ok(if left == 0 && reach.has_play { Next::Finish } else { Next::Expand })
-    });
+    let searched = cheapest_first(
+        space,
+        &mut queue,
+        meter,
+        #[inline(always)]
+        |space, state, cost, meter| {
+            reach.has_play = reach.has_play || space.meets_goal(state, meter)?;
+            let is_passing = may_be_passing && !space.meets_goal(state, meter)?;
+            for cell in space.cells(state).filter(|_| !is_passing) {
+                left -= usize::from(reach.arrive(cell, cost) && (wanted.is_by_cell() || is_sought(world.kind(cell))));
+            }
+            for pickup in space.take_scored() {
+                left -= usize::from(reach.take(pickup, meter)?);
+            }
+            Ok(if left == 0 && reach.has_play { Next::Finish } else { Next::Expand })
+        },
+    );
     for pickup in space.take_scored() {
         reach.take(pickup, meter)?;
     }
@@ -117,7 +132,7 @@ pub fn forwards<P: Visits>(space: &mut P, world: &World, wanted: Wanted, meter: 
     if wanted.is_by_cell() {
         space.fill_in(&mut reach.arrivals, meter)?;
     }
-    reach.into_solution(wanted, meter)
+    reach.into_solution(wanted)
 }
 
 /// On a contracted grid, only the junctions are known to be reached.
@@ -129,7 +144,7 @@ pub fn both_ways(space: &mut Hashed, world: &World, wanted: Wanted, meter: &mut 
         let to_go = to_goal[state as usize];
         to_go != UNREACHED && ask.allows(so_far.saturating_add(to_go))
     };
-    let mut reach = Reach { has_play: !graph.goals.is_empty(), ..Reach::new(world, meter)? };
+    let mut reach = Reach { has_play: !graph.goals.is_empty(), ..Reach::new(world, true, meter)? };
     for taking in space.log.takings.iter().filter(|taking| counts(taking.state, taking.cost)) {
         reach.take(taking.pickup, meter)?;
     }
@@ -140,5 +155,5 @@ pub fn both_ways(space: &mut Hashed, world: &World, wanted: Wanted, meter: &mut 
             reach.arrive(cell, space.cost(state).saturating_add(to_go).min(TOO_DEAR));
         }
     }
-    reach.into_solution(wanted, meter)
+    reach.into_solution(wanted)
 }

@@ -10,6 +10,7 @@ mod state_set;
 pub use distances::Distances;
 pub use graph::{Approaches, Counted, Move, StateGraph};
 pub use queues::{Buckets, CostQueue, Fifo, Heap};
+pub use radix::RadixHeap;
 pub use state_set::StateSet;
 
 use crate::model::Stop;

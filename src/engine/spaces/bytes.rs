@@ -89,8 +89,7 @@ impl<'a> Bytes<'a> {
             if kind.blocks { 0 } else { (cost.unwrap_or(1) as u8 + 1) | if is_special { SPECIAL } else { 0 } }
         };
         let by_kind: [u8; 256] = std::array::from_fn(|kind| bound.kinds.get(kind).map_or(0, byte_of));
-        let mut bytes = frame.lay_out(kinds, meter)?;
-        bytes.iter_mut().for_each(|byte| *byte = by_kind[usize::from(*byte)]);
+        let bytes = frame.lay_out_by(kinds, &by_kind, meter)?;
         Ok(Self {
             world,
             frame,

@@ -1,19 +1,24 @@
 //! The state spaces of plays. Each is a type over which the one search runs, and of which any question can be asked.
 
+mod bottleneck;
 mod bytes;
 mod districts;
 mod flat;
 mod hashed;
+mod prices;
+mod rations;
 mod runs;
 mod subsets;
 mod waves;
 
+pub use bottleneck::Bottleneck;
 pub use bytes::{Bytes, DEAREST_BYTE};
 pub use districts::Districts;
 pub use flat::{Flat, HIGHEST_RANK, Layout, Manhattan, Mark, NoHeuristic};
-pub use hashed::{BoxDistances, DEAREST_WALK, Hashed, Junctions, Mover, Pushes};
+pub use hashed::{BoxDistances, DEAREST_WALK, GoalDistances, Hashed, Heuristic, Junctions, Mover, Pushes};
+pub use rations::Rations;
 pub use runs::{MOST_INVENTORIES, Runs};
-pub use subsets::{LARGEST_SUBSET_BUDGET, LARGEST_SUBSET_TABLE, Subsets};
+pub use subsets::{LARGEST_SUBSET_BUDGET, LARGEST_SUBSET_TABLE, MOST_SUBSET_PICKUPS, Subsets};
 pub use waves::Waves;
 
 use super::search::{Cost, Space};

@@ -16,8 +16,9 @@ use std::ops::Range;
 const NONE: u32 = u32::MAX / 2;
 pub const LARGEST_SUBSET_BUDGET: i64 = NONE as i64;
 
-/// Bytes for 24 pickups, and a little more.
-pub const LARGEST_SUBSET_TABLE: usize = 100 << 24;
+pub const MOST_SUBSET_PICKUPS: usize = 24;
+/// Bytes for so many, and a little more.
+pub const LARGEST_SUBSET_TABLE: usize = 100 << MOST_SUBSET_PICKUPS;
 
 type Set = u64;
 

@@ -13,6 +13,8 @@ struct Operation<'a> {
     target: Field,
     /// The field holds less than a play may, so a sum that overflows here need not in any play.
     is_capped: bool,
+    /// It is a pickup that nothing can tell was taken, once the count is at its cap. It then sets no flag.
+    is_idle_at_cap: bool,
     expr: Program<'a>,
     when: Program<'a>,
     /// Among its cell's flags.
@@ -48,10 +50,14 @@ pub struct Passage {
 impl<'a> Operation<'a> {
     fn new(world: &'a World, packing: &Packing, StepClause { clause, on_tile }: &StepClause, to: KindId) -> Self {
         let (bound, slot) = (&world.bound, clause.slot());
+        let count = slot.and_then(|slot| packing.shape.counts.get(&slot));
         Self {
             verb: clause.verb,
             target: slot.and_then(|slot| packing.fields.get(&slot).copied()).unwrap_or_default(),
-            is_capped: slot.and_then(|slot| packing.shape.counts.get(&slot)).is_some_and(|count| count.is_capped),
+            is_capped: count.is_some_and(|count| count.is_capped),
+            is_idle_at_cap: count.is_some_and(|count| count.is_capped && !count.may_fall)
+                && slot.is_some_and(|slot| !bound.demand.tracks(slot))
+                && !bound.ranges.can_fail(clause),
             expr: Program::new(world, packing, &clause.expr),
             when: Program::new(world, packing, &clause.when),
             flag: on_tile.and_then(|index| packing.flag(to, index)),
@@ -129,7 +135,7 @@ impl<'a> Action<'a> {
             let fault = |problem: Problem| problem.at(operation.rule, blamed);
             let here = if operation.is_on_tile { passage.to } else { passage.from };
             let scope = Scope { words: before, next: passage.to, ..Scope::at(here) };
-            let flag = operation.flag.map(|flag| passage.first_flag + flag);
+            let mut flag = operation.flag.map(|flag| passage.first_flag + flag);
             if flag.is_some_and(|flag| has_flag(before, flag)) || operation.when.run(&scope).map_err(fault)? == 0 {
                 continue;
             }
@@ -143,6 +149,9 @@ impl<'a> Action<'a> {
                 },
                 Verb::Gives(_) | Verb::Spends(_) | Verb::Sets(_) | Verb::Toggles(_) => {
                     let amount = operation.expr.run(&Scope { words: after, ..scope }).map_err(fault)?;
+                    if operation.is_idle_at_cap && operation.target.get(after) == operation.target.most {
+                        flag = None;
+                    }
                     match operation.verb.change(operation.target.get(after), amount) {
                         Ok(Some(count)) => operation.target.set(after, count),
                         Ok(None) => return Ok(None),

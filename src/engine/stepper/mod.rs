@@ -199,6 +199,19 @@ impl<'a> Stepper<'a> {
         Ok((id != NEVER).then_some(id))
     }
 
+    /// A lower bound on the cost of a step, whichever way the walker faces. `None` if it is never legal.
+    pub fn least_cost(&mut self, landing: Landing, pushes: bool, meter: &mut Meter) -> Result<Option<Cost>, Limit> {
+        /// No bound is higher, so that the sum over a whole grid is small.
+        const DEAREST: Cost = 1 << 24;
+        let mut least = None;
+        for facing in [None].into_iter().chain(Direction::COMPASS.map(Some)).take(self.packing.shape.facings) {
+            if let Some(action) = self.action_in(Stance { facing, pushes }, landing, meter)? {
+                least = Some(self.actions[action as usize].least_cost.min(least.unwrap_or(DEAREST)));
+            }
+        }
+        Ok(least)
+    }
+
     #[cold]
     fn compile(&mut self, row: usize, step: StepKind, meter: &mut Meter) -> Result<ActionId, Limit> {
         let bound = &self.world.bound;

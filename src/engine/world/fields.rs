@@ -5,7 +5,9 @@
 
 use crate::engine::bound::{CellFormula, FieldRange, Kind};
 use crate::model::batch::{Batched, LANES, Lanes, Leaf, Side, lane_of};
-use crate::model::{Aspect, Case, Cell, Cells, Code, Estimate, Expr, FieldId, KindId, Outcome, Scope, Table, Term};
+use crate::model::{
+    Aspect, Case, Cell, Cells, Code, Estimate, Expr, FieldId, GlyphId, KindId, Outcome, Scope, Table, Term,
+};
 use crate::support::{Limit, Meter};
 use rustc_hash::FxHashMap;
 
@@ -94,6 +96,10 @@ impl Sorting<'_> {
             return Ok((field, FieldRange { values, can_fail: false }));
         }
 
+        if let Some(values) = self.bound_on_values(formula, &reader) {
+            return Ok((field, FieldRange { values, can_fail: false }));
+        }
+
         let is_kept = !matches!(formula.expr, Expr::Term(_));
         let (mut least, mut most, mut can_fail) = (i64::MAX, i64::MIN, false);
         meter.reserve(&mut field.values, if is_kept { self.cells.len() + 1 } else { 0 })?;
@@ -117,13 +123,26 @@ impl Sorting<'_> {
         Ok((field, FieldRange { values, can_fail }))
     }
 
+    /// A range for plain `value` that takes no look at each cell's, unless it may be needlessly negative.
+    fn bound_on_values(&self, formula: &CellFormula, reader: &Reader) -> Option<Estimate> {
+        if formula.expr != Expr::Term(Term::Here(Aspect::Value)) || reader.is_read[KindId::OUTSIDE.index()] {
+            return None;
+        }
+        let mut is_read = vec![false; self.table.tiles.len()];
+        for (kind, _) in self.kinds.iter().zip(&reader.is_read).filter(|(_, is_read)| **is_read) {
+            is_read[kind.glyph?.tile.index()] = true;
+        }
+        let last = GlyphId(self.case.grid.cells.greatest());
+        self.table.glyphs.values_up_to(last, |tile| is_read[tile.index()]).filter(|values| values.least >= 0)
+    }
+
     /// Splits the kinds by a formula, and gives its range. `None` if it fails somewhere, or would make too many.
     fn split(&mut self, id: FieldId, reader: &mut Reader, meter: &mut Meter) -> Result<Option<Estimate>, Limit> {
         let Ok(outside) = reader.read(Cell::OUTSIDE, KindId::OUTSIDE.index()) else { return Ok(None) };
         // Each new kind: the old one and the value, and how many cells it has.
         let mut parts = vec![((KindId::OUTSIDE.index(), outside), 0)];
         let mut ids: FxHashMap<(usize, i64), usize> = FxHashMap::default();
-        let mut cells = Cells::Narrow(Vec::with_capacity(self.cells.len()));
+        let mut cells = Cells::default();
         let most_kinds = self.most_kinds.max(self.kinds.len());
         let is_split = reader.all(&self.cells, meter, |kind, _, outcome| {
             let Ok(value) = outcome else { return false };
@@ -163,6 +182,9 @@ impl super::World<'_> {
             (false, false) => Box::new(|scope| Ok(values[scope.here.node()])),
             (false, true) => Box::new(|scope| Ok(values[scope.next.node()])),
             (true, false) => self.bound.table.compile(formula, self.case),
+            (true, true) if *formula == Expr::Term(Term::Here(Aspect::Value)) => {
+                self.bound.table.compile_aspect(&Term::Next(Aspect::Value), self.case)
+            }
             (true, true) => {
                 let code = self.bound.table.compile(formula, self.case);
                 Box::new(move |scope| code(&Scope::at(scope.next)))

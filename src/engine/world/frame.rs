@@ -44,6 +44,11 @@ impl Frame {
         }
     }
 
+    /// The number of positions.
+    pub fn length(&self) -> usize {
+        self.length
+    }
+
     /// Whether positions fit in 31 bits, whatever the near steps are.
     pub fn fits(topology: Topology) -> bool {
         Self::with_margin(topology, NEAR as usize).length <= i32::MAX as usize
@@ -54,6 +59,16 @@ impl Frame {
         let mut bytes = meter.filled(KindId::OUTSIDE.0 as u8, self.length)?;
         for (row, cells) in cells.chunks(self.width as usize).enumerate() {
             bytes[self.start_of_row(row as u32) as usize..][..cells.len()].copy_from_slice(cells);
+        }
+        Ok(bytes)
+    }
+
+    /// As `lay_out`, with what a table has for each cell's byte. The margin is 0.
+    pub fn lay_out_by(&self, cells: &[u8], table: &[u8; 256], meter: &mut Meter) -> Result<Vec<u8>, Limit> {
+        let mut bytes = meter.filled(0, self.length)?;
+        for (row, cells) in cells.chunks(self.width as usize).enumerate() {
+            let laid = &mut bytes[self.start_of_row(row as u32) as usize..][..cells.len()];
+            laid.iter_mut().zip(cells).for_each(|(byte, &cell)| *byte = table[usize::from(cell)]);
         }
         Ok(bytes)
     }

@@ -11,13 +11,13 @@ pub use kinds::census;
 pub use landings::Landing;
 
 use super::Ask;
-use super::bound::{Bound, Factored, Kind, Ranges, marks_read, unbounded};
+use super::bound::{Bound, Factored, Kind, Ranges, marks_read};
 use super::planner::Options;
 use super::reference::State;
 use crate::model::{
     Case, Cell, Cells, CellsInOrder, FieldId, KindId, Offset, Slot, Start, Starts, Stop, Table, Topology,
 };
-use crate::model::{CellSet, Estimate, PlaceId, Term};
+use crate::model::{CellSet, PlaceId, Term};
 use crate::support::Meter;
 use fields::{Field, Sorting};
 use std::borrow::Cow;
@@ -180,22 +180,8 @@ impl<'a> World<'a> {
 
     /// The place at which the goal needs most boxes, and how many.
     pub fn boxes_needed(&self) -> Option<(PlaceId, usize)> {
-        let may_hold = |place: PlaceId, most: usize| {
-            let of = |term: &Term| match *term {
-                Term::BoxesAt(read) if read == place => Estimate::between(0, most as i64),
-                _ => unbounded(|_| false)(term),
-            };
-            self.bound.kinds.iter().any(|kind| kind.goal.estimate(&of).may_be_true())
-        };
-        let needed = |place: PlaceId| {
-            let (mut low, mut high) = (0, self.boxes.len() + 1);
-            while low < high {
-                let middle = low.midpoint(high);
-                if may_hold(place, middle) { high = middle } else { low = middle + 1 }
-            }
-            (place, low)
-        };
-        let all = self.box_places.iter().map(|&(place, _)| needed(place));
+        let needed = |place| self.bound.least_for_goal(Term::BoxesAt(place), self.boxes.len() as i64 + 1) as usize;
+        let all = self.box_places.iter().map(|&(place, _)| (place, needed(place)));
         all.max_by_key(|&(_, count)| count).filter(|&(_, count)| count > 0)
     }
 

@@ -2,10 +2,10 @@
 
 use super::Evaluator;
 use super::places::{Finder, Found};
-use super::routine::{Program, Routine};
+use super::routine::{Form, Program, Routine};
 use crate::model::{
-    Aggregate, Aspect, Cell, CellSet, Comparison, Expr, FieldValues, Fold, Loop, LoopName, NumberLoop, Order,
-    QueryForm, QueryId, RuleId, Scope, Stop, Term,
+    Aggregate, Aspect, Cell, CellSet, Comparison, Expr, Fold, Loop, LoopName, NumberLoop, Order, QueryForm, QueryId,
+    RuleId, Scope, Stop, Term,
 };
 use crate::query::evaluate::{self, Value};
 use crate::query::tally::Tally;
@@ -77,6 +77,8 @@ pub struct Loops<'e, 'a> {
 /// A common form of aggregate whose innermost loop runs no code.
 enum Bulk<'e, 'a> {
     Count,
+    /// It counts the cells of which a question holds.
+    Question(Box<Routine<'e, 'a>>),
     /// It folds a spread, and may leave out the cells to which that does not come.
     Spread {
         spread: Box<Routine<'e, 'a>>,
@@ -91,6 +93,12 @@ fn spread_in(evaluator: &Evaluator, expr: &Expr) -> Option<QueryId> {
     matches!(evaluator.table.queries[id.index()].form, QueryForm::Spread { .. }).then_some(id)
 }
 
+/// The question that a condition is, asked of here.
+fn question_in(evaluator: &Evaluator, condition: &Expr) -> Option<QueryId> {
+    let [&Expr::Term(Term::Here(Aspect::Query(id)))] = condition.conjuncts()[..] else { return None };
+    matches!(evaluator.table.queries[id.index()].form, QueryForm::Question(_)).then_some(id)
+}
+
 impl<'e, 'a> Loops<'e, 'a> {
     pub fn new(evaluator: &'e Evaluator<'a>, id: QueryId, aggregate: &'e Aggregate) -> Self {
         let rule = evaluator.table.queries[id.index()].rule;
@@ -103,6 +111,9 @@ impl<'e, 'a> Loops<'e, 'a> {
         let skips_never = filter.expr == Expr::compare(body.expr.clone(), Comparison::Unequal, Expr::Never);
         let bulk = match (&aggregate.order, aggregate.fold) {
             (Order::AsFound, Fold::Sum) if body.expr == Expr::Number(1) && filter.always_holds() => Some(Bulk::Count),
+            (Order::AsFound, Fold::Sum) if body.expr == Expr::Number(1) => {
+                question_in(evaluator, &filter.expr).map(|id| Bulk::Question(Box::new(Routine::new(evaluator, id))))
+            }
             (Order::AsFound, Fold::Sum | Fold::Min | Fold::Max) if skips_never || filter.always_holds() => {
                 spread_in(evaluator, &body.expr)
                     .map(|id| Bulk::Spread { spread: Box::new(Routine::new(evaluator, id)), skips_never })
@@ -162,9 +173,10 @@ impl<'e, 'a> Loops<'e, 'a> {
                 (Found::Set(set), Bulk::Spread { spread, skips_never }) => {
                     self.fold_spread(set, spread, *skips_never, tally)
                 }
-                (Found::One(_), _) => {
-                    found.iter().try_for_each(|here| self.run(depth + 1, &Scope { here, ..*scope }, tally))
+                (Found::Set(set), Bulk::Question(question)) if self.count_solvable(set, question, scope, tally)? => {
+                    Ok(())
                 }
+                _ => found.iter().try_for_each(|here| self.run(depth + 1, &Scope { here, ..*scope }, tally)),
             })?,
             _ => self.for_each_turn(depth, scope, |turn| {
                 self.take(depth, turn, scope, |scope| self.run(depth + 1, scope, tally))
@@ -209,13 +221,29 @@ impl<'e, 'a> Loops<'e, 'a> {
         }
     }
 
+    /// Says whether a survey could count them.
+    fn count_solvable(
+        &self,
+        cells: &CellSet,
+        question: &Routine,
+        scope: &Scope,
+        tally: &mut Tally,
+    ) -> Result<bool, Stop> {
+        let (Form::Question(asking), Some(_)) = (question.form(), cells.iter().next()) else { return Ok(false) };
+        let count = asking.with_solvable_cells(scope, |reached| {
+            let bits = reached.chunks(64).map(|chunk| chunk.iter().rfold(0, |bits, &bit| bits << 1 | u64::from(bit)));
+            bits.zip(&cells.words).map(|(bits, word)| i64::from((bits & word).count_ones())).sum()
+        })?;
+        self.evaluator.work(cells.words.len())?;
+        count.into_iter().for_each(|count| tally.fold_in(Some(count)));
+        Ok(count.is_some())
+    }
+
     fn fold_spread(&self, cells: &CellSet, spread: &Routine, skips_never: bool, tally: &mut Tally) -> Result<(), Stop> {
         if cells.iter().next().is_none() {
             return Ok(());
         }
-        let FieldValues::Distances(distances) = &*spread.field()? else { unreachable!("it is a spread") };
-        self.evaluator.work(distances.len() / 16)?;
-        let (total, has_never) = crate::query::fields::fold_distances(distances, cells, self.aggregate.fold);
+        let (total, has_never) = spread.fold_spread(cells, self.aggregate.fold)?;
         total.into_iter().for_each(|total| tally.fold_in(Some(total)));
         if has_never && !skips_never {
             tally.fold_in(None);

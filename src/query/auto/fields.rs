@@ -4,7 +4,9 @@ use super::Evaluator;
 use super::memo::{Changeable, Version};
 use super::places::{Finder, Found};
 use super::routine::Program;
-use crate::model::{Cell, CellSet, Direction, FieldValues, Measure, Offset, QueryForm, QueryId, Scope, Stop, Topology};
+use crate::model::{
+    Cell, CellSet, Direction, FieldValues, Fold, Measure, Offset, QueryForm, QueryId, Scope, Stop, Topology,
+};
 use crate::query::fields::{self, Links, Scratch, StepMasks, plain};
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -174,6 +176,17 @@ impl<'e, 'a> FieldRoutine<'e, 'a> {
         let mut distances = buffers.distances.pop().unwrap_or_default();
         masks.spread(sources.iter(), &mut distances, &mut buffers.scratch, &mut evaluator.meter())?;
         Ok(FieldValues::Distances(distances))
+    }
+
+    /// As `fold_distances`, without keeping them. `None` if the condition may fail.
+    pub fn fold_spread(&self, cells: &CellSet, fold: Fold) -> Result<Option<(Option<i64>, bool)>, Stop> {
+        let evaluator = self.evaluator;
+        self.from.as_ref().expect("it is a spread").with(&nowhere(), |sources| {
+            let Steps::Masks(masks) = &*self.steps()? else { return Ok(None) };
+            evaluator.count_searches(1);
+            let scratch = &mut evaluator.buffers.borrow_mut().scratch;
+            Ok(Some(masks.fold(sources.iter(), cells, fold, scratch, &mut evaluator.meter())?))
+        })
     }
 
     fn regions(&self, measures: &BTreeSet<Measure>) -> Result<FieldValues, Stop> {

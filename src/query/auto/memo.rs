@@ -120,6 +120,8 @@ pub struct Memos {
     /// With the cell that it was worked out on.
     pub number: Memo<(Cell, Value)>,
     pub field: Memo<Arc<FieldValues>>,
+    /// A spread has been folded without being kept.
+    pub folded: Memo<()>,
     pub steps: Memo<Arc<Steps>>,
     /// `None` where the engine has declined.
     pub survey: Memo<Option<Arc<Survey>>>,

@@ -9,7 +9,9 @@ use super::places::Finder;
 use super::routine::Program;
 use crate::engine::search::Counted;
 use crate::engine::{self, Ask, Counting, Solution, Wanted};
-use crate::model::{Asked, Cell, CellList, Inquiry, Place, Problem, QueryId, Reads, RuleId, Scope, Stop, Table};
+use crate::model::{
+    Asked, Aspect, Cell, CellList, Expr, Inquiry, Place, Problem, QueryId, Reads, RuleId, Scope, Stop, Table, Term,
+};
 use crate::query::evaluate::{self, Value};
 use crate::query::pose::{Passing, lacks_start, pose};
 use crate::query::prepare::derive;
@@ -136,21 +138,35 @@ impl<'e, 'a> Asking<'e, 'a> {
         })
     }
 
-    /// `None` if there is no survey to answer it.
-    fn by_survey(&self, scope: &Scope) -> Result<Option<Value>, Stop> {
+    /// By cell, whether it is `solvable`, if that is what is asked of here and a survey answers it.
+    pub fn with_solvable_cells<T>(&self, scope: &Scope, work: impl FnOnce(&[bool]) -> T) -> Result<Option<T>, Stop> {
+        let here = [Aspect::StackRow, Aspect::Column].map(|axis| Expr::Term(Term::Here(axis)));
+        let is_of_here =
+            |&(list, _): &(CellList, _)| self.inquiry.places()[list as usize] == Some(&Place::Cell(here.clone()));
+        if self.inquiry.asked != Asked::Solvable || !self.surveyed.as_ref().is_some_and(is_of_here) {
+            return Ok(None);
+        }
+        Ok(self.current_survey(scope)?.map(|survey| work(&survey.0.reached)))
+    }
+
+    fn current_survey(&self, scope: &Scope) -> Result<Option<Arc<Survey>>, Stop> {
         let (Some((list, changeables)), evaluator) = (&self.surveyed, self.evaluator) else { return Ok(None) };
         let version = evaluator.versions.of(changeables);
-        let survey = match self.memos.survey.read(version, Option::clone) {
-            Some(known) => known,
-            None => {
-                self.memos.survey.make_way(version, |old| {
-                    evaluator.meter().refund(old.and_then(Arc::into_inner).map_or(0, |old| old.0.bytes()))
-                });
-                let survey = self.with_places(scope, || self.survey(*list))?;
-                self.memos.survey.put(version, survey.clone());
-                survey
-            }
-        };
+        if let Some(known) = self.memos.survey.read(version, Option::clone) {
+            return Ok(known);
+        }
+        self.memos.survey.make_way(version, |old| {
+            evaluator.meter().refund(old.and_then(Arc::into_inner).map_or(0, |old| old.0.bytes()))
+        });
+        let survey = self.with_places(scope, || self.survey(*list))?;
+        self.memos.survey.put(version, survey.clone());
+        Ok(survey)
+    }
+
+    /// `None` if there is no survey to answer it.
+    fn by_survey(&self, scope: &Scope) -> Result<Option<Value>, Stop> {
+        let Some((list, _)) = &self.surveyed else { return Ok(None) };
+        let survey = self.current_survey(scope)?;
         let Some(Survey(solution)) = survey.as_deref() else { return Ok(None) };
         let cell = self.places[*list as usize]
             .as_ref()

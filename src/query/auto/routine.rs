@@ -7,10 +7,11 @@ use super::fields::FieldRoutine;
 use super::memo::Memos;
 use super::questions::Asking;
 use crate::model::{
-    Aspect, Cell, Code, Expr, FieldValues, Folding, Measure, Problem, Query, QueryForm, QueryId, RuleId, Scope, Stop,
-    Term,
+    Aspect, Cell, CellSet, Code, Expr, FieldValues, Fold, Folding, Measure, Problem, Query, QueryForm, QueryId, RuleId,
+    Scope, Stop, Term,
 };
 use crate::query::evaluate::{self, Reason, Value, is_true};
+use crate::query::fields::{CACHED_CELLS, fold_distances};
 use std::cell::OnceCell;
 use std::sync::Arc;
 
@@ -94,6 +95,24 @@ impl<'e, 'a> Routine<'e, 'a> {
             (None, Form::Field(routine)) => routine.work_out(version),
             (None, _) => unreachable!("it is a field"),
         }
+    }
+
+    /// The sum, least or greatest of a spread on some cells, if any has one; and whether any has none.
+    pub fn fold_spread(&self, cells: &CellSet, fold: Fold) -> Result<(Option<i64>, bool), Stop> {
+        let version = self.evaluator.versions.of(&self.memos.changeables);
+        // On a large grid, distances are not kept unless they are wanted a second time.
+        if self.memos.field.read(version, |_| ()).is_none()
+            && (self.evaluator.original.grid.area() > CACHED_CELLS || self.evaluator.options.is_eager)
+            && self.memos.folded.read(version, |_| ()).is_none()
+            && let Form::Field(routine) = self.form()
+            && let Some(folded) = routine.fold_spread(cells, fold)?
+        {
+            self.memos.folded.put(version, ());
+            return Ok(folded);
+        }
+        let FieldValues::Distances(distances) = &*self.field()? else { unreachable!("it is a spread") };
+        self.evaluator.work(distances.len() / 16)?;
+        Ok(fold_distances(distances, cells, fold))
     }
 
     #[inline]

@@ -5,7 +5,7 @@ mod regions;
 mod spread;
 
 pub use regions::regions;
-pub use spread::{Scratch, StepMasks, fold_distances};
+pub use spread::{CACHED_CELLS, Scratch, StepMasks, fold_distances};
 
 use crate::model::CellSet;
 

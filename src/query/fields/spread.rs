@@ -12,7 +12,7 @@ use crate::support::{Limit, Meter};
 const BATCH: usize = 128;
 const FOUND: usize = 8 * BATCH;
 /// Cells whose distances fit in a core's cache.
-const CACHED_CELLS: usize = 1 << 18;
+pub const CACHED_CELLS: usize = 1 << 18;
 /// How far down a wave a cell's memory is fetched.
 const LOOKAHEAD: usize = 16;
 
@@ -74,10 +74,47 @@ impl StepMasks {
         scratch: &mut Scratch,
         meter: &mut Meter,
     ) -> Result<(), Limit> {
-        let Scratch { open, waves: [wave, next] } = scratch;
-        let (margin, plane_length) = (self.margin as u32, self.area + 2 * self.margin);
         costs.clear();
         meter.extend(costs, UNSPREAD, self.area)?;
+        self.for_each_wave(sources, scratch, meter, |wave, cost| {
+            wave.iter().for_each(|&position| costs[position as usize - self.margin] = cost);
+        })
+    }
+
+    /// What `fold_distances` would give for the spread.
+    pub fn fold(
+        &self,
+        sources: impl Iterator<Item = Cell>,
+        cells: &CellSet,
+        fold: Fold,
+        scratch: &mut Scratch,
+        meter: &mut Meter,
+    ) -> Result<(Option<i64>, bool), Limit> {
+        let (mut total, mut spread) = (None, 0);
+        self.for_each_wave(sources, scratch, meter, |wave, cost| {
+            let count = wave.iter().filter(|&&position| cells.contains(Cell(position - self.margin as u32))).count();
+            spread += count;
+            total = match fold {
+                _ if count == 0 => total,
+                Fold::Min => total.or(Some(cost.into())),
+                Fold::Max => Some(cost.into()),
+                _ => Some(total.unwrap_or(0) + count as i64 * i64::from(cost)),
+            };
+        })?;
+        Ok((total, spread < cells.len()))
+    }
+
+    /// Gives `visit` the positions at each distance in turn.
+    #[inline]
+    fn for_each_wave(
+        &self,
+        sources: impl Iterator<Item = Cell>,
+        scratch: &mut Scratch,
+        meter: &mut Meter,
+        mut visit: impl FnMut(&[u32], u32),
+    ) -> Result<(), Limit> {
+        let Scratch { open, waves: [wave, next] } = scratch;
+        let (margin, plane_length) = (self.margin as u32, self.area + 2 * self.margin);
         open.clear();
         meter.reserve(open, self.masks.len())?;
         open.extend_from_slice(&self.masks);
@@ -89,9 +126,10 @@ impl StepMasks {
         let (mut found, mut cost) = ([0; FOUND], 0);
         while !wave.is_empty() {
             meter.work(wave.len() * self.distances.len().div_ceil(4))?;
+            visit(wave, cost);
             next.clear();
             for batch in wave.chunks(BATCH) {
-                let mut search = Batch { cells: batch, margin, cost, costs, found: &mut found };
+                let mut search = Batch { cells: batch, found: &mut found };
                 let count = match (&self.distances[..], self.area > CACHED_CELLS) {
                     // With its length known, the loop over the usual four steps is unrolled.
                     (&[first, second, third, fourth], false) => {
@@ -125,23 +163,18 @@ impl StepMasks {
 /// Some cells of one wave, by their positions in a plane.
 struct Batch<'a> {
     cells: &'a [u32],
-    margin: u32,
-    cost: u32,
-    costs: &'a mut [u32],
     found: &'a mut [u32; FOUND],
 }
 
 impl Batch<'_> {
-    /// Gives the cells their cost, and puts those that are next at the front of `found`. It says how many they are.
+    /// Puts the cells that are next at the front of `found`. It says how many they are.
     #[inline(always)]
     fn expand<const FETCHES: bool>(&mut self, steps: &[u32], open: &mut [u8]) -> usize {
         let mut count = 0;
         for (index, &position) in self.cells.iter().enumerate() {
             if FETCHES && let Some(&later) = self.cells.get(index + LOOKAHEAD) {
-                simd::prefetch(self.costs, (later - self.margin) as usize);
                 steps.iter().for_each(|&step| simd::prefetch(open, later.wrapping_add(step) as usize));
             }
-            self.costs[(position - self.margin) as usize] = self.cost;
             for (bit, &step) in steps.iter().enumerate() {
                 let to = position.wrapping_add(step);
                 let byte = &mut open[to as usize];

@@ -2,13 +2,14 @@
 //!
 //! Each box is taken on its own, with no other in the way and the walker wherever it is wanted. A step pushes at most one box,
 //! so the costs of bringing different boxes to different targets add up. A cell from which a box can reach no target is
-//! **dead**, and a box there is fatal only if the goal cannot do without it.
+//! **dead**, and a box there is fatal only if the goal cannot do without it. The same goes for a box that is
+//! **frozen** off the targets: walls, dead cells and other frozen boxes bar each of its pushes.
 
 use super::FAR;
 use crate::engine::Landing;
 use crate::engine::search::{Buckets, Cost, Distances, Next};
-use crate::engine::stepper::{Packing, Stance, Stepper};
-use crate::model::{Cell, Direction, PlaceId, Stop, Travel};
+use crate::engine::stepper::{Packing, Stepper};
+use crate::model::{Cell, Offset, PlaceId, Stop, Travel};
 use crate::support::{Limit, Meter};
 
 /// Up to so many targets, and distances in all, each target has its own.
@@ -23,6 +24,12 @@ pub struct BoxDistances {
     /// By cell and then target, if every target needs a box and they are few.
     to_each: Vec<Cost>,
     targets: usize,
+    is_target: Vec<bool>,
+    /// By cell and then way, where the walker would stand to push a box, and where it would go. Both are outside if it cannot.
+    pushes: Vec<[Cell; 2]>,
+    ways: usize,
+    /// By cell, during one estimate.
+    is_frozen: Vec<bool>,
     scratch: Vec<Cost>,
 }
 
@@ -41,11 +48,54 @@ impl BoxDistances {
                 to_each.chunks_mut(needed).zip(&distances.costs).for_each(|(row, &cost)| row[index] = cost.min(FAR));
             }
         }
-        Ok(Self { needed, boxes: world.boxes.len(), nearest, to_each, targets: targets.len(), scratch: Vec::new() })
+        let offsets = world.bound.table.way_ids().filter_map(|way| world.fixed_offset(way)).collect::<Vec<_>>();
+        let mut this = Self {
+            needed,
+            boxes: world.boxes.len(),
+            nearest,
+            to_each,
+            targets: targets.len(),
+            is_target: meter.collect(world.topology.all().map(|cell| world.box_place(place).contains(cell)))?,
+            pushes: Vec::new(),
+            ways: offsets.len(),
+            is_frozen: meter.filled(false, area)?,
+            scratch: Vec::new(),
+        };
+        let push = |cell: Cell, offset: Offset| {
+            let behind = world.topology.shift(cell, offset.opposite()).filter(|&behind| !world.kind(behind).blocks)?;
+            let beyond = world.topology.shift(cell, offset)?;
+            (world.bound.table.bears_box(world.case, beyond) && !this.is_fatal(beyond)).then_some([behind, beyond])
+        };
+        let pushes = world.topology.all().flat_map(|cell| offsets.iter().map(move |&offset| (cell, offset)));
+        this.pushes = meter.collect(pushes.map(|(cell, offset)| push(cell, offset).unwrap_or([Cell::OUTSIDE; 2])))?;
+        Ok(this)
     }
 
     pub fn is_fatal(&self, cell: Cell) -> bool {
         self.needed >= self.boxes && self.nearest[cell.index()] == FAR
+    }
+
+    /// Takes every box for frozen, and frees each that the rest leave a push.
+    fn freeze(&mut self, packing: &Packing, state: &[u64], meter: &mut Meter) -> Result<(), Limit> {
+        packing.box_cells(state).for_each(|cell| self.is_frozen[cell.index()] = true);
+        loop {
+            meter.work(self.boxes)?;
+            let (mut has_freed, mut has_frozen) = (false, false);
+            for cell in packing.box_cells(state) {
+                let is_free = |cell: Cell| self.is_frozen.get(cell.index()) == Some(&false);
+                if is_free(cell) {
+                    continue;
+                }
+                let pushes = &self.pushes[cell.index() * self.ways..][..self.ways];
+                let can_move = pushes.iter().any(|&[behind, beyond]| is_free(behind) & is_free(beyond));
+                self.is_frozen[cell.index()] = !can_move;
+                has_freed |= can_move;
+                has_frozen |= !can_move;
+            }
+            if !has_freed || !has_frozen {
+                return Ok(());
+            }
+        }
     }
 
     /// `None` if the goal can no longer be met.
@@ -53,11 +103,14 @@ impl BoxDistances {
         if self.needed > self.boxes.min(self.targets) {
             return Ok(None);
         }
-        meter.work(self.boxes)?;
+        self.freeze(packing, state, meter)?;
         let add = |sum: Cost, cost: &Cost| (sum + cost).min(FAR);
         let costs = &mut self.scratch;
         costs.clear();
-        costs.extend(packing.box_cells(state).map(|cell| self.nearest[cell.index()]));
+        costs.extend(packing.box_cells(state).map(|cell| {
+            let is_lost = std::mem::take(&mut self.is_frozen[cell.index()]) && !self.is_target[cell.index()];
+            if is_lost { FAR } else { self.nearest[cell.index()] }
+        }));
         if self.needed < self.boxes {
             costs.select_nth_unstable(self.needed);
         }
@@ -86,10 +139,7 @@ fn search(
     distances: &mut Distances<Buckets<u32>>,
     meter: &mut Meter,
 ) -> Result<(), Stop> {
-    /// A push that costs more is taken to cost this, so that only what cannot be reached is `FAR`.
-    const DEAREST_PUSH: Cost = 1 << 16;
     let (world, topology) = (stepper.world, stepper.world.topology);
-    let facings = [None].into_iter().chain(Direction::COMPASS.map(Some)).take(stepper.packing.shape.facings);
     distances.search(targets.iter().map(|target| (target.index(), 0)), meter, |node, relaxer, meter| {
         if !world.bound.table.bears_box(world.case, Cell::new(node)) {
             return Ok(Next::Skip);
@@ -100,10 +150,8 @@ fn search(
             let behind = |cell: Cell| topology.shift(cell, offset.opposite()).filter(|&cell| !world.kind(cell).blocks);
             let Some((to, from)) = behind(Cell::new(node)).and_then(|to| Some((to, behind(to)?))) else { continue };
             let landing = Landing { from, travel: Travel::Way(way), heading: offset.heading(), to };
-            for facing in facings.clone() {
-                if let Some(action) = stepper.action_in(Stance { facing, pushes: true }, landing, meter)? {
-                    relaxer.relax(to.index(), stepper.actions[action as usize].least_cost.min(DEAREST_PUSH), meter)?;
-                }
+            if let Some(cost) = stepper.least_cost(landing, true, meter)? {
+                relaxer.relax(to.index(), cost, meter)?;
             }
         }
         Ok(Next::Expand)

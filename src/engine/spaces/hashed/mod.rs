@@ -2,6 +2,7 @@
 
 mod box_distances;
 mod dominance;
+mod goal_distances;
 mod junctions;
 mod mover;
 mod pushes;
@@ -9,6 +10,7 @@ mod relaxed;
 mod spanning_tree;
 
 pub use box_distances::BoxDistances;
+pub use goal_distances::GoalDistances;
 pub use junctions::{DEAREST_WALK, JunctionId, Junctions};
 pub use mover::Mover;
 pub use pushes::Pushes;
@@ -83,9 +85,11 @@ pub struct Log {
     pub takings: Vec<Taking>,
 }
 
-enum Heuristic {
+/// A lower bound on the rest of a play.
+pub enum Heuristic<'w> {
     Pickups(SpanningTree),
     Boxes(BoxDistances),
+    Goal(GoalDistances<'w>),
 }
 
 pub struct Hashed<'a, 'w> {
@@ -98,8 +102,8 @@ pub struct Hashed<'a, 'w> {
     dominance: Option<Dominance>,
     /// Where costs do not matter, the states that have lost least of their ranked counts go first, and dominate the rest.
     pub is_best_ranked_first: bool,
-    heuristic: Option<Heuristic>,
-    /// Whether the heuristic orders the queue, and drops states from which no play counts.
+    pub heuristics: Vec<Heuristic<'w>>,
+    /// Whether the greatest of them orders the queue, and drops states from which no play counts.
     pub is_led: bool,
     pub log: Log,
     state: Vec<u64>,
@@ -116,7 +120,7 @@ impl<'a, 'w> Hashed<'a, 'w> {
             budget: ask.budget.map_or(Cost::MAX, |budget| budget as Cost),
             dominance: (!ranked.is_empty()).then(|| Dominance::new(ranked, width)),
             is_best_ranked_first: false,
-            heuristic: None,
+            heuristics: Vec::new(),
             is_led: false,
             log: Log::default(),
             state: vec![0; width],
@@ -125,17 +129,13 @@ impl<'a, 'w> Hashed<'a, 'w> {
         }
     }
 
-    /// Works out a heuristic, if the grid is contracted.
-    pub fn add_heuristic(&mut self, meter: &mut Meter) -> Result<(), Stop> {
+    /// It adds none unless the grid is contracted.
+    pub fn add_spanning_tree(&mut self, meter: &mut Meter) -> Result<(), Stop> {
         if let Some(contraction) = &self.mover.contraction {
             let tree = SpanningTree::new(&contraction.junctions, self.mover.stepper, meter)?;
-            self.heuristic = Some(Heuristic::Pickups(tree));
+            self.heuristics.push(Heuristic::Pickups(tree));
         }
         Ok(())
-    }
-
-    pub fn add_box_distances(&mut self, distances: BoxDistances) {
-        self.heuristic = Some(Heuristic::Boxes(distances));
     }
 
     #[inline]
@@ -153,17 +153,24 @@ impl<'a, 'w> Hashed<'a, 'w> {
     }
 
     pub fn has_heuristic(&self) -> bool {
-        self.heuristic.is_some()
+        !self.heuristics.is_empty()
     }
 
     /// A lower bound on the rest of a play that meets the goal, or `None` if there is no such play.
     pub fn cost_to_go(&mut self, state: &[u64], meter: &mut Meter) -> Result<Option<Cost>, Limit> {
-        let packing = self.mover.stepper.packing;
-        match (&mut self.heuristic, self.mover.junctions()) {
-            (Some(Heuristic::Pickups(tree)), Some(junctions)) => tree.cost_to_go(junctions, packing, state, meter),
-            (Some(Heuristic::Boxes(distances)), _) => distances.cost_to_go(packing, state, meter),
-            _ => Ok(Some(0)),
+        let (packing, mut most) = (self.mover.stepper.packing, 0);
+        for heuristic in &mut self.heuristics {
+            let to_go = match heuristic {
+                Heuristic::Pickups(tree) => {
+                    tree.cost_to_go(self.mover.junctions().expect("it was made from them"), packing, state, meter)?
+                }
+                Heuristic::Boxes(distances) => distances.cost_to_go(packing, state, meter)?,
+                Heuristic::Goal(distances) => distances.cost_to_go(packing, state),
+            };
+            let Some(to_go) = to_go else { return Ok(None) };
+            most = to_go.max(most);
         }
+        Ok(Some(most))
     }
 
     /// Searches every state that a play which is `counted` can have, and keeps the moves between them.

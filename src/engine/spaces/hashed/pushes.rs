@@ -4,32 +4,94 @@
 //! no states. Where the goal is at certain cells, the walk to the nearest at which it holds is a move too.
 
 use crate::engine::Landing;
-use crate::engine::search::{Buckets, Distances, Next, TOO_DEAR};
+use crate::engine::search::{Buckets, Cost, Distances, Next, TOO_DEAR};
 use crate::engine::stepper::{Stepper, Successor, Successors};
 use crate::model::{Cell, Direction, Step, Stop, Travel, WayId};
 use crate::support::Meter;
 
+/// What a walk finds on a cell.
+const OPEN: u8 = 0;
+const WALKED: u8 = 1;
+const BOX: u8 = 2;
+
 #[derive(Clone, Copy)]
 struct Link {
+    from: Cell,
     to: Cell,
     /// Where it would push a box. It is the outside if no box may go there.
     beyond: Cell,
     way: WayId,
     heading: Option<Direction>,
     /// If, but for boxes, it is always legal and changes nothing.
-    plain_cost: Option<u32>,
+    plain_cost: Option<Cost>,
 }
 
 pub struct Pushes {
-    /// The links from each cell, end to end, and where those of each start.
+    /// The links from each cell, end to end; where each lands; and where those of each cell start.
     links: Vec<Link>,
+    ends: Vec<u32>,
     firsts: Vec<u32>,
-    has_box: Vec<bool>,
+    /// If every link is plain and costs this, a walk is found breadth first.
+    common_cost: Option<Cost>,
     goal_is_positional: bool,
-    // Of the last expansion: by cell, its cost and the cell and link that gave it; and for each successor, the same.
+    // Of the last expansion. By cell: what is on it, its cost, and the link that gave that.
+    marks: Vec<u8>,
     distances: Distances<Buckets<u32>>,
-    came_from: Vec<(Cell, u32)>,
-    last_steps: Vec<(Cell, u32)>,
+    came_by: Vec<u32>,
+    /// After one for the start, the link onto each cell that it walked to, with the steps to there.
+    walked: Vec<(u32, u32)>,
+    /// The links onto a box, each with the steps before it.
+    onto_boxes: Vec<(u32, u32)>,
+    /// By successor.
+    last_links: Vec<u32>,
+}
+
+/// The state that is being expanded.
+struct Expansion<'a, 'w> {
+    stepper: &'a mut Stepper<'w>,
+    start: Cell,
+    inventory: &'a [u64],
+    seeks_goal: bool,
+    out: &'a mut Successors,
+    last_links: &'a mut Vec<u32>,
+}
+
+impl Expansion<'_, '_> {
+    /// Adds the walk that ends with a link, if it is the first to meet the goal.
+    #[inline]
+    fn arrive(&mut self, cell: Cell, link: u32, cost: Cost, meter: &mut Meter) -> Result<(), Stop> {
+        if self.seeks_goal && cell != self.start && self.stepper.goal_holds(0, cell, self.inventory)? {
+            self.seeks_goal = false;
+            self.out.add(Successor { walker: 0, travel: None, to: cell, cost }, self.inventory, &[], meter)?;
+            self.last_links.push(link);
+        }
+        Ok(())
+    }
+
+    /// Adds a step that changes the state. Of one that does not, it gives the cost.
+    fn try_step(&mut self, link: &Link, index: u32, so_far: Cost, meter: &mut Meter) -> Result<Option<Cost>, Stop> {
+        let landing = Landing { from: link.from, travel: Travel::Way(link.way), heading: link.heading, to: link.to };
+        match self.stepper.step(0, landing, self.inventory, meter)? {
+            Some(cost) if self.stepper.after.iter().ne(self.inventory) => {
+                let cost = so_far.saturating_add(cost).min(TOO_DEAR);
+                self.out.add(
+                    Successor { walker: 0, travel: None, to: link.to, cost },
+                    &self.stepper.after,
+                    &[],
+                    meter,
+                )?;
+                self.last_links.push(index);
+                Ok(None)
+            }
+            cost => Ok(cost),
+        }
+    }
+}
+
+impl Link {
+    fn can_push(&self, marks: &[u8]) -> bool {
+        marks.get(self.beyond.index()).is_some_and(|&mark| mark != BOX)
+    }
 }
 
 impl Pushes {
@@ -45,22 +107,27 @@ impl Pushes {
                 let Some(to) = topology.shift(from, offset).filter(|&to| !world.kind(to).blocks) else { continue };
                 let bears_box = |&cell: &Cell| world.bound.table.bears_box(world.case, cell) && !is_fatal(cell);
                 let beyond = topology.shift(to, offset).filter(bears_box).unwrap_or(Cell::OUTSIDE);
-                let action =
-                    stepper.action(Landing { from, travel: Travel::Way(way), heading: offset.heading(), to }, meter)?;
-                let plain_cost = action.and_then(|action| stepper.actions[action as usize].fixed_cost?.try_into().ok());
-                meter.push(&mut links, Link { to, beyond, way, heading: offset.heading(), plain_cost })?;
+                let heading = offset.heading();
+                let action = stepper.action(Landing { from, travel: Travel::Way(way), heading, to }, meter)?;
+                let plain_cost = action.and_then(|action| stepper.actions[action as usize].fixed_cost);
+                meter.push(&mut links, Link { from, to, beyond, way, heading, plain_cost })?;
             }
             let end = links.len().try_into().map_err(|_| meter.refused())?;
             meter.push(&mut firsts, end)?;
         }
+        let first_cost = links.first().and_then(|link| link.plain_cost);
         Ok(Self {
-            links,
+            ends: meter.collect(links.iter().map(|link| link.to.0))?,
             firsts,
-            has_box: meter.filled(false, topology.area())?,
+            common_cost: first_cost.filter(|_| links.iter().all(|link| link.plain_cost == first_cost)),
             goal_is_positional: world.bound.goal_is_positional(),
+            marks: meter.filled(OPEN, topology.area())?,
             distances: Distances::new(topology.area(), meter)?,
-            came_from: meter.filled((Cell::OUTSIDE, 0), topology.area())?,
-            last_steps: Vec::new(),
+            came_by: meter.filled(0, topology.area())?,
+            walked: meter.filled((0, 0), topology.area() + 1)?,
+            onto_boxes: meter.filled((0, 0), links.len() + 1)?,
+            last_links: Vec::new(),
+            links,
         })
     }
 
@@ -73,43 +140,77 @@ impl Pushes {
         out: &mut Successors,
         meter: &mut Meter,
     ) -> Result<(), Stop> {
-        let Self { links, firsts, has_box, goal_is_positional, distances, came_from, last_steps } = self;
-        let packing = stepper.packing;
-        packing.box_cells(inventory).for_each(|cell| has_box[cell.index()] = true);
-        last_steps.clear();
-        let mut seeks_goal = *goal_is_positional;
-        distances.search([(start.index(), 0)], meter, |node, relaxer, meter| {
-            let (from, so_far) = (Cell::new(node), relaxer.cost(node));
-            if seeks_goal && from != start && stepper.goal_holds(0, from, inventory)? {
-                seeks_goal = false;
-                out.add(Successor { walker: 0, travel: None, to: from, cost: so_far }, inventory, &[], meter)?;
-                last_steps.push(came_from[node]);
+        let (packing, mut last_links) = (stepper.packing, std::mem::take(&mut self.last_links));
+        last_links.clear();
+        packing.box_cells(inventory).for_each(|cell| self.marks[cell.index()] = BOX);
+        let seeks_goal = self.goal_is_positional;
+        let expansion = &mut Expansion { stepper, start, inventory, seeks_goal, out, last_links: &mut last_links };
+        match self.common_cost {
+            Some(cost) => self.breadth_first(cost, expansion, meter)?,
+            None => self.cheapest_first(expansion, meter)?,
+        }
+        packing.box_cells(inventory).for_each(|cell| self.marks[cell.index()] = OPEN);
+        self.last_links = last_links;
+        Ok(())
+    }
+
+    /// No branch of the walk depends on what a step finds.
+    fn breadth_first(&mut self, cost: Cost, expansion: &mut Expansion, meter: &mut Meter) -> Result<(), Stop> {
+        let (marks, walked, onto_boxes) = (&mut self.marks[..], &mut self.walked[..], &mut self.onto_boxes[..]);
+        let (mut done, mut found, mut touching) = (0, 1, 0);
+        marks[expansion.start.index()] = WALKED;
+        let (mut cell, mut steps) = (expansion.start.index(), 0);
+        loop {
+            let (first, end) = (self.firsts[cell], self.firsts[cell + 1]);
+            for (&to, link) in self.ends[first as usize..end as usize].iter().zip(first..) {
+                let mark = marks[to as usize];
+                marks[to as usize] = mark.max(WALKED);
+                walked[found] = (link, steps + 1);
+                found += usize::from(mark == OPEN);
+                onto_boxes[touching] = (link, steps);
+                touching += usize::from(mark == BOX);
             }
+            done += 1;
+            if done == found {
+                break;
+            }
+            (cell, steps) = (self.ends[walked[done].0 as usize] as usize, walked[done].1);
+        }
+        meter.work(found)?;
+        marks[expansion.start.index()] = OPEN;
+        for &(link, steps) in &walked[1..found] {
+            let cell = Cell(self.ends[link as usize]);
+            (marks[cell.index()], self.came_by[cell.index()]) = (OPEN, link);
+            expansion.arrive(cell, link, cost.saturating_mul(steps.into()).min(TOO_DEAR), meter)?;
+        }
+        for &(index, steps) in &onto_boxes[..touching] {
+            let link = &self.links[index as usize];
+            if link.can_push(marks) {
+                expansion.try_step(link, index, cost.saturating_mul(steps.into()), meter)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn cheapest_first(&mut self, expansion: &mut Expansion, meter: &mut Meter) -> Result<(), Stop> {
+        let Self { links, firsts, marks, distances, came_by, .. } = self;
+        distances.search([(expansion.start.index(), 0)], meter, |node, relaxer, meter| {
+            expansion.arrive(Cell::new(node), came_by[node], relaxer.cost(node), meter)?;
             for index in firsts[node]..firsts[node + 1] {
-                let Link { to, beyond, way, heading, plain_cost } = links[index as usize];
-                let cost = match plain_cost {
-                    Some(cost) if !has_box[to.index()] => cost.into(),
-                    _ if has_box[to.index()] && has_box.get(beyond.index()) != Some(&false) => continue,
-                    _ => {
-                        let landing = Landing { from, travel: Travel::Way(way), heading, to };
-                        let Some(cost) = stepper.step(0, landing, inventory, meter)? else { continue };
-                        if stepper.after.iter().ne(inventory) {
-                            let cost = so_far.saturating_add(cost).min(TOO_DEAR);
-                            out.add(Successor { walker: 0, travel: None, to, cost }, &stepper.after, &[], meter)?;
-                            last_steps.push((from, index));
-                            continue;
-                        }
-                        cost
-                    }
+                let link = &links[index as usize];
+                let cost = match marks[link.to.index()] {
+                    BOX if !link.can_push(marks) => None,
+                    OPEN if link.plain_cost.is_some() => link.plain_cost,
+                    _ => expansion.try_step(link, index, relaxer.cost(node), meter)?,
                 };
-                if relaxer.relax(to.index(), cost, meter)? {
-                    came_from[to.index()] = (from, index);
+                if let Some(cost) = cost
+                    && relaxer.relax(link.to.index(), cost, meter)?
+                {
+                    came_by[link.to.index()] = index;
                 }
             }
             Ok(Next::Expand)
-        })?;
-        packing.box_cells(inventory).for_each(|cell| has_box[cell.index()] = false);
-        Ok(())
+        })
     }
 
     /// Adds the steps by which the last expansion came from `start` to a successor.
@@ -120,16 +221,15 @@ impl Pushes {
         steps: &mut Vec<Step>,
         meter: &mut Meter,
     ) -> Result<(), Stop> {
-        let first = steps.len();
-        let (mut from, mut index) = self.last_steps[successor];
+        let (first, mut index) = (steps.len(), self.last_links[successor]);
         loop {
-            let Link { to, way, .. } = self.links[index as usize];
+            let Link { from, to, way, .. } = self.links[index as usize];
             meter.push(steps, Step { walker: 0, travel: Travel::Way(way), to })?;
             if from == start {
                 steps[first..].reverse();
                 return Ok(());
             }
-            (from, index) = self.came_from[from.index()];
+            index = self.came_by[from.index()];
         }
     }
 }

@@ -10,7 +10,7 @@ use crate::engine::search::{Buckets, Cost, CostQueue, Space};
 use crate::engine::stepper::Stepper;
 use crate::engine::world::Frame;
 use crate::model::{Cell, Cells, Route, Stop};
-use crate::support::{Limit, Meter};
+use crate::support::Meter;
 use automaton::Automaton;
 pub use automaton::MOST_INVENTORIES;
 use std::ops::Range;
@@ -21,6 +21,8 @@ const MAY_BE_GOAL: u8 = 0x80;
 /// The state in which the goal is met.
 const GOAL: u32 = u32::MAX;
 const NONE: u32 = u32::MAX;
+/// The parent of a stride that goes on from the one before it in the list.
+const PREVIOUS: u32 = u32::MAX - 1;
 
 /// A step of a tree. They are listed depth first.
 #[derive(Clone, Copy)]
@@ -60,6 +62,7 @@ pub struct Runs<'a, 'w> {
     costs: Vec<u32>,
     /// By stride, the cost after it in the tree in hand.
     reached: Vec<u32>,
+    improved: Vec<Entry>,
     /// No play may cost as much.
     too_dear: u32,
 }
@@ -71,7 +74,6 @@ impl<'a, 'w> Runs<'a, 'w> {
         let world = stepper.world;
         let (bound, Cells::Narrow(kinds)) = (&world.bound, &*world.kinds) else { unreachable!("the kinds are few") };
         let frame = Frame::new(world.topology, bound.fixed_offsets().into_iter());
-        let mut bytes = frame.lay_out(kinds, meter)?;
 
         let mut remembered = 0_u32..;
         let number = |&ways_in: &usize| if ways_in > 1 { remembered.next().unwrap_or(NONE) } else { NONE };
@@ -81,7 +83,7 @@ impl<'a, 'w> Runs<'a, 'w> {
         let dearest_edge = automaton.choices.iter().flatten().map(|edge| edge.cost).fold(0, Cost::max);
         let longest_play = (world.topology.area() as Cost + 1).saturating_mul(automaton.inventories.len() as Cost);
         if dearest_cell + 1 >= MAY_BE_GOAL.into()
-            || (bytes.len() as u64) << shift >= GOAL.into()
+            || (frame.length() as u64) << shift >= GOAL.into()
             || dearest_edge.saturating_add(dearest_cell).saturating_mul(longest_play) >= u32::MAX.into()
         {
             return Ok(None);
@@ -93,13 +95,25 @@ impl<'a, 'w> Runs<'a, 'w> {
             }
             _ => 0,
         });
-        bytes.iter_mut().for_each(|byte| *byte = by_kind[usize::from(*byte)]);
+        let bytes = frame.lay_out_by(kinds, &by_kind, meter)?;
         let too_dear =
             bound.ask.budget.map_or(u32::MAX, |budget| budget.saturating_add(1).try_into().unwrap_or(u32::MAX));
         let costs = meter.filled(too_dear, bytes.len() << shift)?;
-        let (strides, trees, reached) = Default::default();
-        let mut runs =
-            Self { stepper, automaton, frame, bytes, numbers, shift, strides, trees, costs, reached, too_dear };
+        let (strides, trees, reached, improved) = Default::default();
+        let mut runs = Self {
+            stepper,
+            automaton,
+            frame,
+            bytes,
+            numbers,
+            shift,
+            strides,
+            trees,
+            costs,
+            reached,
+            improved,
+            too_dear,
+        };
         for choice in 0..runs.numbers.len() {
             if runs.numbers[choice] != NONE {
                 let first = runs.strides.len();
@@ -108,6 +122,7 @@ impl<'a, 'w> Runs<'a, 'w> {
             }
         }
         runs.reached = vec![0; runs.strides.len()];
+        runs.improved = vec![Entry { state: 0, cost: 0 }; runs.strides.len() + 1];
         Ok(Some(runs))
     }
 
@@ -120,7 +135,8 @@ impl<'a, 'w> Runs<'a, 'w> {
                 choices.iter().map(|&choice| self.numbers[choice as usize]).filter(|&number| number != NONE);
             let (cost, choice) = ((edge.cost as u32).wrapping_sub(1), numbers.next().unwrap_or(NONE));
             let stride = Stride { distance, cost, choice, inventory: edge.to, parent, end: 0 };
-            self.strides.push(stride);
+            let follows_parent = parent != NONE && parent as usize + 1 == index;
+            self.strides.push(Stride { parent: if follows_parent { PREVIOUS } else { parent }, ..stride });
             // A stride leads to one remembered choice, so the step is listed again for each other.
             let others: Vec<u32> = numbers.collect();
             for forced in choices {
@@ -139,14 +155,52 @@ impl<'a, 'w> Runs<'a, 'w> {
         Ok(self.stepper.goal_holds(0, cell, self.automaton.inventories.get(inventory))?)
     }
 
+    /// Walks a tree, and puts the states whose cost it lowers at the front of `improved`, with no branch on whether it does. It
+    /// says how many they are, and whether it came to a cell at which the goal may hold.
     #[inline(always)]
-    fn offer(&mut self, entry: Entry, now: u32, queue: &mut Buckets<Entry>, meter: &mut Meter) -> Result<(), Limit> {
-        let least = &mut self.costs[entry.state as usize];
-        if entry.cost < *least {
-            *least = entry.cost;
-            queue.push((entry.cost - now).into(), entry, meter)?;
+    fn walk(&mut self, tree: Range<usize>, root: u32, root_cost: u32) -> (usize, bool) {
+        let (strides, reached) = (&self.strides[..tree.end], &mut self.reached[..tree.end]);
+        let (bytes, costs, improved, shift) =
+            (&self.bytes[..], &mut self.costs[..], &mut self.improved[..], self.shift);
+        let (mut index, mut cost, mut count, mut all_bytes) = (tree.start, root_cost, 0, 0);
+        while let Some(stride) = strides.get(index) {
+            let position = root.wrapping_add(stride.distance);
+            let byte = bytes[position as usize];
+            if byte == 0 {
+                index = stride.end as usize;
+                continue;
+            }
+            if stride.parent != PREVIOUS {
+                cost = reached.get(stride.parent as usize).copied().unwrap_or(root_cost);
+            }
+            cost += stride.cost.wrapping_add((byte & !MAY_BE_GOAL).into());
+            reached[index] = cost;
+            all_bytes |= byte;
+            if stride.choice != NONE {
+                let state = position << shift | stride.choice;
+                let least = &mut costs[state as usize];
+                improved[count] = Entry { state, cost };
+                count += usize::from(cost < *least);
+                *least = cost.min(*least);
+            }
+            index += 1;
         }
-        Ok(())
+        (count, all_bytes & MAY_BE_GOAL != 0)
+    }
+
+    /// The least cost at which the tree just walked meets the goal.
+    #[cold]
+    fn cheapest_goal(&self, Range { start: mut index, end }: Range<usize>, root: u32) -> Result<Option<u32>, Stop> {
+        let mut least: Option<u32> = None;
+        while let Some(stride) = self.strides[..end].get(index) {
+            let position = root.wrapping_add(stride.distance);
+            let byte = self.bytes[position as usize];
+            if byte & MAY_BE_GOAL != 0 && self.holds_goal(self.frame.cell(position), stride.inventory)? {
+                least = Some(self.reached[index].min(least.unwrap_or(u32::MAX)));
+            }
+            index = if byte == 0 { stride.end as usize } else { index + 1 };
+        }
+        Ok(least)
     }
 }
 
@@ -162,35 +216,16 @@ impl Space for Runs<'_, '_> {
     #[inline(always)]
     fn expand(&mut self, from: Entry, queue: &mut Buckets<Entry>, meter: &mut Meter) -> Result<(), Stop> {
         let root = from.state >> self.shift;
-        let Range { start: mut index, end } = self.trees[(from.state - (root << self.shift)) as usize];
+        let tree = self.trees[(from.state - (root << self.shift)) as usize].clone();
         meter.states += 1;
-        meter.work(1 + (end - index) / 4)?;
-        let (mut last, mut cost) = (NONE, from.cost);
-        while index < end {
-            let stride = self.strides[index];
-            let position = root.wrapping_add(stride.distance);
-            let byte = self.bytes[position as usize];
-            if byte == 0 {
-                index = stride.end as usize;
-                continue;
-            }
-            if stride.parent != last {
-                cost = self.reached.get(stride.parent as usize).copied().unwrap_or(from.cost);
-            }
-            cost += stride.cost.wrapping_add((byte & !MAY_BE_GOAL).into());
-            self.reached[index] = cost;
-            if stride.choice != NONE {
-                self.offer(Entry { state: position << self.shift | stride.choice, cost }, from.cost, queue, meter)?;
-            }
-            if byte & MAY_BE_GOAL != 0
-                && cost < self.too_dear
-                && self.holds_goal(self.frame.cell(position), stride.inventory)?
-            {
-                self.too_dear = cost;
-                queue.push((cost - from.cost).into(), Entry { state: GOAL, cost }, meter)?;
-            }
-            last = index as u32;
-            index += 1;
+        meter.work(1 + tree.len() / 4)?;
+        let (improved, meets_goal_cell) = self.walk(tree.clone(), root, from.cost);
+        for &entry in &self.improved[..improved] {
+            queue.push((entry.cost - from.cost).into(), entry, meter)?;
+        }
+        if meets_goal_cell && let Some(cost) = self.cheapest_goal(tree, root)?.filter(|&cost| cost < self.too_dear) {
+            self.too_dear = cost;
+            queue.push((cost - from.cost).into(), Entry { state: GOAL, cost }, meter)?;
         }
         Ok(())
     }
@@ -205,7 +240,8 @@ impl Plays for Runs<'_, '_> {
             }
             for choice in self.automaton.choices_of[0].clone() {
                 let state = self.frame.position(start) << self.shift | self.numbers[choice as usize];
-                self.offer(Entry { state, cost: 0 }, 0, &mut queue, meter)?;
+                self.costs[state as usize] = 0;
+                queue.push(0, Entry { state, cost: 0 }, meter)?;
             }
         }
         Ok(queue)

@@ -3,9 +3,9 @@
 //! All the cells of one cost are settled together. They share the clock, so their steps' gates and prices are worked out in
 //! batches. Where a lower cost never hurts, a cell is settled once; otherwise it is settled once for each reading of the clock.
 
-mod prices;
 mod visited;
 
+use super::prices::{Price, Prices};
 use super::{Plays, Visits};
 use crate::engine::bound::{Facing, Form, Kind, StepKind};
 use crate::engine::search::{Buckets, Cost, CostQueue, Queue, Space};
@@ -14,7 +14,6 @@ use crate::engine::world::Frame;
 use crate::model::batch::{LANES, Lanes, NEVER};
 use crate::model::{Cell, Cells, Clause, Clock, Direction, KindId, Offset, Problem, Route, Scope, Stop, Travel};
 use crate::support::{Limit, Meter};
-use prices::{Price, Prices};
 use visited::Visited;
 
 /// Cells whose steps are gathered at a time.
@@ -80,7 +79,7 @@ struct Pending {
 pub struct Waves<'a, 'w> {
     stepper: &'a Stepper<'w>,
     frame: Frame,
-    /// By position, its kind; and the same, but 0 where it blocks or need not be stepped onto again.
+    /// By position, its kind, or 0 if it blocks; and the same, but also 0 where it need not be stepped onto again.
     kinds: Vec<u8>,
     open: Vec<u8>,
     steps: Vec<NearStep>,
@@ -113,10 +112,11 @@ impl<'a, 'w> Waves<'a, 'w> {
         let (world, packing) = (stepper.world, stepper.packing);
         let (bound, Cells::Narrow(kinds)) = (&world.bound, &*world.kinds) else { unreachable!("the kinds are few") };
         let frame = Frame::new(world.topology, bound.fixed_offsets().into_iter());
-        let kinds = frame.lay_out(kinds, meter)?;
-        let blocks: [bool; 256] = std::array::from_fn(|kind| bound.kinds.get(kind).is_none_or(|kind| kind.blocks));
+        let unless_it_blocks =
+            |index: usize| bound.kinds.get(index).map_or(0, |kind| index as u8 * u8::from(!kind.blocks));
+        let kinds = frame.lay_out_by(kinds, &std::array::from_fn(unless_it_blocks), meter)?;
         meter.charge(kinds.len())?;
-        let open = kinds.iter().map(|&kind| if blocks[usize::from(kind)] { 0 } else { kind }).collect();
+        let open = kinds.clone();
 
         let row_length = bound.kinds.len() * if stepper.reads_source { bound.kinds.len() } else { 1 };
         let (mut steps, mut rows, mut keys) = (Vec::new(), Vec::new(), Vec::new());

@@ -32,6 +32,8 @@ pub struct Formula<'a> {
 pub struct Prices<'a> {
     world: &'a World<'a>,
     packing: &'a Packing<'a>,
+    /// Every step is taken to be the first of a play.
+    pub is_at_zero: bool,
     pub formulas: Vec<Formula<'a>>,
     /// Kinds of step that come to the same expression share it, so that their batches are full.
     known: FxHashMap<Expr, u32>,
@@ -39,7 +41,7 @@ pub struct Prices<'a> {
 
 impl<'a> Prices<'a> {
     pub fn new(world: &'a World<'a>, packing: &'a Packing<'a>) -> Self {
-        Self { world, packing, formulas: Vec::new(), known: FxHashMap::default() }
+        Self { world, packing, is_at_zero: false, formulas: Vec::new(), known: FxHashMap::default() }
     }
 
     #[cold]
@@ -48,7 +50,9 @@ impl<'a> Prices<'a> {
         let Some(clauses) = world.bound.step_clauses(StepKind { facing: Facing::Known(None), ..step }) else {
             return Ok(Price::Refused);
         };
-        let expr = as_one_expression(&clauses).fold(Folding::Full, &mut |term| Expr::Term(*term));
+        let mut settle =
+            |term: &Term| if *term == Term::Cost && self.is_at_zero { Expr::Number(0) } else { Expr::Term(*term) };
+        let expr = as_one_expression(&clauses).fold(Folding::Full, &mut settle);
         meter.work(16 * expr.size())?;
         match expr {
             Expr::Never => return Ok(Price::Refused),

@@ -1,0 +1,63 @@
+//! What the goal cannot do without.
+
+use super::{Bound, unbounded};
+use crate::model::{Estimate, Stock, Term, Verb};
+use std::collections::BTreeSet;
+
+/// No greater count is worth knowing of.
+const MOST_NEEDED: i64 = 1 << 20;
+
+/// A count that the goal needs, of an item that only tiles give.
+#[derive(Clone, Copy)]
+pub struct Need {
+    pub stock: Stock,
+    pub count: i64,
+}
+
+impl Bound<'_> {
+    /// The least that a count must come to if the goal is to hold, up to `most`.
+    pub fn least_for_goal(&self, count: Term, most: i64) -> i64 {
+        let may_hold = |most: i64| {
+            let of = |term: &Term| if *term == count { Estimate::between(0, most) } else { unbounded(|_| false)(term) };
+            self.kinds.iter().any(|kind| kind.goal.estimate(&of).may_be_true())
+        };
+        let (mut low, mut high) = (0, most);
+        while low < high {
+            let middle = low.midpoint(high);
+            if may_hold(middle) { high = middle } else { low = middle + 1 }
+        }
+        low
+    }
+
+    /// The greatest, if there are several.
+    pub fn need(&self) -> Option<Need> {
+        let mut stocks = BTreeSet::new();
+        for kind in &self.kinds {
+            kind.goal.for_each_term(&mut |term| {
+                stocks.extend(if let Term::Held(stock) = *term { Some(stock) } else { None })
+            });
+        }
+        let only_tiles_give = |&stock: &Stock| {
+            let changes = |verb: Verb| verb.target().is_some_and(|target| target.item() == stock.item());
+            self.travel_clauses().all(|clause| !changes(clause.verb) || matches!(clause.verb, Verb::Spends(_)))
+                && self
+                    .clauses()
+                    .all(|clause| !changes(clause.verb) || matches!(clause.verb, Verb::Gives(_) | Verb::Spends(_)))
+        };
+        let need = |stock: Stock| Need { stock, count: self.least_for_goal(Term::Held(stock), MOST_NEEDED) };
+        // Each takes a pass over the kinds.
+        stocks
+            .into_iter()
+            .take(4)
+            .filter(only_tiles_give)
+            .map(need)
+            .filter(|need| need.count > 0)
+            .max_by_key(|need| need.count)
+    }
+
+    /// Whether a play that comes to a cell that `ends` has met the goal.
+    pub fn ends_only_at_goal(&self) -> bool {
+        let mut ending = self.kinds.iter().filter(|kind| kind.is_standable() && kind.ends);
+        ending.all(|kind| kind.goal.constant().is_some_and(|truth| truth != 0))
+    }
+}

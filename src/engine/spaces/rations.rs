@@ -1,0 +1,191 @@
+//! A cell and what has been spent of one or two counts, where costs do not matter and nothing else changes.
+//!
+//! States are taken in order of all that they have spent, and a cell keeps those that no other has outdone in both counts: its
+//! Pareto front. No best play needs a cell twice, so a count that would last for a step onto every cell is left out. With one
+//! count left, the first state on a cell is its whole front.
+
+use super::{Plays, Visits};
+use crate::engine::bound::{Facing, StepKind};
+use crate::engine::search::{Buckets, CostQueue, Space};
+use crate::engine::stepper::Stepper;
+use crate::engine::world::Frame;
+use crate::model::{Cell, Cells, KindId, Route, Slot, Stop, Travel, Verb};
+use crate::support::Meter;
+use rustc_hash::FxHashMap;
+
+type Spent = [u32; 2];
+
+/// About what a member of a front takes, beyond its first.
+const BYTES_PER_MEMBER: usize = 64;
+
+#[derive(Clone, Copy)]
+pub struct Entry {
+    position: u32,
+    cell: Cell,
+    spent: Spent,
+}
+
+struct NearStep {
+    /// What it adds to a position and to a cell, wrapping.
+    distances: [u32; 2],
+    /// By kind, what it spends, if it is legal.
+    amounts: Box<[Option<Spent>; 256]>,
+}
+
+pub struct Rations<'a, 'w> {
+    stepper: &'a Stepper<'w>,
+    frame: Frame,
+    /// By position, its kind; or 0 if it blocks, or no later state can be of use there.
+    open: Vec<u8>,
+    steps: Vec<NearStep>,
+    limits: Spent,
+    /// Where two counts may run out: by position, the first state on it, plus 1 of each; and any others.
+    firsts: Vec<Spent>,
+    others: FxHashMap<u32, Vec<Spent>>,
+    inventory: Vec<u64>,
+}
+
+impl<'a, 'w> Rations<'a, 'w> {
+    /// `None` if what may be spent does not fit in 31 bits.
+    pub fn new(stepper: &'a Stepper<'w>, meter: &mut Meter) -> Result<Option<Self>, Stop> {
+        let (world, shape) = (stepper.world, stepper.packing.shape);
+        let (bound, Cells::Narrow(kinds)) = (&world.bound, &*world.kinds) else { unreachable!("the kinds are few") };
+        let frame = Frame::new(world.topology, bound.fixed_offsets().into_iter());
+        let slots: Vec<Slot> = shape.counts.keys().copied().collect();
+        let amounts_of = |step: StepKind| {
+            let mut amounts = [0_i64; 2];
+            for each in bound.step_clauses(step)? {
+                match (each.clause.verb, slots.iter().position(|&slot| each.clause.slot() == Some(slot))) {
+                    (Verb::Spends(_), Some(count)) => {
+                        amounts[count] = amounts[count].saturating_add(each.clause.expr.constant()?)
+                    }
+                    _ if each.always_refuses() => return None,
+                    _ => {}
+                }
+            }
+            Some(amounts)
+        };
+        let mut steps = Vec::new();
+        for way in bound.table.way_ids() {
+            for offset in bound.way(way).fixed_offsets().unwrap_or_default() {
+                let Some(cells) = world.topology.distance(offset) else { continue };
+                meter.work(16 * bound.kinds.len())?;
+                let (travel, heading, facing) = (Travel::Way(way), offset.heading(), Facing::Known(None));
+                let onto = |to| StepKind { travel, from: KindId::OUTSIDE, heading, to, facing, pushes: false };
+                let amounts: Vec<_> = (0..bound.kinds.len()).map(|to| amounts_of(onto(KindId::new(to)))).collect();
+                steps.push(([frame.distance(offset), cells as u32], amounts));
+            }
+        }
+
+        let held = [0, 1].map(|count| slots.get(count).and_then(|slot| shape.held.get(slot)).copied().unwrap_or(0));
+        let may_run_out = [0, 1].map(|count| {
+            let dearest =
+                steps.iter().flat_map(|(_, amounts)| amounts.iter().flatten()).map(|amounts| amounts[count]).max();
+            held[count] < dearest.unwrap_or(0).saturating_mul(world.topology.area() as i64)
+        });
+        let counted = |amounts: [i64; 2]| [0, 1].map(|count| if may_run_out[count] { amounts[count] } else { 0 });
+        if counted(held).iter().any(|&held| held >= i32::MAX.into()) {
+            return Ok(None);
+        }
+        let narrowed = |amounts: [i64; 2]| counted(amounts).map(|amount| amount.min(i32::MAX.into()) as u32);
+        let near_step = |(distances, amounts): ([u32; 2], Vec<Option<[i64; 2]>>)| NearStep {
+            distances,
+            amounts: Box::new(std::array::from_fn(|kind| amounts.get(kind).copied().flatten().map(narrowed))),
+        };
+        let unless_it_blocks =
+            |index: usize| bound.kinds.get(index).map_or(0, |kind| index as u8 * u8::from(!kind.blocks));
+        Ok(Some(Self {
+            stepper,
+            frame,
+            open: frame.lay_out_by(kinds, &std::array::from_fn(unless_it_blocks), meter)?,
+            steps: steps.into_iter().map(near_step).collect(),
+            limits: narrowed(held),
+            firsts: meter.filled([0; 2], if may_run_out == [true; 2] { frame.length() } else { 0 })?,
+            others: FxHashMap::default(),
+            inventory: stepper.packing.held_at_first(world),
+        }))
+    }
+
+    #[inline(always)]
+    fn is_outdone_by_first(&self, Entry { position, spent, .. }: Entry) -> bool {
+        let outdoes =
+            |&[first, second]: &Spent| (first.wrapping_sub(1) <= spent[0]) & (second.wrapping_sub(1) <= spent[1]);
+        self.firsts.get(position as usize).is_some_and(outdoes)
+    }
+
+    #[cold]
+    fn joins_others(&mut self, Entry { position, spent, .. }: Entry, meter: &mut Meter) -> Result<bool, Stop> {
+        let others = self.others.entry(position).or_default();
+        meter.work(others.len())?;
+        if others.iter().any(|other| other[0] <= spent[0] && other[1] <= spent[1]) {
+            return Ok(false);
+        }
+        meter.charge(BYTES_PER_MEMBER)?;
+        others.push(spent);
+        Ok(true)
+    }
+}
+
+impl Space for Rations<'_, '_> {
+    type Queue = Buckets<Entry>;
+    type State = Entry;
+
+    #[inline(always)]
+    fn settle(&mut self, entry: Entry, meter: &mut Meter) -> Result<Option<Entry>, Stop> {
+        let is_outdone = self.is_outdone_by_first(entry);
+        let is_new = match self.firsts.get_mut(entry.position as usize) {
+            None => std::mem::take(&mut self.open[entry.position as usize]) != 0,
+            Some(first @ [0, _]) => {
+                *first = entry.spent.map(|spent| spent + 1);
+                true
+            }
+            Some(_) => !is_outdone && self.joins_others(entry, meter)?,
+        };
+        Ok(is_new.then_some(entry))
+    }
+
+    #[inline(always)]
+    fn expand(&mut self, from: Entry, queue: &mut Buckets<Entry>, meter: &mut Meter) -> Result<(), Stop> {
+        meter.visit()?;
+        for NearStep { distances, amounts } in &self.steps {
+            let position = from.position.wrapping_add(distances[0]);
+            let Some([first, second]) = amounts[usize::from(self.open[position as usize])] else { continue };
+            let spent = [from.spent[0] + first, from.spent[1] + second];
+            let entry = Entry { position, cell: Cell(from.cell.0.wrapping_add(distances[1])), spent };
+            if spent[0] <= self.limits[0] && spent[1] <= self.limits[1] && !self.is_outdone_by_first(entry) {
+                queue.push((first + second).into(), entry, meter)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Plays for Rations<'_, '_> {
+    fn begin(&mut self, meter: &mut Meter) -> Result<Buckets<Entry>, Stop> {
+        let mut queue = Buckets::default();
+        for &cell in &self.stepper.world.starts.cells {
+            queue.push(0, Entry { position: self.frame.position(cell), cell, spent: [0; 2] }, meter)?;
+        }
+        Ok(queue)
+    }
+
+    #[inline(always)]
+    fn meets_goal(&mut self, entry: &Entry, _: &mut Meter) -> Result<bool, Stop> {
+        Ok(!self.stepper.world.kind(entry.cell).goal.is_false())
+    }
+
+    fn inventory(&self, _: &Entry) -> &[u64] {
+        &self.inventory
+    }
+
+    fn route(&mut self, _: &Entry, _: &mut Meter) -> Result<Option<Route>, Stop> {
+        Ok(None)
+    }
+}
+
+impl Visits for Rations<'_, '_> {
+    #[inline(always)]
+    fn cells(&self, entry: &Entry) -> impl Iterator<Item = Cell> {
+        std::iter::once(entry.cell)
+    }
+}
