@@ -44,7 +44,7 @@ mod testing;
 pub use api::{CaseBuilder, Limits, Outcome, Ruleset};
 pub use diagnostic::{Diagnostic, Error};
 pub use model::Case;
-pub use report::{Explanation, Ground, Softlock, Stand, Unreached};
+pub use report::{Course, Explanation, Ground, Softlock, Stand, Unreached};
 
 /// The `gatewalk` binary's allocator. It is not part of the library's interface.
 #[cfg(feature = "cli")]

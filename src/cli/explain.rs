@@ -63,7 +63,7 @@ pub fn run(arguments: &Arguments, options: &Options, console: &Console) -> Resul
         explain_case(wording, depth, options, console, |findings, meter| {
             if console.is_json {
                 let explanation = wording.explanation(findings, meter);
-                console.record(&json::explanation(&rules.table, case.number, &explanation, findings));
+                console.record(&json::explanation(&rules.table, case, &explanation, findings));
             } else {
                 console.print(&format!("{separator}{}", wording.account(findings, style)));
                 separator = "\n";

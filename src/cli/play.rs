@@ -13,7 +13,7 @@ use crate::compile::Rules;
 use crate::diagnostic::words::quote;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::input::no_start;
-use crate::model::{Case, Direction, Stop};
+use crate::model::{Case, Direction, Stop, Turn};
 use crate::query::lacks_start;
 use crate::report::{self, Wording};
 use crossterm::event::KeyCode;
@@ -31,7 +31,9 @@ Examples:
   gatewalk play -r small-keys
 
 Keys: arrows or wasd move, enter lists every move, tab picks the next walker or choice,
-u undoes, r restarts, ? hints, q quits.")]
+u undoes, r restarts, ? hints, q quits.
+Where the rules have them: < and > go up and down a layer, . waits,
+and i j k l go forward, left, back and right.")]
 pub struct Arguments {
     #[command(flatten)]
     selection: Selection,
@@ -100,6 +102,13 @@ fn meaning(code: KeyCode) -> Option<Key> {
         KeyCode::Down | KeyCode::Char('s') => Key::Arrow(Direction::South),
         KeyCode::Right | KeyCode::Char('d') => Key::Arrow(Direction::East),
         KeyCode::Left | KeyCode::Char('a') => Key::Arrow(Direction::West),
+        KeyCode::PageUp | KeyCode::Char('<') => Key::Arrow(Direction::Up),
+        KeyCode::PageDown | KeyCode::Char('>') => Key::Arrow(Direction::Down),
+        KeyCode::Char('i') => Key::Turn(Turn::Forward),
+        KeyCode::Char('j') => Key::Turn(Turn::Left),
+        KeyCode::Char('k') => Key::Turn(Turn::Back),
+        KeyCode::Char('l') => Key::Turn(Turn::Right),
+        KeyCode::Char('.') => Key::Wait,
         KeyCode::Enter | KeyCode::Char(' ') => Key::Confirm,
         KeyCode::Tab => Key::Next,
         KeyCode::Esc => Key::Cancel,

@@ -44,7 +44,7 @@ pub fn run(arguments: &Arguments, options: &Options, console: &Console) -> Resul
         explain_case(wording, depth, options, console, |findings, _| {
             let captions = arguments.captions(wording, findings);
             let scene = match &findings.softlock {
-                Some(Verdict::Found(route, _)) => Scene::of_softlock(&rules.table, case, route),
+                Some(Verdict::Found(route, play)) => Scene::of_softlock(&rules.table, case, route, play),
                 _ => Scene::of_answer(&rules.table, case, findings),
             };
             if let Some(path) = &arguments.svg {

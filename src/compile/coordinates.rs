@@ -3,7 +3,7 @@
 use super::expressions::Context;
 use super::lower::Lowering;
 use crate::diagnostic::{Code, Span};
-use crate::model::{Arithmetic, Aspect, Direction, Expr, InputId, Term};
+use crate::model::{Aspect, Direction, Expr, InputId, Term};
 use crate::syntax::ast::{self, Keyword, Spanned};
 
 fn here(aspect: Aspect) -> Expr {
@@ -81,18 +81,7 @@ impl Lowering<'_> {
         [Expr::Stacked(Box::new([layer, row, Expr::Term(Term::Input(InputId::HEIGHT))])), column]
     }
 
-    /// The cell one step from here in the way that the walker faces. With no facing, its column is 0.
     pub fn ahead(&mut self, span: Span) -> [Expr; 2] {
-        let facing = |direction| Expr::Term(Term::Facing(direction));
-        let along = |aspect, onwards, backwards| {
-            Expr::arithmetic(
-                here(aspect),
-                Arithmetic::Add,
-                Expr::arithmetic(facing(onwards), Arithmetic::Subtract, facing(backwards)),
-            )
-        };
-        let column = along(Aspect::Column, Direction::East, Direction::West);
-        let column = Expr::choice(Expr::Or(Direction::COMPASS.map(facing).into()), column, Expr::Number(0));
-        self.cell(vec![along(Aspect::Row, Direction::South, Direction::North), column], span)
+        self.cell(Expr::ahead().into(), span)
     }
 }

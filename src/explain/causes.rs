@@ -1,12 +1,14 @@
 //! The root cause for each pickup and goal that no play reaches.
 
 use super::Inquiry;
+use super::hindrances::{Hindrances, opening, shut_by};
 use super::obstacles::{Barrier, Force, Obstacles};
-use super::steps::{can_refuse, cells_looked_at, goal_at, refusal, step_clauses, tile_clauses};
+use super::steps::{can_refuse, cells_looked_at, goal_at, push_clauses, refusal, step_clauses, tile_clauses};
 use super::supply::Supply;
+use crate::engine::search::Cost;
 use crate::engine::{Ask, Kind, Landing, Solution, Wanted, World};
-use crate::model::{Aspect, Cell, Clause, Direction, Place, Question, RuleId, Start, Stock, Stop, Term};
-use crate::support::Limit;
+use crate::model::{Aspect, Cell, Clause, Place, Question, RuleId, Start, Stock, Stop, Term, WayId};
+use crate::support::{Limit, Meter};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::cmp::Reverse;
 
@@ -30,6 +32,22 @@ pub enum Obstacle {
     Ends,
     /// Plays slide by.
     NoStop,
+    /// No play rests beside it with a facing from which this way is taken.
+    Facing(WayId),
+    /// A box is there whenever a play could take the step, and none pushes it on.
+    Box,
+    /// This rule has shut the step for good before any play comes to it.
+    TooLate(RuleId),
+    /// This rule opens the step only after every play has left it.
+    TooEarly(RuleId),
+    /// A box that can never move, and is not where the goal wants it.
+    Frozen,
+    /// A box that can move, but not to where the goal wants it.
+    Stranded,
+    /// The goal counts a box here, but none can come.
+    NoBox,
+    /// The goal counts a box here, but needs more than there are.
+    TooFewBoxes(usize),
     /// Nothing gives this.
     Missing(Stock),
     /// `most` is all that there is, if that is the trouble.
@@ -62,8 +80,10 @@ pub struct Link {
     pub barrier: Option<Cell>,
     /// The cell from which the step onto it is refused.
     pub from: Option<Cell>,
-    /// The least cost of getting there, if that is over the budget.
+    /// The least cost of getting there, if that is over the budget, or of getting to `from`, if that is too late.
     pub cost: Option<i64>,
+    /// The cost at which a rule shuts or opens the step.
+    pub turning_point: i64,
     /// How many more of the item that is lacking might do; 0 if no number would.
     pub more: i64,
 }
@@ -86,18 +106,28 @@ struct Tracer<'a> {
     world: &'a World<'a>,
     obstacles: Option<Obstacles>,
     supply: Supply,
-    /// By a step's clauses, and whether the cell that it leaves slides.
+    hindrances: Hindrances<'a>,
+    /// By cell, the least cost. It is empty if costs do not matter.
+    arrivals: &'a [Cost],
+    /// By a step's clauses, and whether a play beside it might not get to try it.
     lacks: FxHashMap<(Vec<Clause>, bool), (Obstacle, i64)>,
 }
 
+impl Obstacle {
+    /// Whether it is about where boxes can go, and not where walkers can.
+    pub fn is_of_boxes(self) -> bool {
+        matches!(self, Self::Frozen | Self::Stranded | Self::NoBox | Self::TooFewBoxes(_))
+    }
+}
+
 impl Link {
-    fn new(cell: Cell, obstacle: Obstacle) -> Self {
-        Self { cell, obstacle, barrier: None, from: None, cost: None, more: 0 }
+    pub(super) fn new(cell: Cell, obstacle: Obstacle) -> Self {
+        Self { cell, obstacle, barrier: None, from: None, cost: None, turning_point: 0, more: 0 }
     }
 }
 
 fn cell_in_the_way(barrier: &Barrier) -> Cell {
-    if matches!(barrier.force, Force::Ends | Force::NoStop) { barrier.landing.from } else { barrier.landing.to }
+    if matches!(barrier.force, Force::Ends | Force::Hindered) { barrier.landing.from } else { barrier.landing.to }
 }
 
 impl Tracer<'_> {
@@ -105,53 +135,90 @@ impl Tracer<'_> {
         self.obstacles.as_ref().map_or(0, |obstacles| obstacles.price(cell))
     }
 
-    fn link(&mut self, cell: Cell) -> Link {
+    fn link(&mut self, cell: Cell, meter: &mut Meter) -> Link {
         let Some(obstacles) = &self.obstacles else { return Link::new(cell, Obstacle::Searched) };
-        let Some(barrier) = obstacles.chief(cell) else {
+        let Some(Barrier { force, landing, .. }) = obstacles.chief(cell) else {
             return Link::new(cell, Obstacle::NoMove);
         };
-        let (obstacle, more) = match barrier.force {
-            Force::Wall => (Obstacle::Wall, 0),
-            Force::Ends => (Obstacle::Ends, 0),
-            Force::NoStop | Force::Free => (Obstacle::NoStop, 0),
-            Force::Refused(rule) if self.is_one_way(barrier.landing) => (Obstacle::OneWay(rule), 0),
-            Force::Refused(rule) => (Obstacle::Refused(rule), 0),
-            Force::Gate => self.lack(barrier.landing),
+        let mut link = match force {
+            Force::Wall => Link::new(cell, Obstacle::Wall),
+            Force::Ends => Link::new(cell, Obstacle::Ends),
+            Force::Hindered | Force::Free => Link::new(cell, self.hindrances.blame(landing, None, meter)),
+            Force::Refused(rule) if self.is_one_way(landing) => Link::new(cell, Obstacle::OneWay(rule)),
+            Force::Refused(rule) => Link::new(cell, Obstacle::Refused(rule)),
+            Force::Gate => self.gate(cell, landing, meter),
         };
-        Link {
-            barrier: Some(cell_in_the_way(&barrier)),
-            from: Some(barrier.landing.from).filter(|from| !from.is_outside()),
-            more,
-            ..Link::new(cell, obstacle)
+        if link.obstacle == Obstacle::Box {
+            // The push may need an item that cannot be had.
+            match self.lack(push_clauses(self.world, landing).unwrap_or_default(), true) {
+                (Obstacle::Shut(_), _) => {}
+                lack => (link.obstacle, link.more) = lack,
+            }
         }
+        link.from = Some(landing.from).filter(|from| !from.is_outside());
+        link.barrier = match link.obstacle {
+            Obstacle::Searched => None,
+            Obstacle::Ends | Obstacle::NoStop => Some(landing.from),
+            _ => Some(landing.to),
+        };
+        link
     }
 
-    fn lack(&mut self, landing: Landing) -> (Obstacle, i64) {
+    /// Why no play takes a step that its clauses may or may not refuse.
+    fn gate(&mut self, cell: Cell, landing: Landing, meter: &mut Meter) -> Link {
+        let mut clauses = step_clauses(self.world, landing).unwrap_or_default();
+        let (slides, may_be_hindered) = (self.world.kind(landing.from).slides, self.hindrances.may_hinder(landing));
+        let (obstacle, more) = self.lack(clauses.clone(), slides || may_be_hindered);
+        if !matches!(obstacle, Obstacle::Shut(_)) {
+            return Link { more, ..Link::new(cell, obstacle) };
+        }
+        clauses.retain(can_refuse);
+        if !landing.from.is_outside()
+            && let Some(arrival) = self.arrivals.get(landing.from.index()).and_then(|&cost| cost.try_into().ok())
+            && let Some((rule, turning_point)) = shut_by(&clauses, arrival)
+        {
+            return Link { cost: Some(arrival), turning_point, ..Link::new(cell, Obstacle::TooLate(rule)) };
+        }
+        if may_be_hindered {
+            return Link::new(cell, self.hindrances.blame(landing, Some(obstacle), meter));
+        }
+        if let ([only], false) = (&clauses[..], slides)
+            && let Some(turning_point) = opening(only)
+        {
+            return Link { turning_point, ..Link::new(cell, Obstacle::TooEarly(only.rule)) };
+        }
+        Link::new(cell, obstacle)
+    }
+
+    fn lack(&mut self, clauses: Vec<Clause>, may_be_hindered: bool) -> (Obstacle, i64) {
         if self.lacks.len() >= MOST_REMEMBERED {
             self.lacks.clear();
         }
-        let step = (step_clauses(self.world, landing).unwrap_or_default(), self.world.kind(landing.from).slides);
-        *self.lacks.entry(step).or_insert_with_key(|(clauses, slides)| self.supply.lack(clauses, *slides))
+        let known = self.lacks.entry((clauses, may_be_hindered));
+        *known.or_insert_with_key(|(clauses, _)| self.supply.lack(clauses, may_be_hindered))
     }
 
     /// Whether the same step would be let through with another heading.
     fn is_one_way(&self, landing: Landing) -> bool {
-        let headed = Direction::COMPASS.map(|heading| Landing { heading: Some(heading), ..landing });
-        headed.into_iter().filter_map(|step| step_clauses(self.world, step)).any(|clauses| refusal(&clauses).is_none())
+        let headed = self.world.topology.directions().map(|heading| Landing { heading: Some(heading), ..landing });
+        headed.filter_map(|step| step_clauses(self.world, step)).any(|clauses| refusal(&clauses).is_none())
     }
 
     fn looked_at(&self, link: Link) -> Vec<Cell> {
         let barrier = self.obstacles.as_ref().and_then(|obstacles| obstacles.chief(link.cell));
         match (link.obstacle, barrier) {
-            (Obstacle::Refused(rule) | Obstacle::Shut(Some(rule)), Some(barrier)) => {
+            (Obstacle::Refused(rule) | Obstacle::Shut(Some(rule)) | Obstacle::TooLate(rule), Some(barrier)) => {
                 cells_looked_at(self.world, barrier.landing, rule)
+            }
+            (Obstacle::Box, Some(Barrier { landing: Landing { from, to, .. }, .. })) if !from.is_outside() => {
+                Vec::from_iter(self.world.topology.shift(to, self.world.topology.offset_between(from, to)))
             }
             _ => Vec::new(),
         }
     }
 
     /// `rank` is lower for a cell that matters more to the answer.
-    fn cause(&mut self, mut links: Vec<Link>, rank: impl Fn(Cell) -> u8) -> Cause {
+    fn cause(&mut self, mut links: Vec<Link>, rank: impl Fn(Cell) -> u8, meter: &mut Meter) -> Cause {
         let nearest = (0..links.len())
             .min_by_key(|&index| (rank(links[index].cell), links[index].cost, self.price(links[index].cell)))
             .unwrap_or(0);
@@ -173,7 +240,7 @@ impl Tracer<'_> {
             cause.is_cycle = !seen.insert(stock);
             let key = self.supply.beyond(stock).iter().copied().min_by_key(|&cell| self.price(cell));
             let Some(key) = key.filter(|_| !cause.is_cycle) else { break };
-            last = self.link(key);
+            last = self.link(key, meter);
             cause.chain.push(last);
         }
         cause
@@ -206,22 +273,29 @@ impl Inquiry<'_> {
             obstacles = Obstacles::survey(world, &survey.reached, wanted, self.meter).unwrap_or(None);
         }
         let supply = Supply::new(world, &survey.reached, self.meter)?;
-        let mut tracer = Tracer { world, obstacles, supply, lacks: FxHashMap::default() };
+        let (hindrances, arrivals) = (Hindrances::new(world), &survey.arrivals[..]);
+        let mut tracer = Tracer { world, obstacles, supply, hindrances, arrivals, lacks: FxHashMap::default() };
 
         let blocked_start = self.table.blocked_start(self.case);
-        let links = unreached.iter().map(|&cell| match blocked_start {
-            None => tracer.link(cell),
-            barrier => Link { barrier, ..Link::new(cell, Obstacle::BlockedStart) },
-        });
         let mut groups: FxHashMap<Obstacle, Vec<Link>> = FxHashMap::default();
-        for link in links.chain(self.out_of_count(world, survey, &reached, &goals, answer)?) {
-            self.meter.work(1)?;
-            self.meter.push(groups.entry(link.obstacle).or_default(), link)?;
+        let mut add = |link: Link, meter: &mut Meter| {
+            meter.work(1)?;
+            meter.push(groups.entry(link.obstacle).or_default(), link)
+        };
+        for &cell in &unreached {
+            let link = match blocked_start {
+                None => tracer.link(cell, self.meter),
+                barrier => Link { barrier, ..Link::new(cell, Obstacle::BlockedStart) },
+            };
+            add(link, self.meter)?;
+        }
+        for link in self.out_of_count(world, survey, &reached, &goals, answer)? {
+            add(link, self.meter)?;
         }
 
         let scores = |cell: Cell| world.kind(cell).offers.iter().any(|&slot| self.table.asks_for(Stock::One(slot)));
         let rank = |cell: Cell| if is_goal(cell) { 0 } else { 2 - u8::from(scores(cell)) };
-        let mut causes: Vec<Cause> = groups.into_values().map(|links| tracer.cause(links, rank)).collect();
+        let mut causes: Vec<Cause> = groups.into_values().map(|links| tracer.cause(links, rank, self.meter)).collect();
         causes.sort_by_cached_key(|cause| {
             let (first, best) = (cause.links[0], rank(cause.links[0].cell));
             let alike = cause.links.iter().filter(|link| rank(link.cell) == best).count();

@@ -1,8 +1,10 @@
 //! Why an answer is what it is. It asks the engines further questions, and gives data that `report` puts in words.
 
+mod boxes;
 mod causes;
 mod events;
 mod grounds;
+mod hindrances;
 mod obstacles;
 mod question;
 mod remedy;
@@ -10,8 +12,9 @@ mod rounds;
 mod steps;
 mod supply;
 
+pub use boxes::Targets;
 pub use causes::{Cause, Link, Obstacle};
-pub use events::{Event, Play};
+pub use events::{Event, Play, Push, Stride};
 pub use grounds::{FieldChoice, Grounds};
 pub use question::{Followed, Misplaced};
 pub use remedy::{Change, Remedy};
@@ -50,6 +53,8 @@ pub struct Findings {
     pub play: Option<Play>,
     /// By cell, whether any play stands there within the budget. `None` if that is not known.
     pub reached: Option<Vec<bool>>,
+    /// Whether the search for causes has finished.
+    pub is_traced: bool,
     /// The cells that each round of a flood adds.
     pub rounds: Vec<Vec<Cell>>,
     /// Each key that opened something, and whether the answer is worse without it.
@@ -71,6 +76,7 @@ impl Findings {
             route: None,
             play: None,
             reached: None,
+            is_traced: false,
             rounds: Vec::new(),
             keys: Vec::new(),
             has_goal_cell: true,
@@ -157,9 +163,7 @@ fn explain_play(
         let traced =
             meter.within(time, |meter| Inquiry { table, case, ask, meter }.trace(&mut findings, is_flood, depth));
         // A side question may meet a fault that no best play does. That leaves it open, as running out does.
-        if traced.is_err() {
-            findings.reached = None;
-        }
+        findings.is_traced = traced.is_ok();
         if let Some(route) = findings.route.as_ref().filter(|_| findings.rounds.is_empty()) {
             findings.play = unless_exhausted(Play::of(table, case, route, meter))?.ok();
         }
@@ -187,23 +191,58 @@ pub fn softlock(
             return Ok(None);
         }
         let Some(route) = engine::softlock(table, case, meter)? else { return Ok(Some(Verdict::Clear)) };
-        let play = Play::of(table, case, &route, meter)?;
+        let mut play = Play::of(table, case, &route, meter)?;
+        if !play.boxes.is_empty() {
+            // The softlock stands, whether or not a box is shown to be at fault.
+            play.deadlock = meter.borrowing(|meter| deadlock(table, case, &route, &play, meter)).unwrap_or(None);
+        }
         Ok(Some(Verdict::Found(route, play)))
     });
     Ok(unless_exhausted(searched)?.unwrap_or_else(|stop| Some(Verdict::Unknown(stop))))
 }
 
+/// A box or cell that keeps the goal from being met after a route: the box that was pushed last, if that is one.
+fn deadlock(table: &Table, case: &Case, route: &Route, play: &Play, meter: &mut Meter) -> Result<Option<Link>, Stop> {
+    let mut walkers = route.starts.clone();
+    route.steps.iter().for_each(|step| walkers[step.walker as usize] = step.to);
+    let links = boxes::deadlock(&World::new(table, case, Ask::SOLVABLE, meter)?, &walkers, &play.boxes, meter)?;
+    let pushed = play.strides.iter().rev().find_map(|stride| stride.pushed);
+    Ok(links.iter().find(|link| Some(link.cell) == pushed).or(links.first()).copied())
+}
+
 impl Inquiry<'_> {
+    /// Adds what the boxes show. Says whether that is all, as no pickup or goal asks where a walker can stand: finding that
+    /// out would take a search of every way to push them.
+    fn trace_boxes(&mut self, findings: &mut Findings, depth: Depth) -> Result<bool, Stop> {
+        let world = World::new(self.table, self.case, Ask::SOLVABLE, self.meter)?;
+        let is_unsolvable = matches!(findings.answer, Ok(None));
+        if is_unsolvable {
+            findings.causes = boxes::causes(&world, self.meter)?;
+        }
+        let has_pickups = world.cells_where(|kind| !kind.offers.is_empty()).next().is_some();
+        let may_be_over_budget = is_unsolvable && self.ask.budget.is_some() && findings.causes.is_empty();
+        if world.boxes.is_empty() || has_pickups || world.bound.goal_is_positional() || may_be_over_budget {
+            return Ok(false);
+        }
+        if depth.advice && is_unsolvable {
+            findings.remedy = self.remedy(&findings.causes, None);
+        }
+        Ok(true)
+    }
+
     /// Finds the cells that are reached, why the others are not, and what would help.
     fn trace(&mut self, findings: &mut Findings, is_flood: bool, depth: Depth) -> Result<(), Stop> {
         let answer = findings.answer.as_ref().ok().copied();
+        if self.table.boxes.is_some() && self.trace_boxes(findings, depth)? {
+            return Ok(());
+        }
         let mut survey = survey(self.table, self.case, self.ask, self.meter)?;
         if is_flood {
             findings.rounds = std::mem::take(&mut survey.rounds);
         }
         let world = World::new(self.table, self.case, Ask::SOLVABLE, self.meter)?;
         findings.has_goal_cell = self.table.goal.is_none() || self.has_goal_cell(&world)?;
-        findings.causes = self.causes(&world, &survey, answer)?;
+        findings.causes.extend(self.causes(&world, &survey, answer)?);
         if depth.advice
             && let Some(answer) = answer
         {
@@ -223,9 +262,9 @@ impl Inquiry<'_> {
     }
 }
 
-/// The cells that any play stands on, whatever the goal and budget; under a budget, with what each costs.
+/// The cells that any play stands on, whatever the goal and budget; under a budget or a clock, with what each costs.
 fn survey(table: &Table, case: &Case, ask: Ask, meter: &mut Meter) -> Result<Solution, Stop> {
-    let ask = Ask { goal: false, costs: ask.budget.is_some(), ..Ask::SOLVABLE };
+    let ask = Ask { goal: false, costs: ask.budget.is_some() || table.reads_cost, ..Ask::SOLVABLE };
     let mut survey = engine::solve(table, case, ask, Wanted::Reach, meter)?;
     let missing = case.grid.area() - survey.reached.len();
     meter.extend(&mut survey.reached, false, missing)?;

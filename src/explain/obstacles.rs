@@ -2,7 +2,7 @@
 //!
 //! It is a cheapest-first search in which any step may be forced, at a price: a gate is cheap, a step that the rules
 //! always refuse is dearer than all gates, and a wall dearer than all those. So if a cell's way forces a wall, every way
-//! does, and likewise for a refused step.
+//! does, and likewise for a refused step. Boxes, and the way that a walker faces, count only at the first step.
 
 use super::steps::{Site, can_refuse, reads_cell, refusal};
 use crate::engine::search::{Cost, Distances, Fifo, Next};
@@ -15,8 +15,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 pub enum Force {
     Free,
     Gate,
-    /// No play comes to rest on the cell that it leaves.
-    NoStop,
+    /// No clause refuses it, yet no play takes it from the cell that it leaves.
+    Hindered,
     Ends,
     Refused(RuleId),
     Wall,
@@ -27,7 +27,7 @@ impl Force {
         match self {
             Self::Free => 0,
             Self::Gate => 1,
-            Self::NoStop | Self::Ends | Self::Refused(_) => 1 << 20,
+            Self::Hindered | Self::Ends | Self::Refused(_) => 1 << 20,
             Self::Wall => 1 << 40,
         }
     }
@@ -99,8 +99,13 @@ impl Rule {
     }
 }
 
+/// Whether there is one map of the steps, as no move's distance depends on the play.
+pub fn has_fixed_steps(world: &World) -> bool {
+    !world.bound.ways.iter().any(|way| way.reach.reads(Term::is_of_a_play))
+}
+
 /// The `by` or `within` of a way from a cell, even one that blocks. Where it fails, the way makes no step.
-fn reach(world: &World, way: WayId, from: Cell) -> i64 {
+pub fn reach(world: &World, way: WayId, from: Cell) -> i64 {
     let table = world.bound.table;
     let from_here = || table.eval_at(&table.ways[way.index()].reach, world.case, from, &[]).unwrap_or(0);
     world.bound.way(way).reach.constant().unwrap_or_else(from_here).max(0)
@@ -131,14 +136,14 @@ impl Ways {
 }
 
 impl Obstacles {
-    /// `None` if a move's distance depends on what is held, so that there is no one map of the steps.
+    /// `None` unless the world `has_fixed_steps`.
     pub fn survey(
         world: &World,
         reached: &[bool],
         mut targets: Vec<Cell>,
         meter: &mut Meter,
     ) -> Result<Option<Self>, Stop> {
-        if world.bound.ways.iter().any(|way| way.reach.reads(Term::is_inventory)) {
+        if !has_fixed_steps(world) {
             return Ok(None);
         }
         let nodes = world.topology.area() + 1;
@@ -161,7 +166,7 @@ impl Obstacles {
                         meter.work(gates.iter().map(|each| each.clause.expr.size() + each.clause.when.size()).sum())?;
                     }
                     let force = match rule.force(world, landing) {
-                        Force::Free if price == 0 => Force::NoStop,
+                        Force::Free if price == 0 => Force::Hindered,
                         force => force,
                     };
                     // Of two walls, an inner one is the likelier mistake.

@@ -2,7 +2,7 @@
 
 use super::{Cause, Inquiry, Link, Obstacle, survey};
 use crate::engine::{Ask, Wanted};
-use crate::model::{Case, Cell, GlyphId, Place, Question, Role, Roles, Slot, Stock, Table, Verb};
+use crate::model::{Aspect, Case, Cell, GlyphId, Place, Question, Role, Roles, RuleId, Slot, Stock, Table, Term, Verb};
 use crate::query;
 use crate::support::Meter;
 
@@ -55,17 +55,6 @@ impl Change {
     fn size(&self) -> usize {
         if let Self::Replace(cells, _) = self { cells.len() } else { 1 }
     }
-}
-
-/// Whether a changed case would still be read: its start's place has a cell, and fails on none.
-fn has_start(table: &Table, case: &Case) -> bool {
-    let Some(place) = table.start.place() else { return true };
-    if let (Place::Where(condition), _) = &table.places[place.index()]
-        && table.try_cells(condition, case, &[]).any(|(_, holds)| holds.is_err())
-    {
-        return false;
-    }
-    table.cells_at(place, case).is_ok_and(|mut cells| cells.next().is_some())
 }
 
 impl Inquiry<'_> {
@@ -128,6 +117,24 @@ impl Inquiry<'_> {
         ground
     }
 
+    /// A glyph of each tile that can be stood on, and that a rule asks about with `at`: the stairs that a move needs.
+    fn glyphs_named(&self, rule: RuleId) -> Vec<GlyphId> {
+        let (table, mut glyphs) = (self.table, Vec::new());
+        for clause in table.clauses().filter(|clause| clause.rule == rule) {
+            clause.gate().for_each_term(&mut |term| {
+                if let Term::Here(Aspect::At(place)) | Term::Next(Aspect::At(place)) = *term {
+                    match table.places[place.index()].0 {
+                        Place::Tile(tile) => glyphs.extend(table.tiles[tile.index()].glyphs.first()),
+                        Place::Glyph(glyph) => glyphs.push(glyph),
+                        _ => {}
+                    }
+                }
+            });
+        }
+        glyphs.retain(|&glyph| !table.tile_of(glyph).blocks);
+        glyphs
+    }
+
     /// Where no one cell is in the way: a wall to stop a slide, one more key, or a change to what a refused step reads.
     fn changes_nearby(&self, link: Link, roles: &Roles) -> Vec<(Cell, GlyphId)> {
         let (table, grid) = (self.table, &self.case.grid);
@@ -145,14 +152,16 @@ impl Inquiry<'_> {
                 let listed = table.glyphs.iter().find(|&(id, _)| roles[id] == Role::Key(stock)).map(|(id, _)| id);
                 Vec::from_iter(listed.or_else(|| table.giver(stock.slot(0))).map(|key| (from, key)))
             }
-            (Obstacle::Refused(_), Some(from), Some(to)) => {
+            (Obstacle::Refused(rule), Some(from), Some(to)) => {
                 let ground = self.gentler_ground(from, to, roles).into_iter();
                 let evened = ground
                     .flat_map(|glyph| [(to, glyph), (from, glyph)])
                     .filter(|&(cell, glyph)| role(cell).is_ground() && grid.glyph(cell) != glyph);
                 let beside =
                     grid.topology.neighbours(from).filter(|&cell| matches!(role(cell), Role::Wall | Role::Other));
-                evened.chain(beside.filter_map(|cell| Some((cell, table.floor(roles)?)))).collect()
+                let cleared = beside.filter_map(|cell| Some((cell, table.floor(roles)?)));
+                let named = self.glyphs_named(rule).into_iter().flat_map(|glyph| [(from, glyph), (to, glyph)]);
+                evened.chain(named.filter(|&(cell, _)| role(cell).is_ground())).chain(cleared).collect()
             }
             _ => Vec::new(),
         }
@@ -192,7 +201,7 @@ impl Inquiry<'_> {
         for (change, link) in self.changes_to_try(causes, answer.is_none()) {
             self.meter.check_time().ok()?;
             let Some((case, ask)) = change.apply(table, self.case, self.ask, self.meter) else { continue };
-            if !has_start(table, &case) {
+            if query::lacks_start(table, &case) != Ok(false) {
                 continue;
             }
             let Some(solution) = self.solve(&case, ask, Wanted::Answer) else { continue };
@@ -211,6 +220,7 @@ impl Inquiry<'_> {
 
         no_worse.retain(|(_, link)| {
             !matches!((link.obstacle, link.barrier), (Obstacle::Uncounted | Obstacle::NoStop, None))
+                && !link.obstacle.is_of_boxes()
         });
         for (change, Link { cell, .. }) in no_worse.into_iter().take(MOST_SURVEYED) {
             let Some((case, ask)) = change.apply(table, self.case, self.ask, self.meter) else { continue };

@@ -1,12 +1,12 @@
 //! The rules as they stand at particular cells.
 //!
 //! The bound table settles only what all the cells of a kind share. A cause is about one step, so the rest is put in
-//! here: the numbers of its two cells, and whatever it reads with `on`. Then only the inventory is left open.
+//! here: the numbers of its two cells, and whatever it reads with `on`. Then only the play is left open.
 
-use crate::engine::{Landing, World};
+use crate::engine::{Landing, StepKind, World};
 use crate::model::Reads;
 use crate::model::{
-    Aspect, Cell, Clause, Expr, FieldValues, Outcome, Problem, QueryId, Resolved, RuleId, Term, Travel, Verb,
+    Aspect, Cell, Clause, Estimate, Expr, FieldValues, Outcome, Problem, QueryId, Resolved, RuleId, Term, Travel, Verb,
 };
 
 /// The cells that a clause reads without naming them.
@@ -25,16 +25,37 @@ pub fn reads_cell(term: &Term) -> bool {
     term.aspect().is_some()
 }
 
-/// The first rule that refuses a step whatever is held.
+/// Whether a clause might let a step through while the play has cost from `least` to `most`.
+pub fn may_pass_at(clause: &Clause, least: i64, most: i64) -> bool {
+    if clause.verb != Verb::Needs || !clause.reads(|term| *term == Term::Cost) {
+        return true;
+    }
+    let of = |term: &Term| if *term == Term::Cost { Estimate::between(least, most) } else { Estimate::ANY };
+    if clause.is_unconditional() { clause.expr.estimate(&of) } else { clause.gate().estimate(&of) }.may_be_true()
+}
+
+/// The first rule that refuses a step whatever is held, and whenever it is tried.
 pub fn refusal(clauses: &[Clause]) -> Option<RuleId> {
     let is_false = |expr: &Expr| expr.is_false() || *expr == Expr::Never;
-    let refuses = |clause: &&Clause| clause.verb == Verb::Needs && clause.is_unconditional() && is_false(&clause.expr);
+    let refuses = |clause: &&Clause| {
+        clause.verb == Verb::Needs && clause.is_unconditional() && is_false(&clause.expr)
+            || !may_pass_at(clause, 0, i64::MAX)
+    };
     clauses.iter().find(refuses).map(|clause| clause.rule)
 }
 
 /// The clauses that may apply to a step. `None` if it lands on a tile that blocks.
 pub fn step_clauses(world: &World, landing: Landing) -> Option<Vec<Clause>> {
-    let clauses = world.bound.step_clauses(world.step_kind(landing))?;
+    clauses_of(world, landing, world.step_kind(landing))
+}
+
+/// As `step_clauses`, for a step that pushes a box.
+pub fn push_clauses(world: &World, landing: Landing) -> Option<Vec<Clause>> {
+    clauses_of(world, landing, StepKind { pushes: true, ..world.step_kind(landing) })
+}
+
+fn clauses_of(world: &World, landing: Landing, kind: StepKind) -> Option<Vec<Clause>> {
+    let clauses = world.bound.step_clauses(kind)?;
     let settled = clauses.iter().filter_map(|each| Site::of_step(world, landing, each.on_tile).clause(&each.clause));
     Some(settled.collect())
 }

@@ -34,7 +34,7 @@ fn gain(clause: &Clause) -> Option<(Stock, i64)> {
 }
 
 /// The least number that is `enough`, given that all above it are too; 0 if there is none.
-fn least_that_is(enough: impl Fn(i64) -> bool) -> i64 {
+pub fn least_that_is(enough: impl Fn(i64) -> bool) -> i64 {
     let Some(mut most) = (0..i64::BITS - 1).map(|power| 1_i64 << power).find(|&number| enough(number)) else {
         return 0;
     };
@@ -114,8 +114,8 @@ impl Supply {
     }
 
     /// Why no play takes a step that only `needs` and `spends` can refuse, and how many more of its item might do.
-    /// `may_be_sliding` if the cell that it leaves slides.
-    pub fn lack(&self, clauses: &[Clause], may_be_sliding: bool) -> (Obstacle, i64) {
+    /// `may_be_hindered` if a play beside it might not get to try it, as on a slide.
+    pub fn lack(&self, clauses: &[Clause], may_be_hindered: bool) -> (Obstacle, i64) {
         let gates: Vec<&Clause> = clauses.iter().filter(|clause| can_refuse(clause)).collect();
         // What the step itself gives could pay for it, though no play has had that yet.
         let feeds_itself = |clause: &Clause| matches!(clause.verb, Verb::Spends(spent) if clauses.iter().filter_map(gain).any(|(stock, _)| stock == spent));
@@ -137,7 +137,7 @@ impl Supply {
         else {
             // A play that rests beside it tries it, so the one clause that can refuse has done so.
             return match gates[..] {
-                [&Clause { verb: Verb::Spends(stock), rule, .. }] if !may_be_sliding => {
+                [&Clause { verb: Verb::Spends(stock), rule, .. }] if !may_be_hindered => {
                     (Obstacle::TooFew { stock, rule, most: None }, 1)
                 }
                 [only] => (Obstacle::Shut(Some(only.rule)), 0),

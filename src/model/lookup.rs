@@ -181,11 +181,17 @@ impl Table {
         !self.tile_at(case, cell).blocks && over.is_none_or(|over| self.aspect(case, Aspect::At(over), cell) == Ok(1))
     }
 
-    /// The first cell at the start's place, if all of them block.
+    /// Whether a walker can begin on a cell, or enter at it: it does not block, and has no box at the beginning.
+    pub fn is_free_at_first(&self, case: &Case, cell: Cell) -> bool {
+        let is_boxed = self.boxes.as_ref().is_some_and(|boxes| self.aspect(case, Aspect::At(boxes.place), cell) == Ok(1));
+        !self.tile_at(case, cell).blocks && !is_boxed
+    }
+
+    /// The first cell at the start's place, if none of them is free.
     pub fn blocked_start(&self, case: &Case) -> Option<Cell> {
         let mut cells = self.cells_at(self.start.place()?, case).ok()?.peekable();
         let first = *cells.peek()?;
-        cells.all(|cell| self.tile_at(case, cell).blocks).then_some(first)
+        cells.all(|cell| !self.is_free_at_first(case, cell)).then_some(first)
     }
 
     /// What is held from the beginning. Counts of 0 are left out.

@@ -415,6 +415,11 @@ impl Table {
         self.print.is_some() && self.answer.as_ref().is_some_and(|answer| answer.expr == Expr::Number(1))
     }
 
+    /// Whether a rule reads `cost`, or is an `after`.
+    pub fn is_timed(&self) -> bool {
+        self.reads_cost || self.clauses().any(|clause| clause.verb == Verb::After)
+    }
+
     pub fn prints_route(&self) -> bool {
         self.print.iter().flat_map(|print| &print.answered).any(|piece| matches!(piece, Piece::Route))
     }

@@ -3,7 +3,7 @@
 //! `next` and `on` are pushed down to the leaves when rules are compiled, so each leaf says which cell it reads:
 //! `(value + row) on (1, 2)` becomes the value at (1, 2) plus the row of (1, 2).
 
-use super::{Direction, FieldId, InputId, Measure, PlaceId, QueryId, Stock, TileId, VariableId};
+use super::{Arithmetic, Direction, Expr, FieldId, InputId, Measure, PlaceId, QueryId, Stock, TileId, VariableId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Term {
@@ -130,5 +130,19 @@ impl Aspect {
     /// Whether it depends only on where a cell lies.
     pub fn is_position(self) -> bool {
         matches!(self, Self::Layer | Self::Row | Self::StackRow | Self::Column)
+    }
+}
+
+impl Expr {
+    /// The row and column one step from here in the way that the walker faces. With no facing, the column is 0.
+    pub fn ahead() -> [Self; 2] {
+        let facing = |direction| Self::Term(Term::Facing(direction));
+        let along = |aspect, onwards, backwards| {
+            let step = Self::arithmetic(facing(onwards), Arithmetic::Subtract, facing(backwards));
+            Self::arithmetic(Self::Term(Term::Here(aspect)), Arithmetic::Add, step)
+        };
+        let column = along(Aspect::Column, Direction::East, Direction::West);
+        let column = Self::choice(Self::Or(Direction::COMPASS.map(facing).into()), column, Self::Number(0));
+        [along(Aspect::Row, Direction::South, Direction::North), column]
     }
 }

@@ -104,7 +104,7 @@ impl Wording<'_> {
     fn labelled_cause(self, cause: &Cause, number: usize) -> String {
         let mut sentence = self.link(&cause.links[0]);
         if cause.links.len() > 1 {
-            sentence += &format!("; likewise {}", self.tally(cause.links[1..].iter().map(|link| link.cell), |_| true));
+            sentence += &format!("; likewise {}", self.others(cause));
         }
         let mut text = wrap(&sentence, &format!("  {} ", superscript(number)), "    ", WIDTH);
         let chain = self.chain(cause);
@@ -118,8 +118,14 @@ impl Wording<'_> {
     /// What the causes leave unsaid.
     fn remark(self, findings: &Findings) -> Option<String> {
         match (&findings.answer, &findings.reached) {
-            (_, None) => Some("the search for the cells within reach did not finish, so no cause is known".into()),
+            _ if !findings.is_traced => {
+                let other = if findings.causes.is_empty() { "" } else { " other" };
+                Some(format!("the search for the cells within reach did not finish, so no{other} cause is known"))
+            }
             (Ok(None), _) if !findings.has_goal_cell => Some(format!("no cell of the grid can meet {}", self.goal())),
+            (Ok(None), _) if findings.causes.is_empty() && self.rules.table.blocked_start(self.case).is_some() => {
+                Some(format!("no route can start, since {}", self.no_start()))
+            }
             (Ok(None), _) if findings.causes.is_empty() => {
                 Some(format!("no route meets {}{}", self.goal(), self.within_budget()))
             }
@@ -152,7 +158,7 @@ impl Wording<'_> {
             Verdict::Unknown(_) => "Softlock unknown: the search ran out of time or memory.\n".into(),
             Verdict::Found(route, play) => {
                 let mut text = String::from("Softlock: after this route, the goal can no longer be reached\n");
-                text += &picture(&Scene::of_softlock(&self.rules.table, self.case, route), style);
+                text += &picture(&Scene::of_softlock(&self.rules.table, self.case, route, play), style);
                 text += &self.events(route, play);
                 text + &wrap(&self.fatal_step(route, play), "  ✗ ", "    ", WIDTH)
             }

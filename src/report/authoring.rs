@@ -1,7 +1,7 @@
 //! Words for what `test`, `stress` and `check --softlocks` find.
 
 use super::Wording;
-use super::scene::last_cell;
+use super::scene::stuck_cell;
 use crate::author::judge::{Difference, Mismatch, Misstep, WrongRoute};
 use crate::author::level::{DeadEnd, for_a_player};
 use crate::author::trial::{Actual, Miss};
@@ -96,7 +96,7 @@ impl Wording<'_> {
             }
             DeadEnd::Softlock(route, play) => {
                 let error = Diagnostic::new(Code::Softlock, format!("a player can get stuck in case {}", case.number));
-                at_cell(error, rules, case, last_cell(route))
+                at_cell(error, rules, case, stuck_cell(route, play))
                     .advise(self.fatal_step(route, play))
                     .advise("the goal can no longer be reached after it; `gatewalk explain` draws the route")
             }
@@ -106,7 +106,7 @@ impl Wording<'_> {
 
     pub fn wrong_route(self, wrong: &WrongRoute) -> String {
         match *wrong {
-            WrongRoute::NoStart => "no route can start, since every start cell blocks".into(),
+            WrongRoute::NoStart => format!("no route can start, since {}", self.no_start()),
             WrongRoute::Step { number, letter, from, misstep } => {
                 let why = match misstep {
                     Misstep::NoDirection => "a direction is one of `U`, `D`, `L` and `R`".into(),

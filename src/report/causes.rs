@@ -1,9 +1,10 @@
 //! Why a cell is not reached, and what would help, in words.
 
 use super::Wording;
-use crate::diagnostic::words::{list, quote};
+use super::plural::agreeing;
+use crate::diagnostic::words::{count, list, quote};
 use crate::explain::{Cause, Change, Link, Obstacle, Remedy};
-use crate::model::{Cell, Stock, Tile, Verb};
+use crate::model::{Aspect, Cell, Direction, FieldValues, RuleId, Stock, Term, Tile};
 
 /// Links of a chain that are spelled out before its end.
 const MOST_LINKS: usize = 3;
@@ -18,6 +19,13 @@ pub fn reason_code(cause: &Cause) -> &'static str {
         Obstacle::Refused(_) => "step-refused",
         Obstacle::Ends => "play-ends",
         Obstacle::NoStop => "no-stop",
+        Obstacle::Facing(_) => "wrong-facing",
+        Obstacle::Box => "box-in-the-way",
+        Obstacle::TooLate(_) => "too-late",
+        Obstacle::TooEarly(_) => "too-early",
+        Obstacle::Frozen | Obstacle::Stranded => "box-stuck",
+        Obstacle::NoBox => "no-box",
+        Obstacle::TooFewBoxes(_) => "too-few-boxes",
         Obstacle::Missing(_) => "key-missing",
         Obstacle::TooFew { .. } => "too-few-keys",
         Obstacle::ShutIn { within: 1.., .. } => "too-few-keys",
@@ -33,7 +41,7 @@ pub fn reason_code(cause: &Cause) -> &'static str {
 
 /// A tile whose cost may be `never` is a gate too.
 fn can_refuse(tile: &Tile) -> bool {
-    tile.is_gate() || tile.clauses.iter().any(|clause| clause.verb == Verb::Costs && clause.expr.may_be_never())
+    tile.is_gate() || tile.clauses.iter().any(|clause| clause.verb.is_price() && clause.expr.may_be_never())
 }
 
 impl Wording<'_> {
@@ -55,7 +63,11 @@ impl Wording<'_> {
         match link.obstacle {
             Obstacle::Wall if is_own_barrier => "on a tile that blocks".into(),
             Obstacle::Wall => format!("walled off, with {barrier} in the way"),
-            Obstacle::BlockedStart => format!("never reached, since the start is {barrier}, which blocks"),
+            Obstacle::BlockedStart => {
+                let blocks = link.barrier.is_some_and(|cell| self.rules.table.tile_at(self.case, cell).blocks);
+                let trouble = if blocks { "which blocks" } else { "where a box stands" };
+                format!("never reached, since the start is {barrier}, {trouble}")
+            }
             Obstacle::NoMove => "where no move leads, even through walls".into(),
             Obstacle::OneWay(rule) => {
                 format!("cut off: no route steps onto {barrier} in the direction that {} allows", self.rule(rule))
@@ -66,6 +78,37 @@ impl Wording<'_> {
             Obstacle::Ends => format!("beyond {barrier}, where a route ends"),
             Obstacle::NoStop if link.barrier.is_none() => "only slid over: no route stops there".into(),
             Obstacle::NoStop => format!("off a turning at {barrier}, which every route slides past"),
+            Obstacle::Facing(way) => {
+                let facings = self.rules.table.ways[way.index()].facings.unwrap_or_default();
+                let facings = list(facings.iter().map(|facing| Direction::name(facing).into()), "or");
+                let rule = self.rule(self.rules.table.move_of(way).rule);
+                format!("cut off: no route stands at {from} facing {facings}, for {rule} to lead onto {barrier}")
+            }
+            Obstacle::Box => format!(
+                "cut off by a box, which stands on {barrier} whenever a route could step there from {from}, and which none \
+                 pushes on"
+            ),
+            Obstacle::TooLate(rule) => format!(
+                "cut off, as {barrier} shuts too soon: {}{} refuses the step from {from} once the cost is {}, and no route \
+                 is at {from} before cost {}",
+                link.barrier.and_then(|cell| self.spread_to(cell, rule)).unwrap_or_default(),
+                self.rule(rule),
+                link.turning_point,
+                link.cost.unwrap_or_default()
+            ),
+            Obstacle::TooEarly(rule) => format!(
+                "cut off, as {barrier} opens too late: {} refuses the step from {from} until the cost is {}, and no route \
+                 is there so late",
+                self.rule(rule),
+                link.turning_point
+            ),
+            Obstacle::Frozen => format!("stuck for good, and not where {} needs it", self.goal()),
+            Obstacle::Stranded => format!("stranded: no pushes bring it to where {} needs it", self.goal()),
+            Obstacle::NoBox => format!("where no box can be pushed, which leaves too few cells for {}", self.goal()),
+            Obstacle::TooFewBoxes(boxes) => {
+                let boxes = if boxes == 0 { "no box".into() } else { format!("only {boxes} {}", agreeing("box", boxes as i64)) };
+                format!("without a box, and the level has {boxes}, not enough for {}", self.goal())
+            }
             Obstacle::Missing(stock) => format!("{behind}, and there is no {} anywhere", self.item(stock)),
             Obstacle::TooFew { stock, rule, most: Some(most) } => {
                 format!(
@@ -95,8 +138,34 @@ impl Wording<'_> {
         }
     }
 
+    /// "`fire` reaches it at 4, ", if a rule reads a spread on the cell that its step lands on.
+    fn spread_to(self, cell: Cell, rule: RuleId) -> Option<String> {
+        let table = &self.rules.table;
+        let is_of_tile = table.tile_at(self.case, cell).clauses.iter().any(|clause| clause.rule == rule);
+        let read = if is_of_tile { Term::Here } else { Term::Next };
+        let is_read = |id| {
+            table.clauses().any(|clause| clause.rule == rule && clause.reads(|term| *term == read(Aspect::Query(id))))
+        };
+        let mut fields = self.case.derived.fields();
+        let (id, field) = fields.find(|&(id, field)| matches!(field, FieldValues::Distances(_)) && is_read(id))?;
+        Some(format!("{} reaches it at {}, ", quote(table.queries[id.index()].name.as_ref()?), field.read(None, cell).ok()?))
+    }
+
     pub(super) fn link(self, link: &Link) -> String {
-        format!("{} is {}", self.cell(link.cell), self.obstacle(link))
+        match link.obstacle {
+            Obstacle::Frozen | Obstacle::Stranded => format!("the box at {} is {}", self.position(link.cell), self.obstacle(link)),
+            _ => format!("{} is {}", self.cell(link.cell), self.obstacle(link)),
+        }
+    }
+
+    /// The cells of a cause after its first.
+    pub(super) fn others(self, cause: &Cause) -> String {
+        let others = &cause.links[1..];
+        match cause.links[0].obstacle {
+            Obstacle::Frozen | Obstacle::Stranded => format!("{} more {}", others.len(), agreeing("box", others.len() as i64)),
+            Obstacle::NoBox | Obstacle::TooFewBoxes(_) => count(others.len(), "more cell"),
+            _ => self.tally(others.iter().map(|link| link.cell), |_| true),
+        }
     }
 
     /// How a chain of keys goes on and ends, a sentence for each.

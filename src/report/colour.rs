@@ -11,6 +11,7 @@ pub enum Colour {
     Prize,
     Other,
     Route,
+    Box,
     Alarm,
     /// Shared by a key and its doors, or by twins.
     Pair(usize),

@@ -2,8 +2,8 @@
 
 use super::causes::reason_code;
 use super::{Ground, Wording};
-use crate::explain::{Cause, Findings, Misplaced, Verdict};
-use crate::model::Route;
+use crate::explain::{Cause, Findings, Misplaced, Play, Stride, Verdict};
+use crate::model::{Case, Route, Table};
 use crate::support::{Limit, Meter};
 use std::fmt;
 
@@ -16,12 +16,16 @@ pub struct Explanation {
     /// A best route, its start included. `None` if there is none, or if each pickup is judged on its own. Where the
     /// answer is an expression, this and `unreached` are those of the `question` among its grounds.
     pub route: Option<Vec<Stand>>,
+    /// What the cells of that route do not show.
+    pub course: Course,
     /// The pickups and goal cells that no route reaches or can use, in reading order. `None` if they are unknown.
     pub unreached: Option<Vec<Unreached>>,
     /// One small change that would help, checked by solving again.
     pub suggestion: Option<String>,
     /// `None` unless the rules have a goal that can be met.
     pub softlock: Option<Softlock>,
+    /// What the cells of the route into a softlock do not show.
+    pub softlock_course: Course,
     /// The fields, aggregates and questions that the answer and its text rest on, each before those within it. `None` if
     /// they are unknown.
     pub grounds: Option<Vec<Ground>>,
@@ -36,6 +40,22 @@ pub struct Stand {
     pub cell: Option<[usize; 2]>,
     /// From 1, in the reading order of the start cells.
     pub walker: u32,
+}
+
+/// How time, facing and boxes change along a route. Each list is empty where the rules do not have its subject.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Course {
+    /// For each [`Stand`], what the play has cost by then.
+    pub costs: Vec<i64>,
+    /// For each, the way that its walker faces, such as `north`.
+    pub facings: Vec<Option<&'static str>>,
+    /// For each, the cell to which a box is pushed from that one.
+    pub pushes: Vec<Option<[usize; 2]>>,
+    /// Where the boxes begin, in reading order.
+    pub first_boxes: Vec<[usize; 2]>,
+    /// Where they end.
+    pub last_boxes: Vec<[usize; 2]>,
 }
 
 /// A pickup or goal cell that is missed, and why.
@@ -72,6 +92,27 @@ impl fmt::Display for Explanation {
     }
 }
 
+impl Course {
+    fn of(table: &Table, case: &Case, route: &Route, play: &Play) -> Self {
+        let start = Stride { cost: 0, facing: table.start_facing, pushed: None, waits: false };
+        let strides = || route.starts.iter().map(|_| &start).chain(&play.strides);
+        let mut course = Self::default();
+        if table.is_timed() {
+            course.costs = strides().map(|stride| stride.cost).collect();
+        }
+        if table.reads_facing {
+            course.facings = strides().map(|stride| Some(stride.facing?.name())).collect();
+        }
+        if let Some(boxes) = &table.boxes {
+            course.pushes = strides().map(|stride| case.position(stride.pushed?)).collect();
+            let first = table.cells_at(boxes.place, case).into_iter().flatten();
+            course.first_boxes = first.filter_map(|cell| case.position(cell)).collect();
+            course.last_boxes = play.boxes.iter().filter_map(|&cell| case.position(cell)).collect();
+        }
+        course
+    }
+}
+
 impl Wording<'_> {
     /// All but the text. The cells that are missed, and the grounds, are unknown if there is no room for them.
     pub fn explanation(self, findings: &Findings, meter: &mut Meter) -> Explanation {
@@ -85,7 +126,15 @@ impl Wording<'_> {
             None if self.rules.table.answer.is_some() && is_known => (findings, Some(Vec::new())),
             None => (findings, self.missed(findings, meter)),
         };
+        let table = grounds.question.as_ref().map_or(&self.rules.table, |question| &question.table);
+        let case = grounds.question.as_ref().map_or(self.case, |question| &question.case);
+        let course = played.route.as_ref().zip(played.play.as_ref());
         Explanation {
+            course: course.map(|(route, play)| Course::of(table, case, route, play)).unwrap_or_default(),
+            softlock_course: match &findings.softlock {
+                Some(Verdict::Found(route, play)) => Course::of(&self.rules.table, self.case, route, play),
+                _ => Course::default(),
+            },
             answer: findings.answer.as_ref().ok().copied().flatten(),
             route: played.route.as_ref().map(|route| self.stands(route)),
             unreached,
@@ -101,7 +150,7 @@ impl Wording<'_> {
     }
 
     fn missed(self, findings: &Findings, meter: &mut Meter) -> Option<Vec<Unreached>> {
-        if findings.reached.is_some() { self.unreached(&findings.causes, meter).ok() } else { None }
+        if findings.is_traced { self.unreached(&findings.causes, meter).ok() } else { None }
     }
 
     fn stands(self, route: &Route) -> Vec<Stand> {

@@ -1,12 +1,13 @@
 //! JSON Lines records.
 
-use super::{Explanation, Ground, Softlock, Stand, Unreached};
+use super::{Course, Explanation, Ground, Softlock, Stand, Unreached};
 use crate::diagnostic::{Diagnostic, words};
 use crate::explain::Findings;
-use crate::model::Table;
+use crate::model::{Case, Table};
 use miette::Severity;
 use serde::Serialize;
 use std::collections::BTreeMap;
+use std::num::NonZeroUsize;
 
 #[derive(Serialize)]
 #[serde(tag = "type", rename = "answer")]
@@ -98,7 +99,12 @@ struct Explained<'a> {
     answer: Option<i64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     status: Option<&'static str>,
+    /// Rows are counted through the stack, so this tells a cell's layer.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    layer_height: Option<NonZeroUsize>,
     route: Option<Stands<'a>>,
+    #[serde(flatten)]
+    course: Changes<'a>,
     unreached: Option<Vec<Missed<'a>>>,
     suggestion: Option<&'a str>,
     softlock: Option<Stuck<'a>>,
@@ -132,6 +138,28 @@ struct Missed<'a> {
 struct Stuck<'a> {
     verdict: &'static str,
     route: Option<Stands<'a>>,
+    #[serde(flatten)]
+    course: Changes<'a>,
+}
+
+#[derive(Serialize)]
+struct Changes<'a> {
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    costs: &'a [i64],
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    facings: &'a [Option<&'static str>],
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    pushes: &'a [Option<[usize; 2]>],
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    first_boxes: &'a [[usize; 2]],
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    last_boxes: &'a [[usize; 2]],
+}
+
+impl<'a> Changes<'a> {
+    fn of(Course { costs, facings, pushes, first_boxes, last_boxes }: &'a Course) -> Self {
+        Self { costs, facings, pushes, first_boxes, last_boxes }
+    }
 }
 
 /// A route: `[row, column]` or `null` for each cell, with the walker's number third if there are several.
@@ -150,7 +178,7 @@ impl Serialize for Stands<'_> {
 
 pub fn explanation<'a>(
     table: &Table,
-    case: u64,
+    case: &Case,
     explained: &'a Explanation,
     findings: &Findings,
 ) -> impl Serialize + use<'a> {
@@ -172,16 +200,21 @@ pub fn explanation<'a>(
     };
     let grounds = explained.grounds.as_ref().map(|grounds| grounds.iter().map(fact).collect());
     Explained {
-        case,
+        case: case.number,
+        layer_height: case.grid.topology.layer_height,
+        course: Changes::of(&explained.course),
         answer: explained.answer,
         status: if findings.answer.is_ok() { None } else { Some("unknown") },
         route: explained.route.as_deref().map(Stands),
         unreached: explained.unreached.as_ref().map(|unreached| unreached.iter().map(missed).collect()),
         suggestion: explained.suggestion.as_deref(),
-        softlock: explained.softlock.as_ref().map(|softlock| match softlock {
-            Softlock::None => Stuck { verdict: "none", route: None },
-            Softlock::Found(route) => Stuck { verdict: "found", route: Some(Stands(route)) },
-            Softlock::Unknown => Stuck { verdict: "unknown", route: None },
+        softlock: explained.softlock.as_ref().map(|softlock| {
+            let (verdict, route) = match softlock {
+                Softlock::None => ("none", None),
+                Softlock::Found(route) => ("found", Some(Stands(route))),
+                Softlock::Unknown => ("unknown", None),
+            };
+            Stuck { verdict, route, course: Changes::of(&explained.softlock_course) }
         }),
         grounds: if table.is_only_played() { None } else { Some(grounds) },
     }

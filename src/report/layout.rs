@@ -2,13 +2,13 @@
 
 use super::notation::Writer;
 use super::queries::escaped;
-use crate::model::{Bounds, Field, Filling, Formula, Framing, GridStyle, Layout, Part, Put, Table, symbol_list};
+use crate::model::{Bounds, Field, Filling, Formula, Framing, GridStyle, Layers, Layout, Part, Put, Table, symbol_list};
 
 /// The lines of the block, if it does more than read a grid and numbers as they stand.
 pub fn input_block(table: &Table) -> Vec<String> {
     let Layout { framing, parts, padding, repeats, comments, .. } = &table.layout;
     let builds = |part: &Part| matches!(part, Part::Filled { .. } | Part::Lines { .. } | Part::Put(_));
-    if padding.is_none() && repeats.is_none() && comments.is_empty() && !parts.iter().any(builds) {
+    if !Writer::new(table).is_layered() && padding.is_none() && repeats.is_none() && comments.is_empty() && !parts.iter().any(builds) {
         return Vec::new();
     }
     let mut lines = Vec::new();
@@ -46,9 +46,9 @@ impl Writer<'_> {
             Part::Holding { item, none, .. } => {
                 format!("line holding {} or {}", table.items[item.index()].name, text(none))
             }
-            Part::Filled { filling, size: None, .. } => format!("grid of {}", self.filling(filling)),
+            Part::Filled { filling, size: None, .. } => format!("grid of {}{}", self.filling(filling), self.layers()),
             Part::Filled { filling, size: Some(size), .. } => {
-                format!("grid of {} {}", self.filling(filling), self.size(size))
+                format!("grid of {} {}{}", self.filling(filling), self.size(size), self.layers())
             }
             Part::Lines { count, fields, put } => {
                 let count = count.as_ref().map_or("all".into(), |count| self.amount(&count.expr));
@@ -69,10 +69,19 @@ impl Writer<'_> {
         if let Some(glyph) = self.table.layout.padding {
             line += &format!(" padded {}", self.filling(&Filling::Glyph(glyph)));
         }
+        line += &self.layers();
         if let Some(repeats) = &self.table.layout.repeats {
             line += &format!(" repeated {}", self.size(repeats));
         }
         line
+    }
+
+    fn layers(&self) -> String {
+        match &self.table.layout.layers {
+            Layers::Flat => String::new(),
+            Layers::All => " layers".into(),
+            Layers::Counted(depth) => format!(" layers {}", self.amount(&depth.expr)),
+        }
     }
 
     fn size(&self, [rows, columns]: &[Formula; 2]) -> String {

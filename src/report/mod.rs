@@ -2,8 +2,10 @@
 
 mod account;
 mod authoring;
+mod boxes;
 mod causes;
 mod colour;
+mod coordinates;
 mod explanation;
 mod facts;
 mod grounds;
@@ -23,11 +25,12 @@ mod stops;
 mod svg;
 mod table;
 mod tally;
+mod window;
 mod wording;
 mod wrap;
 
 pub use authoring::{Contrast, contrast};
-pub use explanation::{Explanation, Softlock, Stand, Unreached};
+pub use explanation::{Course, Explanation, Softlock, Stand, Unreached};
 pub use grounds::Ground;
 pub use picture::{Style, picture};
 pub use plan::plan;

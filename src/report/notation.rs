@@ -39,6 +39,14 @@ fn coordinates_in<'a>(body: &'a Expr, definition: &Expr) -> Option<&'a [Expr]> {
     used.into_iter().zip(defined).find_map(|(used, defined)| coordinates_in(used, defined))
 }
 
+/// A `let` also says where the boxes begin, which its use in a play does not.
+fn without_first_boxes(expr: &Expr) -> Expr {
+    match expr {
+        Expr::On(Term::Boxed, operands) => Expr::On(Term::Boxed, operands[..2].iter().map(without_first_boxes).collect()),
+        _ => expr.map(|&term| Expr::Term(term), without_first_boxes),
+    }
+}
+
 impl<'a> Writer<'a> {
     pub fn new(table: &'a Table) -> Self {
         Self { table, glyph: None, locals: &[] }
@@ -58,20 +66,10 @@ impl<'a> Writer<'a> {
             Place::Outside => "outside".into(),
             Place::Listed(_) => "the place of the question".into(),
             Place::Cell(_) if *place == Place::here() => "here".into(),
-            Place::Cell(pair) => self.pair(pair),
+            Place::Cell(coordinates) => self.coordinates(coordinates),
             Place::Where(condition) if *condition == Expr::TRUE => "cell".into(),
             Place::Where(condition) => format!("({})", self.expr(condition)),
         }
-    }
-
-    pub fn pair(&self, parts: &[Expr]) -> String {
-        format!("({}, {})", self.expr(&parts[0]), self.expr(&parts[1]))
-    }
-
-    /// The layers are left out where there are none.
-    pub fn offset(&self, [layers, rows, columns]: &[Expr; 3]) -> String {
-        let flat = format!("{}, {}", self.expr(rows), self.expr(columns));
-        if layers.constant() == Some(0) { format!("({flat})") } else { format!("({}, {flat})", self.expr(layers)) }
     }
 
     fn term(&self, term: &Term) -> String {
@@ -85,11 +83,12 @@ impl<'a> Writer<'a> {
             Term::Next(aspect) => format!("next {}", self.aspect(aspect)),
             Term::Heading(direction) => format!("heading {}", direction.name()),
             Term::Variable(variable) => self.table.variables[variable.index()].clone(),
-            Term::Query(id) => self.use_of_query(id).0,
+            Term::Query(id) | Term::WithBoxes(id) => self.use_of_query(id).0,
             Term::Facing(direction) => format!("facing {}", direction.name()),
             Term::Cost => "cost".into(),
             Term::Depth => "depth".into(),
-            Term::Boxed | Term::BoxesAt(_) | Term::WithBoxes(_) => "boxed".into(), // STOPGAP
+            Term::Boxed => "boxed".into(),
+            Term::BoxesAt(place) => self.count_of_boxes(place, "boxed"),
             Term::Answer => "answer".into(),
             Term::Case => "case".into(),
         }
@@ -126,7 +125,10 @@ impl<'a> Writer<'a> {
     /// The N of a clause.
     pub fn amount(&self, expr: &Expr) -> String {
         let text = self.expr(expr);
-        let is_term = matches!(expr, Expr::Term(Term::Held(_) | Term::Here(Aspect::Row | Aspect::Column)));
+        let is_term = match expr {
+            Expr::Term(Term::Here(aspect)) => aspect.is_position(),
+            _ => matches!(expr, Expr::Term(Term::Held(_) | Term::Cost) | Expr::On(..)),
+        };
         if is_term || text.contains([' ', '(']) { format!("({text})") } else { text }
     }
 
@@ -144,17 +146,25 @@ impl<'a> Writer<'a> {
                 Precedence::Term,
             )
         };
+        if let Some(unstacked) = self.unstacked(expr) {
+            return self.written(&unstacked);
+        } else if let Some(place) = self.place_without_boxes(expr) {
+            return (self.count_of_boxes(place, "not boxed"), Precedence::Term);
+        }
         match expr {
             Expr::Number(number) => (number.to_string(), Precedence::Term),
             Expr::Never => ("never".into(), Precedence::Term),
             Expr::Term(Term::Query(id) | Term::Here(Aspect::Query(id))) => self.use_of_query(*id),
             Expr::Term(term) => (self.term(term), Precedence::Term),
-            Expr::On(Term::Elsewhere(Aspect::Query(id)), operands) if operands.len() > 2 => {
-                self.use_with_arguments(*id, operands)
+            // A query that reads a play is handed its cell as coordinates, even where it reads none.
+            Expr::On(Term::Elsewhere(Aspect::Query(id)) | Term::WithBoxes(id), operands) => {
+                let query = self.use_of_query(*id);
+                let is_field = self.table.queries[id.index()].name.is_some();
+                if is_field || self.table.queries[id.index()].reads.here { self.on(query, operands) } else { query }
             }
-            Expr::On(term, cell) => (format!("{} on {}", self.term(term), self.pair(cell)), Precedence::On),
+            Expr::On(term, operands) => self.on((self.term(term), Precedence::Term), operands),
             Expr::MayBeNever(term) => self.written(term),
-            Expr::Stacked(parts) => (format!("{}, {}", self.expr(&parts[0]), self.expr(&parts[1])), Precedence::Term),
+            Expr::Stacked(_) => unreachable!("it has been unstacked"),
             Expr::Abs(inner) => call("abs", std::slice::from_ref(inner)),
             Expr::Min(parts) => call("min", parts),
             Expr::Max(parts) => call("max", parts),
@@ -194,6 +204,7 @@ impl<'a> Writer<'a> {
     fn use_of_let(&self, id: InputId, body: &Expr) -> (String, Precedence) {
         let name = &self.table.inputs[id.index()];
         let definition = &self.table.lets[id.index() - self.table.first_let.index()];
+        let (body, definition) = (&without_first_boxes(body), &without_first_boxes(definition));
         let is_moved_by = |moved: &dyn Fn(Aspect) -> Expr| {
             *body
                 == definition
@@ -205,7 +216,7 @@ impl<'a> Writer<'a> {
         } else if is_moved_by(&|aspect| Expr::Term(Term::Next(aspect))) {
             (format!("next {name}"), Precedence::Term)
         } else if let Some(cell) = coordinates_in(body, definition).filter(|cell| is_on(cell)) {
-            (format!("{name} on {}", self.pair(cell)), Precedence::On)
+            self.on((name.clone(), Precedence::Term), cell)
         } else {
             self.written(body)
         }

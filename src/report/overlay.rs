@@ -2,7 +2,7 @@
 
 use super::colour::Rgb;
 use crate::explain::Grounds;
-use crate::model::{Cell, FieldValues, Loop, QueryId, Regions, Table};
+use crate::model::{Case, Cell, FieldValues, Loop, QueryId, Regions, Table, Term, Verb};
 use crate::query::Shown;
 
 /// The shades of a heat map.
@@ -59,6 +59,15 @@ impl<'a> Overlay<'a> {
             Shown::Numbers(values) => Some(Self { name: "as printed", values: Values::Printed(values), counted: None }),
             _ => None,
         }
+    }
+
+    /// The first spread that a rule compares with the cost, such as a fire.
+    pub fn of_clock(table: &'a Table, case: &'a Case) -> Option<Self> {
+        let timed = || table.clauses().filter(|clause| clause.verb == Verb::After || clause.reads(|term| *term == Term::Cost));
+        let is_read = |id| timed().any(|clause| clause.reads(|term| term.query() == Some(id)));
+        let mut fields = case.derived.fields();
+        let (id, field) = fields.find(|&(id, field)| matches!(field, FieldValues::Distances(_)) && is_read(id))?;
+        Some(Self { name: table.queries[id.index()].name.as_deref()?, values: Values::Field(field), counted: None })
     }
 
     pub fn regions(&self) -> Option<&'a Regions> {

@@ -2,21 +2,27 @@
 
 use super::colour::{Colour, Rgb};
 use super::overlay::UNCOUNTED;
-use super::scene::{Content, LABELLED, LegendEntry, Mark, Scene, Size, TextWidth, Window};
-use super::wrap::side_by_side;
+use super::scene::{Content, LABELLED, Mark, Piece, Scene};
+use super::window::{LegendEntry, Room, TextWidth, Window};
+use super::wrap::{WIDTH, side_by_side};
 use crate::diagnostic::words::clean;
 use crate::model::{Cell, Direction, Role, Table};
 use anstyle::{Ansi256Color, AnsiColor, RgbColor};
+use rustc_hash::FxHashMap;
 use std::collections::BTreeSet;
 use std::fmt::Display;
+use textwrap::core::display_width;
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 /// In rows and columns of the terminal: the largest grid that is drawn whole, and the window on a larger one.
-const LARGEST_WHOLE: Size = Size { rows: 50, columns: 112 };
-const CROPPED: Size = Size { rows: 22, columns: 72 };
+const LARGEST_WHOLE: Room = Room { rows: 50, width: 112, shared_width: WIDTH };
+const CROPPED: Room = Room { rows: 22, width: 72, shared_width: WIDTH };
 
 /// Between a row's number and its cells, where those may look like it.
 const ROW_RULE: &str = " │ ";
+
+/// Between layers that lie side by side.
+const LAYER_GAP: usize = 2;
 
 const LEGEND_WIDTH: usize = 78;
 const MOST_LEGEND_TILES: usize = 24;
@@ -41,6 +47,7 @@ impl Style {
             Colour::Prize => AnsiColor::Yellow.on_default().bold(),
             Colour::Other => AnsiColor::Blue.on_default(),
             Colour::Route => AnsiColor::Cyan.on_default(),
+            Colour::Box => Ansi256Color(172).on_default().bold(),
             Colour::Alarm => AnsiColor::Red.on_default().bold(),
             Colour::Pair(pair) => Ansi256Color(PAIRS[pair % PAIRS.len()]).on_default().bold(),
             Colour::On(background) => nearest(background.legible_ink()).on(nearest(background)),
@@ -71,6 +78,7 @@ fn symbol_and_meaning(mark: Mark) -> (char, &'static str) {
         Mark::Changed => ('Δ', "changed"),
         Mark::Best => ('★', "best"),
         Mark::Via => ('◊', "via"),
+        Mark::Waits => ('◔', "waits"),
         Mark::Counted => ('✓', "counted"),
     }
 }
@@ -87,7 +95,7 @@ fn colour_of(mark: Mark) -> Colour {
     match mark {
         Mark::Changed => Colour::Goal,
         Mark::Best => Colour::Prize,
-        Mark::Via => Colour::Route,
+        Mark::Via | Mark::Waits => Colour::Route,
         Mark::Counted => Colour::Start,
         _ => Colour::Alarm,
     }
@@ -99,17 +107,43 @@ fn arrow(heading: Option<Direction>) -> char {
         Some(Direction::South) => '↓',
         Some(Direction::East) => '→',
         Some(Direction::West) => '←',
-        Some(Direction::Up) => '⇑',
-        Some(Direction::Down) => '⇓',
+        Some(Direction::Up) => '▲',
+        Some(Direction::Down) => '▼',
         None => '•',
     }
 }
 
+fn push_arrow(heading: Direction) -> char {
+    match heading {
+        Direction::North => '⇑',
+        Direction::South => '⇓',
+        Direction::East => '⇒',
+        Direction::West => '⇐',
+        Direction::Up | Direction::Down => arrow(Some(heading)),
+    }
+}
+
+fn symbol_of_piece(piece: Piece) -> char {
+    match piece {
+        Piece::Box => '▦',
+        Piece::BoxOnTarget => '▣',
+        Piece::BoxOrigin => '□',
+        Piece::Walker(facing) => arrow(Some(facing)),
+    }
+}
+
+/// The arrow that the route leaves in each cell. That of a push outranks that of a step.
+fn arrows(window: &Window) -> FxHashMap<Cell, (char, Colour)> {
+    let steps = window.trail().into_iter().map(|(cell, heading)| (cell, (arrow(heading), Colour::Route)));
+    let pushes = window.pushes().into_iter().map(|(cell, heading)| (cell, (push_arrow(heading), Colour::Box)));
+    steps.chain(pushes).filter(|&(cell, _)| !window.scene.boxes.stands_on(cell)).collect()
+}
+
 /// The grid with rulers and a legend.
 pub fn picture(scene: &Scene, style: Style) -> String {
-    let within = |room: Size| scene.size_within(room.rows, room.columns, |width| pitch(scene.table, width));
-    let fits = scene.case.height() <= LARGEST_WHOLE.rows && scene.case.width() <= within(LARGEST_WHOLE).columns;
-    let size = if style.whole || fits { Size::WHOLE } else { within(CROPPED) };
+    let within = |room: Room| scene.size_within(room, |width| pitch(scene.table, width));
+    let largest = within(LARGEST_WHOLE);
+    let size = if style.whole || largest.covers(scene.case.grid.topology) { largest.whole() } else { within(CROPPED) };
     let window = scene.window(size);
     let mut text = rows(&window, style) + &legend(&window, style, LEGEND_WIDTH);
     if let Some(note) = window.crop_note() {
@@ -157,19 +191,24 @@ fn ruler_over_texts(window: &Window, margin: usize, text_width: usize, pitch: us
 }
 
 /// A cell with its mark, in `pitch` columns. `arrow` is the route's, if it comes here.
-fn cell_text(window: &Window, cell: Cell, arrow: Option<char>, pitch: usize, style: Style) -> String {
+fn cell_text(window: &Window, cell: Cell, arrow: Option<(char, Colour)>, pitch: usize, style: Style) -> String {
     let scene = window.scene;
     // The route takes the place of floor, and goes beside any other text.
     let is_floor = scene.role(cell) == Role::Floor && scene.is_plain(cell);
-    let (text, colour) = match arrow {
-        Some(arrow) if is_floor => (arrow.to_string(), Colour::Route),
+    let piece = scene.piece(cell);
+    // Where a box began, any other text stays.
+    let covering = piece.filter(|&piece| piece != Piece::BoxOrigin || is_floor);
+    let (text, colour) = match (covering, arrow) {
+        (Some(piece), _) => (symbol_of_piece(piece).to_string(), piece.colour()),
+        (_, Some((arrow, colour))) if is_floor => (arrow.to_string(), colour),
         _ if scene.content(cell) != Content::Glyph => (scene.text(cell), Colour::Wall),
         _ => (scene.text(cell), scene.colour(scene.glyph(cell))),
     };
-    let mark = match (window.marks.get(&cell), arrow) {
+    let mark = match (window.marks.get(&cell), piece) {
         (Some(&mark), _) => Some((symbol_of(mark), colour_of(mark))),
         _ if scene.is_unreached(cell) => Some(('░', Colour::Wall)),
-        (_, Some(arrow)) if !is_floor => Some((arrow, Colour::Route)),
+        (_, Some(piece)) if covering.is_none() => Some((symbol_of_piece(piece), piece.colour())),
+        _ if covering.is_some() || !is_floor => arrow,
         _ => None,
     };
     let before = match window.text_width {
@@ -185,24 +224,38 @@ fn cell_text(window: &Window, cell: Cell, arrow: Option<char>, pitch: usize, sty
     format!("{before}{}{mark}{after}", style.paint(text, colour))
 }
 
-pub fn rows(window: &Window, style: Style) -> String {
+/// The lines of one layer, under its rulers.
+fn layer_lines(window: &Window, layer: usize, arrows: &FxHashMap<Cell, (char, Colour)>, style: Style) -> Vec<String> {
     let pitch = pitch(window.scene.table, window.text_width);
     let margin = window.rows.end.to_string().len();
-    let trail = window.trail();
-    let (heading, rule) = match window.text_width {
+    let (mut heading, rule) = match window.text_width {
         TextWidth::Glyph => (vec![ruler(window, margin, pitch)], " "),
         TextWidth::Columns(columns) => (ruler_over_texts(window, margin, columns, pitch).into(), ROW_RULE),
     };
-    let mut text: String = heading.into_iter().map(|line| style.paint(line, Colour::Wall) + "\n").collect();
+    if window.scene.case.grid.topology.is_layered() {
+        heading.insert(0, format!("{:margin$} layer {}", "", layer + 1));
+    }
+    let mut lines: Vec<String> = heading.into_iter().map(|line| style.paint(line, Colour::Wall)).collect();
     for row in window.rows.clone() {
         let mut line = style.paint(format!("{:>margin$}{rule}", row + 1), Colour::Wall);
-        for cell in window.row(row) {
-            line += &cell_text(window, cell, trail.get(&cell).copied().map(arrow), pitch, style);
+        for cell in window.row(layer, row) {
+            line += &cell_text(window, cell, arrows.get(&cell).copied(), pitch, style);
         }
-        text += line.trim_end();
-        text.push('\n');
+        lines.push(line);
     }
-    text
+    lines
+}
+
+pub fn rows(window: &Window, style: Style) -> String {
+    let arrows = arrows(window);
+    let layers: Vec<Vec<String>> = window.layers.clone().map(|layer| layer_lines(window, layer, &arrows, style)).collect();
+    let width = layers.iter().flatten().map(|line| display_width(line)).max().unwrap_or(0) + LAYER_GAP;
+    let band = |layers: &[Vec<String>]| {
+        let padded = |line: &String| format!("{line}{:1$}", "", width - display_width(line));
+        let line = |index: usize| String::from_iter(layers.iter().map(|lines| padded(&lines[index])));
+        String::from_iter((0..layers[0].len()).map(|index| format!("{}\n", line(index).trim_end())))
+    };
+    layers.chunks(window.across).map(band).collect::<Vec<_>>().join("\n")
 }
 
 /// In lines of at most `width` columns.
@@ -210,8 +263,18 @@ pub fn legend(window: &Window, style: Style, width: usize) -> String {
     let scene = window.scene;
     let mut entries: Vec<LegendEntry> = window.tile_legend().take(MOST_LEGEND_TILES).collect();
     entries.extend(window.blank_legend());
-    if !window.trail().is_empty() {
+    let mut pieces = Vec::from_iter(window.pieces());
+    pieces.dedup_by_key(|piece| piece.meaning());
+    entries.extend(pieces.into_iter().map(|piece| LegendEntry::new(symbol_of_piece(piece), piece.meaning(), piece.colour())));
+    if !window.pushes().is_empty() {
+        entries.push(LegendEntry::new('⇒', "push", Colour::Box));
+    }
+    let trail = window.trail();
+    if !trail.is_empty() {
         entries.push(LegendEntry::new(if scene.rounds.is_empty() { "→ •" } else { "•" }, "route", Colour::Route));
+    }
+    if trail.values().flatten().any(|heading| !heading.is_compass()) {
+        entries.push(LegendEntry::new("▲ ▼", "up, down", Colour::Route));
     }
     if window.cells().any(|cell| scene.is_unreached(cell) && !window.marks.contains_key(&cell)) {
         entries.push(LegendEntry::new('░', "not reached", Colour::Wall));

@@ -2,8 +2,8 @@
 
 use super::notation::{Precedence, Writer};
 use crate::model::{
-    Aggregate, Asked, Aspect, Direction, Expr, Fold, GridText, Inquiry, Layers, Loop, NumberLoop, Offset, Order, Piece,
-    Put, QueryForm, QueryId, Steps, Term,
+    Aggregate, Asked, Direction, Expr, Fold, GridText, Inquiry, Loop, NumberLoop, Offset, Order, Piece,
+    Put, QueryForm, QueryId, Steps,
 };
 
 /// A text as it stands between quotes.
@@ -51,20 +51,6 @@ impl Writer<'_> {
         (query.name.clone().unwrap_or_else(|| self.query(id)), precedence)
     }
 
-    /// A query that reads a play is handed its cell as coordinates, even where the rules name none.
-    pub(super) fn use_with_arguments(&self, id: QueryId, cell: &[Expr]) -> (String, Precedence) {
-        let is =
-            |term: fn(Aspect) -> Term| cell[..2] == [Aspect::Row, Aspect::Column].map(|axis| Expr::Term(term(axis)));
-        let (text, precedence) = self.use_of_query(id);
-        if !self.table.queries[id.index()].reads.here || is(Term::Here) {
-            (text, precedence)
-        } else if is(Term::Next) {
-            (format!("next {text}"), precedence)
-        } else {
-            (format!("{text} on {}", self.pair(cell)), Precedence::On)
-        }
-    }
-
     fn steps(&self, steps: &Steps) -> String {
         let ways = self.ways(&steps.offsets);
         let by = if ways == "orthogonal" { String::new() } else { format!(" by {ways}") };
@@ -78,7 +64,7 @@ impl Writer<'_> {
         };
         let of_length = |square| Offset::within(2).filter(move |&offset| offset.dot(offset) == square);
         let mut orthogonal = Vec::from_iter(of_length(1));
-        if !matches!(self.table.layout.layers, Layers::Flat) {
+        if self.is_layered() {
             orthogonal.extend([Direction::Up.offset(), Direction::Down.offset()]);
         }
         let families =
@@ -154,6 +140,7 @@ impl Writer<'_> {
         };
         for (word, place) in ["from", "to", "via"].into_iter().zip(inquiry.places()) {
             text.extend(place.map(|place| format!(" {word} {}", self.place(place))));
+            text.extend(inquiry.facing.filter(|_| word == "from").map(|facing| format!(" facing {}", facing.name())));
         }
         text.extend(inquiry.modulus.iter().map(|modulus| format!(" modulo {}", self.count(&modulus.expr))));
         text

@@ -5,8 +5,8 @@ use super::scene::last_cell;
 use super::wrap::point;
 use crate::diagnostic::words::{count, list};
 use crate::engine::reference::Change;
-use crate::explain::{Event, Findings, Play};
-use crate::model::{Cell, GlyphId, Role, Roles, Route, Stock, Tile, Verb};
+use crate::explain::{Event, Findings, Play, Push, Targets};
+use crate::model::{Cell, GlyphId, Role, Roles, Route, Shape, Step, Stock, Tile, Travel, Turn, Verb};
 use rustc_hash::FxHashMap;
 use std::fmt::Display;
 
@@ -80,15 +80,23 @@ impl Wording<'_> {
 
     /// What a step does.
     pub(super) fn event(self, event: &Event) -> String {
-        let mut actions = Vec::new();
+        let mut actions = Vec::from_iter(event.delay.map(|cost| format!("wait until cost {cost}")));
         match event.leap {
             None => {}
             Some(Cell::OUTSIDE) => actions.push("go in".into()),
             Some(_) if event.cell.is_outside() => actions.push("go out".into()),
             Some(from) => actions.push(format!("jump from {}", self.position(from))),
         }
-        if event.waits {
-            actions.push("wait".into());
+        actions.extend(event.climb.map(|direction| format!("go {}", direction.name())));
+        actions.extend(event.turn.map(|(before, after)| {
+            let turn = Turn::NAMES.iter().find(|&&(turn, _)| before.map(|before| before.turned(turn)) == Some(after));
+            format!("{}face {}", turn.map(|(_, name)| format!("turn {name} to ")).unwrap_or_default(), after.name())
+        }));
+        actions.extend(event.push.map(|push| format!("push {}", self.push(push))));
+        match event.waits {
+            0 => {}
+            1 => actions.push("wait".into()),
+            times => actions.push(format!("wait {times} times")),
         }
         if event.opens {
             actions.push(format!("open {}", self.rules.table.name_cell(self.case, event.cell)));
@@ -97,12 +105,20 @@ impl Wording<'_> {
         actions.join(", ")
     }
 
+    /// "the box at (2, 3) east to (2, 5), a target".
+    fn push(self, Push { from, to, offset }: Push) -> String {
+        let table = &self.rules.table;
+        let heading = offset.heading().map(|heading| format!(" {}", heading.name())).unwrap_or_default();
+        let target = if Targets::of(table, self.case).contains(table, self.case, to) { ", a target" } else { "" };
+        format!("the box at {}{heading} to {}{target}", self.position(from), self.position(to))
+    }
+
     fn change(self, event: &Event, &Change { verb, slot, before, after }: &Change) -> String {
         let table = &self.rules.table;
         let stock = Stock::One(slot);
         match verb {
             Verb::Gives(_) => format!("take {}", self.amount(after - before, stock)),
-            Verb::Spends(_) if !event.waits && table.tile_at(self.case, event.cell).is_gate() => {
+            Verb::Spends(_) if event.waits == 0 && table.tile_at(self.case, event.cell).is_gate() => {
                 let gate = table.name_cell(self.case, event.cell);
                 format!("spend {} on {gate}, leaving {after}", self.amount(before - after, stock))
             }
@@ -119,7 +135,7 @@ impl Wording<'_> {
             let walker = if route.starts.len() > 1 { format!("walker {}: ", event.walker + 1) } else { String::new() };
             table_row(event.cost, &self.position(event.cell), &(walker + &self.event(event)))
         };
-        let start = match &route.starts[1..] {
+        let mut start = match &route.starts[1..] {
             [] => "start".into(),
             others if others.len() > MOST_WALKERS => format!("start, with {} more walkers", others.len()),
             others => {
@@ -128,7 +144,15 @@ impl Wording<'_> {
                 format!("start, with {}", list(others, "and"))
             }
         };
-        let end = format!("end, after {}", count(route.steps.len(), "step"));
+        if let Some(facing) = self.rules.table.start_facing.filter(|_| self.rules.table.reads_facing) {
+            start += &format!(", facing {}", facing.name());
+        }
+        let mut end = format!("end, after {}", count(route.steps.len(), "step"));
+        match play.strides.iter().filter(|stride| stride.pushed.is_some()).count() {
+            0 => {}
+            1 => end += " with 1 push",
+            pushes => end += &format!(" with {pushes} pushes"),
+        }
 
         let mut text = table_row("cost", "cell", "event");
         text += &table_row(0, &self.position(route.starts[0]), &start);
@@ -136,20 +160,28 @@ impl Wording<'_> {
         text + &table_row(play.cost, &self.position(route.end()), &end)
     }
 
-    /// The step of a route that makes it a softlock.
+    /// The step of a route that makes it a softlock, and the box that is then at fault.
     pub fn fatal_step(self, route: &Route, play: &Play) -> String {
         let Some(index) = play.last_choice else {
             return format!("a player who starts at {} is stuck before the first step", self.position(route.starts[0]));
         };
-        let to = route.steps[index].to;
-        let onto = if to.is_outside() { "out of the grid".into() } else { format!("onto {}", self.cell(to)) };
-        let mut text = format!("step {} is fatal: {onto}", index + 1);
-        if let Some(event) = play.events.last().filter(|event| event.cell == to && event.cost == play.cost) {
-            text += &format!(" ({})", self.event(event));
+        let Step { travel, to, .. } = route.steps[index];
+        let mut text = format!("step {} is fatal: ", index + 1);
+        if let Some(beyond) = play.strides.get(index).and_then(|stride| stride.pushed) {
+            let offset = self.case.grid.topology.offset_between(to, beyond);
+            text += &format!("it pushes {}", self.push(Push { from: to, to: beyond, offset }));
+        } else if matches!(travel, Travel::Way(way) if self.rules.table.ways[way.index()].shape == Shape::Wait) {
+            text += &format!("it waits at {}", self.position(to));
+        } else {
+            text += &if to.is_outside() { "out of the grid".into() } else { format!("onto {}", self.cell(to)) };
+            if let Some(event) = play.events.last().filter(|event| event.cell == to && event.cost == play.cost) {
+                text += &format!(" ({})", self.event(event));
+            }
         }
         if index + 1 < route.steps.len() {
             text += &format!(", which slides on to {}", self.position(last_cell(route)));
         }
+        text.extend(play.deadlock.map(|link| format!("; then {}", self.link(&link))));
         text
     }
 }

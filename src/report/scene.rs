@@ -1,27 +1,20 @@
 //! What a picture shows, whatever it is drawn with. A scene borrows what is large, and only its window is worked out.
 
+use super::boxes::Boxes;
 use super::colour::{Colour, Rgb};
-use super::overlay::{Overlay, Scale, UNCOUNTED, counted};
+use super::overlay::{Overlay, counted};
 use crate::diagnostic::words::is_invisible;
-use crate::explain::{Cause, Findings, Grounds};
-use crate::model::{
-    Case, Cell, Direction, GlyphId, Role, Roles, Route, Step, Stock, Symbol, Table, Tile, TileId, Travel,
-};
-use crate::model::{CellList, number_list, symbol_list};
+use crate::explain::{Cause, Findings, Grounds, Play};
+use crate::model::{Case, Cell, CellList, Direction, GlyphId, Role, Roles, Route, Step, Stock, Symbol, Table, TileId};
 use crate::query::Shown;
 use rustc_hash::FxHashMap;
-use std::ops::Range;
-use unicode_width::UnicodeWidthStr;
 
 /// Causes that get a label of their own.
 pub const LABELLED: usize = 9;
 
-/// What is drawn however little room there is.
-pub const FEWEST_CELLS: usize = 3;
-
 /// Under a field, these stand for a cell that has no value and whose glyph would be read as one.
-const BLANK: &str = "·";
-const BLOCKED: &str = "■";
+pub const BLANK: &str = "·";
+pub const BLOCKED: &str = "■";
 
 /// What is pointed out in a cell, in the order of the legend.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -37,13 +30,37 @@ pub enum Mark {
     Changed,
     Best,
     Via,
+    Waits,
     Counted,
 }
 
-#[derive(Clone, Copy)]
-pub struct Size {
-    pub rows: usize,
-    pub columns: usize,
+/// What stands on a cell, or stood there.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Piece {
+    Box,
+    BoxOnTarget,
+    BoxOrigin,
+    /// A player, with its facing.
+    Walker(Direction),
+}
+
+impl Piece {
+    pub fn meaning(self) -> &'static str {
+        match self {
+            Self::Box => "box",
+            Self::BoxOnTarget => "box on a target",
+            Self::BoxOrigin => "a box began here",
+            Self::Walker(_) => "facing",
+        }
+    }
+
+    pub fn colour(self) -> Colour {
+        match self {
+            Self::Box | Self::BoxOrigin => Colour::Box,
+            Self::BoxOnTarget => Colour::Goal,
+            Self::Walker(_) => Colour::Alarm,
+        }
+    }
 }
 
 pub struct Scene<'a> {
@@ -52,6 +69,13 @@ pub struct Scene<'a> {
     pub roles: Roles,
     pub rounds: &'a [Vec<Cell>],
     pub route: Option<&'a Route>,
+    pub boxes: Boxes,
+    /// The way that a walker faces where the route begins, and where it ends.
+    pub end_facings: Vec<(Cell, Direction)>,
+    /// The walkers of a play that is under way, if they have a facing.
+    pub walkers: Vec<(Cell, Direction)>,
+    /// Whether someone is looking for a way through, and so for starts and goals.
+    pub is_played: bool,
     /// The first for a cell is drawn, and outranks its cause.
     pub marks: Vec<(Cell, Mark)>,
     /// What a cropped picture is centred on.
@@ -62,7 +86,7 @@ pub struct Scene<'a> {
     /// The cells that an aggregate counted, in reading order. Any other mark outranks theirs.
     pub counted: &'a [Cell],
     /// Other marks that may be on many cells, each list in reading order.
-    marked: Vec<(&'a [Cell], Mark)>,
+    pub marked: Vec<(&'a [Cell], Mark)>,
     /// The one tile of floor that may go unwritten, if the rules tell several apart.
     only_floor: Option<TileId>,
     reached: Option<&'a [bool]>,
@@ -80,32 +104,6 @@ pub enum Content {
     Blocked,
 }
 
-/// How much room the cells' texts take.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum TextWidth {
-    /// Each is one character, though that may be a wide one.
-    Glyph,
-    /// The widest takes this many columns of a terminal.
-    Columns(usize),
-}
-
-/// The part of a scene that is drawn.
-pub struct Window<'a> {
-    pub scene: &'a Scene<'a>,
-    pub rows: Range<usize>,
-    pub columns: Range<usize>,
-    pub marks: FxHashMap<Cell, Mark>,
-    pub text_width: TextWidth,
-    /// Of the overlay, if a cell in view has a value.
-    pub scale: Option<Scale>,
-}
-
-pub struct LegendEntry<'a> {
-    pub symbols: String,
-    pub meaning: &'a str,
-    pub colour: Colour,
-}
-
 /// Each step of a route, with the cell that it leaves.
 pub fn steps_from(route: &Route) -> impl Iterator<Item = (Cell, &Step)> {
     let mut walkers = route.starts.clone();
@@ -117,22 +115,28 @@ pub fn last_cell(route: &Route) -> Cell {
     route.cells().rev().find(|cell| !cell.is_outside()).unwrap_or(Cell(0))
 }
 
-impl Size {
-    pub const WHOLE: Self = Self { rows: usize::MAX, columns: usize::MAX };
-}
-
-impl<'a> LegendEntry<'a> {
-    pub fn new(symbols: impl Into<String>, meaning: &'a str, colour: Colour) -> Self {
-        Self { symbols: symbols.into(), meaning, colour }
-    }
+/// The cell to point to in a softlock: the box that is at fault, or else the last that was pushed by the fatal step, or else
+/// the walker's.
+pub fn stuck_cell(route: &Route, play: &Play) -> Cell {
+    let fatal = play.last_choice.and_then(|index| play.strides.get(index..)).unwrap_or_default();
+    let pushed = fatal.iter().rev().find_map(|stride| stride.pushed);
+    play.deadlock.map(|link| link.cell).or(pushed).unwrap_or_else(|| last_cell(route))
 }
 
 impl<'a> Scene<'a> {
     pub fn bare(table: &'a Table, case: &'a Case) -> Self {
+        let mut roles = table.roles();
+        let boxes = Boxes::at_first(table, case, &mut roles);
+        // A tile that only the boxes give a meaning to must be seen.
+        let floor = table.boxes.as_ref().and_then(|_| table.floor(&roles));
         Self {
             table,
             case,
-            roles: table.roles(),
+            roles,
+            boxes,
+            end_facings: Vec::new(),
+            walkers: Vec::new(),
+            is_played: false,
             rounds: &[],
             route: None,
             marks: Vec::new(),
@@ -141,7 +145,7 @@ impl<'a> Scene<'a> {
             writes_values: true,
             counted: &[],
             marked: Vec::new(),
-            only_floor: None,
+            only_floor: floor.map(|floor| table.glyphs.get(floor).tile),
             reached: None,
             causes: &[],
             replaced: FxHashMap::default(),
@@ -189,13 +193,43 @@ impl<'a> Scene<'a> {
             Some(cause) => cause.links[0].barrier.unwrap_or(cause.links[0].cell),
             None => route.map_or(Cell(0), last_cell),
         };
-        let reached = findings.reached.as_deref();
-        Self { rounds: &findings.rounds, route, focus, reached, causes: &findings.causes, ..Self::bare(table, case) }
+        let (reached, causes, rounds) = (findings.reached.as_deref(), &findings.causes[..], &findings.rounds[..]);
+        let is_played = route.is_some() || reached.is_some();
+        let mut scene = Self { rounds, route, focus, reached, causes, is_played, ..Self::bare(table, case) };
+        if let (Some(route), Some(play)) = (route, &findings.play) {
+            scene.follow(route, play);
+        }
+        scene
     }
 
-    pub fn of_softlock(table: &'a Table, case: &'a Case, route: &'a Route) -> Self {
-        let focus = last_cell(route);
-        Self { route: Some(route), marks: vec![(focus, Mark::Stuck)], focus, ..Self::bare(table, case) }
+    pub fn of_softlock(table: &'a Table, case: &'a Case, route: &'a Route, play: &Play) -> Self {
+        let focus = stuck_cell(route, play);
+        let marks = vec![(focus, Mark::Stuck)];
+        let mut scene = Self { route: Some(route), marks, focus, is_played: true, ..Self::bare(table, case) };
+        scene.follow(route, play);
+        scene
+    }
+
+    /// Adds the pushes, waits and facings of a route.
+    fn follow(&mut self, route: &Route, play: &Play) {
+        self.boxes.follow(route, play);
+        let waits = steps_from(route).zip(&play.strides).filter(|(_, stride)| stride.waits);
+        self.marks.extend(waits.map(|((from, _), _)| (from, Mark::Waits)));
+        if self.table.reads_facing {
+            let first = route.starts.iter().filter_map(|&cell| Some((cell, self.table.start_facing?)));
+            let last = play.strides.last().and_then(|stride| Some((route.end(), stride.facing?)));
+            self.end_facings.extend(first.chain(last));
+        }
+    }
+
+    /// Draws a start as the ground that it shares a tile with, so that it is not taken for the walker.
+    pub fn draw_as_ground(&mut self, start: Cell) {
+        let glyphs = &self.table.tile_at(self.case, start).glyphs;
+        if let Some(&first) = glyphs.first().filter(|&&first| matches!(self.roles[first], Role::Floor | Role::Goal))
+            && self.role(start) == Role::Start
+        {
+            self.replaced.insert(start, first);
+        }
     }
 
     /// It does nothing if the rules have no floor.
@@ -205,74 +239,29 @@ impl<'a> Scene<'a> {
         }
     }
 
-    /// The window of at most this size around the focus, without its marks.
-    fn frame(&self, most: Size) -> Window<'_> {
-        let topology = self.case.grid.topology;
-        let (row, column) = topology.coordinates(self.focus);
-        let around = |middle: usize, length: usize, whole: usize| {
-            let start = middle.saturating_sub(length / 2).min(whole.saturating_sub(length));
-            start..whole.min(start.saturating_add(length))
-        };
-        let mut window = Window {
-            scene: self,
-            rows: around(row, most.rows, topology.height),
-            columns: around(column, most.columns, topology.width),
-            marks: FxHashMap::default(),
-            text_width: TextWidth::Glyph,
-            scale: None,
-        };
-        if self.overlay.is_some() || self.table.glyphs.has_numbers() {
-            let texts = || window.cells().map(|cell| self.text(cell));
-            if texts().any(|text| text.chars().count() != 1) {
-                window.text_width = TextWidth::Columns(texts().map(|text| text.width()).fold(1, usize::max));
-            }
-        }
-        window
-    }
-
-    /// So many rows, and as many columns as there is `room` for if each takes the `pitch` that their texts call for.
-    pub fn size_within(&self, rows: usize, room: usize, pitch: impl Fn(TextWidth) -> usize) -> Size {
-        // A narrower window lies within a wider one, so the widths that fit come first.
-        let widths: Vec<usize> = (1..=(room / pitch(TextWidth::Glyph)).min(self.case.width())).collect();
-        let fits = |&columns: &usize| columns * pitch(self.frame(Size { rows, columns }).text_width) <= room;
-        Size { rows, columns: widths.partition_point(fits).max(FEWEST_CELLS) }
-    }
-
-    /// At most this much, around the focus.
-    pub fn window(&self, most: Size) -> Window<'_> {
-        let mut window = self.frame(most);
-        let labelled = || self.causes.iter().zip(1..=LABELLED);
-        let missed = labelled()
-            .flat_map(|(cause, number)| cause.links.iter().map(move |link| (link.cell, Mark::Missed(number))));
-        let barriers = labelled().filter_map(|(cause, _)| Some((cause.links[0].barrier?, Mark::InTheWay)));
-        for (cell, mark) in self.marks.iter().copied().chain(missed).chain(barriers) {
-            if window.contains(cell) {
-                window.marks.entry(cell).or_insert(mark);
-            }
-        }
-        if !self.marked.is_empty() || !self.counted.is_empty() {
-            for cell in Vec::from_iter(window.cells()) {
-                let lists = self.marked.iter().copied().chain([(self.counted, Mark::Counted)]);
-                for (_, mark) in lists.filter(|(cells, _)| cells.binary_search(&cell).is_ok()) {
-                    window.marks.entry(cell).or_insert(mark);
-                }
-            }
-        }
-        window.scale = self.overlay.as_ref().and_then(|overlay| overlay.scale(window.cells()));
-        window
-    }
-
     /// Whether a cell has one of the marks that many may have, even if another outranks it.
     pub fn is_marked(&self, cell: Cell, wanted: Mark) -> bool {
         self.marked.iter().any(|&(cells, mark)| mark == wanted && cells.binary_search(&cell).is_ok())
     }
 
     pub fn glyph(&self, cell: Cell) -> GlyphId {
-        self.replaced.get(&cell).copied().unwrap_or_else(|| self.case.grid.glyph(cell))
+        self.replaced.get(&cell).copied().unwrap_or_else(|| self.boxes.glyph(self.case, cell))
     }
 
     pub fn role(&self, cell: Cell) -> Role {
         self.roles[self.glyph(cell)]
+    }
+
+    pub fn is_target(&self, cell: Cell) -> bool {
+        self.boxes.targets.contains(self.table, self.case, cell)
+    }
+
+    pub fn piece(&self, cell: Cell) -> Option<Piece> {
+        if self.boxes.stands_on(cell) {
+            return Some(if self.is_target(cell) { Piece::BoxOnTarget } else { Piece::Box });
+        }
+        let walker = self.walkers.iter().find(|&&(own, _)| own == cell).map(|&(_, facing)| Piece::Walker(facing));
+        walker.or(self.boxes.has_left(cell).then_some(Piece::BoxOrigin))
     }
 
     pub fn is_unreached(&self, cell: Cell) -> bool {
@@ -296,9 +285,9 @@ impl<'a> Scene<'a> {
         let Some(overlay) = &self.overlay else { return Content::Glyph };
         let symbol = self.table.glyphs.get(self.glyph(cell)).symbol;
         let is_like_a_value = symbol.character().is_none_or(char::is_numeric);
-        let (role, is_played) = (self.role(cell), self.route.is_some() || self.reached.is_some());
+        let role = self.role(cell);
         match overlay.value(cell) {
-            Some(_) if is_played && !is_like_a_value && !role.is_ground() => Content::Glyph,
+            Some(_) if self.is_played && !is_like_a_value && !role.is_ground() => Content::Glyph,
             Some(value) => Content::Value(value),
             None if !is_like_a_value => Content::Glyph,
             None if role == Role::Wall => Content::Blocked,
@@ -345,114 +334,3 @@ impl<'a> Scene<'a> {
     }
 }
 
-impl<'a> Window<'a> {
-    /// The colour of a cell's value, or else the one that the rules give it, if its glyph is shown.
-    pub fn background(&self, cell: Cell) -> Option<Rgb> {
-        let scene = self.scene;
-        if let (Some(overlay), Some(scale)) = (&scene.overlay, self.scale)
-            && let Some(value) = overlay.value(cell)
-        {
-            return Some(overlay.colour(value, scale));
-        }
-        if scene.content(cell) == Content::Glyph {
-            scene.table.tile_of(scene.glyph(cell)).colour.map(Rgb)
-        } else {
-            None
-        }
-    }
-
-    pub fn has_uncounted_region(&self) -> bool {
-        let has_value = |cell: &Cell| self.scene.overlay.as_ref().is_some_and(|overlay| overlay.value(*cell).is_some());
-        self.cells().filter(has_value).any(|cell| self.background(cell) == Some(UNCOUNTED))
-    }
-
-    /// What stands in view for a cell with no value.
-    pub fn blank_legend(&self) -> impl Iterator<Item = LegendEntry<'a>> {
-        let blank = self.scene.overlay.as_ref().map_or("", Overlay::blank);
-        let entries = [(Content::Blank, BLANK, blank), (Content::Blocked, BLOCKED, "blocks")].into_iter();
-        let shown = entries.filter(|&(content, ..)| self.cells().any(|cell| self.scene.content(cell) == content));
-        shown.map(|(_, symbol, meaning)| LegendEntry::new(symbol, meaning, Colour::Wall))
-    }
-
-    pub fn contains(&self, cell: Cell) -> bool {
-        let (row, column) = self.scene.case.grid.topology.coordinates(cell);
-        !cell.is_outside() && self.rows.contains(&row) && self.columns.contains(&column)
-    }
-
-    pub fn row(&self, row: usize) -> impl Iterator<Item = Cell> + use<> {
-        let topology = self.scene.case.grid.topology;
-        self.columns.clone().filter_map(move |column| topology.cell(row as i64, column as i64))
-    }
-
-    pub fn cells(&self) -> impl Iterator<Item = Cell> {
-        self.rows.clone().flat_map(|row| self.row(row))
-    }
-
-    /// Says which part is shown, unless it is all.
-    pub fn crop_note(&self) -> Option<String> {
-        let case = self.scene.case;
-        if self.rows.len() * self.columns.len() == case.grid.area() {
-            return None;
-        }
-        let [rows, columns] = [&self.rows, &self.columns].map(|lines| format!("{}-{}", lines.start + 1, lines.end));
-        Some(format!("cropped to rows {rows} and columns {columns} of {}x{}", case.height(), case.width()))
-    }
-
-    /// The cells that the route stands on, each with the way that it leaves if that is always one way.
-    pub fn trail(&self) -> FxHashMap<Cell, Option<Direction>> {
-        let topology = self.scene.case.grid.topology;
-        let mut trail = FxHashMap::default();
-        let Some(route) = self.scene.route else { return trail };
-        // A flood's route doubles back too often for arrows to help.
-        let has_arrows = self.scene.rounds.is_empty();
-        for (from, step) in steps_from(route).filter(|&(from, _)| self.contains(from)) {
-            let is_walked =
-                matches!(step.travel, Travel::Way(_)) && topology.neighbours(from).any(|next| next == step.to);
-            let heading = if has_arrows && is_walked { topology.heading(from, step.to) } else { None };
-            let known = trail.entry(from).or_insert(heading);
-            if *known != heading {
-                *known = None;
-            }
-        }
-        for step in route.steps.iter().filter(|step| self.contains(step.to)) {
-            trail.entry(step.to).or_insert(None);
-        }
-        trail
-    }
-
-    /// Each tile that is shown, with those of its glyphs that are, or its numbers from the least shown to the greatest.
-    pub fn tile_legend(&self) -> impl Iterator<Item = LegendEntry<'a>> {
-        let (scene, table) = (self.scene, self.scene.table);
-        let mut is_shown = vec![false; table.glyphs.listed_count()];
-        let mut shown: Vec<Option<InView>> = vec![None; table.tiles.len()];
-        for id in self.cells().filter(|&cell| scene.content(cell) == Content::Glyph).map(|cell| scene.glyph(cell)) {
-            is_shown[table.glyphs.class(id)] = true;
-            let (glyph, colour) = (table.glyphs.get(id), scene.colour(id));
-            let tile =
-                shown[glyph.tile.index()].get_or_insert(InView { least: glyph.value, most: glyph.value, colour });
-            tile.least = tile.least.min(glyph.value);
-            tile.most = tile.most.max(glyph.value);
-            if tile.colour != colour {
-                tile.colour = Colour::Plain;
-            }
-        }
-        let symbols = move |tile: &Tile, InView { least, most, .. }| {
-            if tile.numbers.is_empty() {
-                let glyphs = tile.glyphs.iter().filter(|&&glyph| is_shown[table.glyphs.class(glyph)]);
-                return symbol_list(glyphs.map(|&glyph| table.glyphs.get(glyph).symbol));
-            }
-            let clipped = tile.numbers.iter().map(|numbers| least.max(*numbers.start())..=most.min(*numbers.end()));
-            number_list(clipped.filter(|numbers| !numbers.is_empty()))
-        };
-        let tiles = table.tiles.iter().zip(shown);
-        tiles.filter_map(move |(tile, shown)| Some(LegendEntry::new(symbols(tile, shown?), &tile.name, shown?.colour)))
-    }
-}
-
-/// The cells of one tile in a window: their range of values, and their colour if they share one.
-#[derive(Clone, Copy)]
-struct InView {
-    least: i64,
-    most: i64,
-    colour: Colour,
-}

@@ -1,12 +1,17 @@
 //! The screen of a level that is being played.
 
+use super::overlay::Overlay;
 use super::picture::{self, Style};
-use super::scene::{FEWEST_CELLS, Mark, Scene, TextWidth};
+use super::plural::agreeing;
+use super::scene::{Mark, Scene};
+use super::window::{FEWEST_CELLS, Room, TextWidth};
 use super::wording::Wording;
 use super::wrap::wrap;
-use crate::author::play::{Choice, Hint, Message, Progress, Session};
+use crate::author::level::start_cells;
+use crate::author::play::{Choice, Hint, Message, Moment, Progress, Session};
 use crate::diagnostic::words::{clean, count};
-use crate::model::{Cell, Question, Travel};
+use crate::explain::Targets;
+use crate::model::{Cell, Question, Shape, Travel};
 
 /// Lines of the screen that are not rows of the grid, and columns that are not its cells.
 const OTHER_LINES: usize = 12;
@@ -20,10 +25,12 @@ impl<'a> Wording<'a> {
     pub fn screen(self, session: &Session, (rows, columns): (usize, usize), style: Style) -> String {
         let table = &self.rules.table;
         let scene = self.scene_of(session);
+        let more_keys = self.more_keys();
+        let more_lines = usize::from(!more_keys.is_empty()) + usize::from(self.case.grid.topology.is_layered());
         let window_within = |other_lines: usize, other_columns: usize| {
-            let (rows, room) =
-                (rows.saturating_sub(other_lines).max(FEWEST_CELLS), columns.saturating_sub(other_columns));
-            scene.window(scene.size_within(rows, room, |width| picture::pitch(table, width)))
+            let rows = rows.saturating_sub(other_lines + more_lines).max(FEWEST_CELLS);
+            let room = Room { rows, width: columns.saturating_sub(other_columns), shared_width: columns };
+            scene.window(scene.size_within(room, |width| picture::pitch(table, width)))
         };
         let mut window = window_within(OTHER_LINES, OTHER_COLUMNS);
         if window.text_width != TextWidth::Glyph {
@@ -49,11 +56,37 @@ impl<'a> Wording<'a> {
         {
             text += &wrap(&clean(&line), "", "  ", width);
         }
+        if !more_keys.is_empty() {
+            text += &wrap(&more_keys.join(", "), "", "  ", width);
+        }
         text
     }
 
+    /// The keys that only some rules have a use for.
+    fn more_keys(self) -> Vec<&'static str> {
+        let ways = &self.rules.table.ways;
+        let keys = [
+            (self.case.grid.topology.is_layered(), "< up, > down"),
+            (ways.iter().any(|way| way.facings.is_some()), "i forward, j left, l right, k back"),
+            (ways.iter().any(|way| way.shape == Shape::Wait), ". wait"),
+        ];
+        keys.into_iter().filter(|&(is_of_use, _)| is_of_use).map(|(_, words)| words).collect()
+    }
+
     fn scene_of(self, session: &Session) -> Scene<'a> {
-        let mut scene = Scene::bare(&self.rules.table, self.case);
+        let table = &self.rules.table;
+        let mut scene = Scene::bare(table, self.case);
+        scene.is_played = true;
+        scene.overlay = Overlay::of_clock(table, self.case);
+        if let Some(Moment { state, .. }) = session.now() {
+            scene.boxes.now.clone_from(&state.boxes);
+            let facings = state.walkers.iter().zip(&state.facings);
+            scene.walkers.extend(facings.filter_map(|(&cell, &facing)| Some((cell, facing?))));
+            if table.boxes.is_some() {
+                let starts = start_cells(table, self.case).into_iter().flatten();
+                starts.filter(|start| !start.is_outside()).for_each(|start| scene.draw_as_ground(start));
+            }
+        }
         let mut offered = session.choices().iter().map(|choice| choice.cell());
         let others = session.walkers().iter().filter(|&&cell| Some(cell) != session.here());
         scene.marks.extend(offered.next().map(|cell| (cell, Mark::Picked)));
@@ -70,8 +103,7 @@ impl<'a> Wording<'a> {
     pub fn status(self, session: &Session) -> String {
         let Some(now) = session.now() else {
             let can_start = !session.choices().is_empty();
-            return if can_start { "choose where to start" } else { "every start cell blocks, so no route can start" }
-                .into();
+            return if can_start { "choose where to start".into() } else { self.no_start() + ", so no route can start" };
         };
         let outside = if session.here() == Some(Cell::OUTSIDE) { "outside; " } else { "" };
         let budget = session.budget().map(|budget| format!(" of {budget}")).unwrap_or_default();
@@ -84,13 +116,26 @@ impl<'a> Wording<'a> {
             (Progress::AtGoal, Question::LeastCost | Question::Solvable) => "; the goal is reached: you win",
             (Progress::AtGoal, Question::Most(_) | Question::Reachable(_)) => "; the goal is reached",
         };
-        format!("{outside}cost {}{budget} in {}; holding {held}{progress}", now.cost, count(now.steps, "step"))
+        let mut text = format!("{outside}cost {}{budget} in {}", now.cost, count(now.steps, "step"));
+        text.extend(session.facing().map(|facing| format!("; facing {}", facing.name())));
+        let (table, boxes) = (&self.rules.table, &now.state.boxes);
+        let targets = Targets::of(table, self.case);
+        if !targets.is_empty() {
+            let placed = boxes.iter().filter(|&&cell| targets.contains(table, self.case, cell)).count();
+            text += &format!("; {placed} of {} {} on a target", boxes.len(), agreeing("box", boxes.len() as i64));
+        }
+        if !table.items.is_empty() || table.boxes.is_none() {
+            text += &format!("; holding {held}");
+        }
+        text + progress
     }
 
     fn message(self, message: &Message) -> String {
         match message {
             Message::Events(events) => events.iter().map(|event| self.event(event)).collect::<Vec<_>>().join(", "),
             &Message::Refused { from, to, refusal } => self.refusal(from, to, refusal),
+            Message::NoFacing => "the walker faces no way, so it cannot turn; use the arrows".into(),
+            Message::NoWaiting => "these rules have no `wait`".into(),
             Message::Hint(hint) => {
                 let advice = match hint {
                     Hint::StartHere => "a best route starts here",

@@ -6,7 +6,7 @@ use super::notation::{Precedence, Writer};
 use crate::compile::colour_name;
 use crate::diagnostic::words::clean;
 use crate::model::{
-    Clause, Expr, Glyph, PlaceId, Question, Requirement, Shape, Start, Stock, Table, Tile, Verb, number_list,
+    Clause, Direction, Expr, Glyph, PlaceId, Question, Requirement, Shape, Start, Stock, Table, Tile, Turn, Verb, Way, number_list,
     symbol_list,
 };
 use unicode_width::UnicodeWidthStr;
@@ -30,9 +30,13 @@ impl Writer<'_> {
         let mut rows = Vec::new();
         for way in &table.ways {
             let reach = self.expr(&way.reach);
+            let by = if reach == "1" { String::new() } else { format!(" by {reach}") };
             let lands = match &way.shape {
-                Shape::Offset(offset) if reach == "1" => self.pair(offset),
-                Shape::Offset(offset) => format!("{} by {reach}", self.pair(offset)),
+                Shape::Offset(_) if way.facings.is_some() => match turns(way) {
+                    Some(turns) => turns + &by,
+                    None => continue,
+                },
+                Shape::Offset(offset) => self.offset(offset) + &by,
                 Shape::Within => format!("within {reach}"),
                 Shape::Twin(tile) => format!("twin {}", table.tiles[tile.index()].name),
                 Shape::TwinBy(field) => format!("twin ({})", self.expr(field)),
@@ -43,14 +47,16 @@ impl Writer<'_> {
         if table.start.is_outside() {
             rows.push(self.columns(&table.entry).after(&["enter"]));
         }
+        rows.extend(table.boxes.iter().map(|boxes| self.columns(&boxes.clauses).after(&["push"])));
         aligned(&["move", "gate", "effects", "cost"], rows)
     }
 
     fn start(&self) -> String {
         let place = |id: PlaceId| self.place(&self.table.places[id.index()].0);
+        let facing = self.table.start_facing.map(|facing| format!(" facing {}", facing.name())).unwrap_or_default();
         match self.table.start {
-            Start::At(id) => format!("start at {}", place(id)),
-            Start::AtEvery(id) => format!("start at every {}", place(id)),
+            Start::At(id) => format!("start at {}{facing}", place(id)),
+            Start::AtEvery(id) => format!("start at every {}{facing}", place(id)),
             Start::EnterAt(id) => format!("enter at {}", place(id)),
             Start::FromBorder => "enter from border".into(),
         }
@@ -82,6 +88,11 @@ impl Writer<'_> {
         let mut statements: Vec<String> =
             lets.map(|(name, body)| format!("let {name} = {}", self.expr(body))).collect();
         statements.extend(table.fields().map(|(id, _)| self.query(id)));
+        if let Some(boxes) = &table.boxes {
+            let place = |id: PlaceId| self.place(&table.places[id.index()].0);
+            let over = boxes.over.map(|over| format!(" over {}", place(over))).unwrap_or_default();
+            statements.push(format!("boxes at {}{over}", place(boxes.place)));
+        }
         if table.has_start {
             statements.push(self.start());
         }
@@ -100,6 +111,14 @@ impl Writer<'_> {
         statements.extend(input_block(table));
         statements.iter().map(|statement| clean(statement) + "\n").collect()
     }
+}
+
+/// "left or right". Each turn is compiled to four ways, of which the one to the north speaks for all.
+fn turns(way: &Way) -> Option<String> {
+    let facings = way.facings.filter(|_| way.shape == Shape::Offset(Direction::North.offset().parts().map(Expr::Number)))?;
+    let leads_north = |turn: Turn| facings.iter().any(|facing| facing.turned(turn) == Direction::North);
+    let turns = [Turn::Forward, Turn::Left, Turn::Right, Turn::Back].into_iter().filter(|&turn| leads_north(turn));
+    Some(turns.map(|turn| Turn::NAMES[turn as usize].1).collect::<Vec<_>>().join(" or "))
 }
 
 /// The clauses of a glyph or a move.

@@ -6,7 +6,7 @@ use crate::compile::Rules;
 use crate::diagnostic::words::quote;
 use crate::engine::Ask;
 use crate::engine::reference::Refusal;
-use crate::model::{Case, Cell, CellList, Clause, Expr, Place, Question, RuleId, Stock, Verb};
+use crate::model::{Case, Cell, CellList, Clause, Expr, Place, Question, RuleId, Stock};
 
 /// Words for one case.
 #[derive(Clone, Copy)]
@@ -16,9 +16,19 @@ pub struct Wording<'a> {
 }
 
 impl Wording<'_> {
-    /// "(2, 3)".
+    /// "(2, 3)", or with its layer first, as a rule would name it and a picture shows it.
     pub(super) fn position(self, cell: Cell) -> String {
-        self.case.name_position(cell)
+        let topology = self.case.grid.topology;
+        if cell.is_outside() || !topology.is_layered() {
+            return self.case.name_position(cell);
+        }
+        let [layer, row, column] = topology.offset_of(cell).parts().map(|part| part + 1);
+        format!("({layer}, {row}, {column})")
+    }
+
+    /// Why there is no play at all.
+    pub(super) fn no_start(self) -> String {
+        format!("every start cell blocks{}", if self.rules.table.boxes.is_some() { " or has a box" } else { "" })
     }
 
     /// "door `A` at (2, 3)".
@@ -74,7 +84,7 @@ impl Wording<'_> {
     /// That a rule refuses a step. `step` says which.
     pub(super) fn refuses(self, rule: RuleId, step: &str) -> String {
         let is_price =
-            |clause: &Clause| clause.rule == rule && clause.verb == Verb::Costs && clause.expr != Expr::Never;
+            |clause: &Clause| clause.rule == rule && clause.verb.is_price() && clause.expr != Expr::Never;
         let verb = if self.rules.table.clauses().any(is_price) { "comes to `never` for" } else { "refuses" };
         format!("{} {verb} the step {step}", self.rule(rule))
     }
@@ -84,8 +94,8 @@ impl Wording<'_> {
         match refusal {
             Refusal::NoMove => "no move goes that way".into(),
             Refusal::Ended => format!("a route ends on {}", self.cell(from)),
-            Refusal::Box => "a box is there, and this step cannot push it on".into(),
-            Refusal::Facing => "the walker does not face the right way".into(),
+            Refusal::Box => format!("the box at {} cannot be pushed that way", self.position(to)),
+            Refusal::Facing => "no move turns the walker that way".into(),
             Refusal::Sliding => "the slide must be finished first".into(),
             Refusal::Blocked => format!("{} blocks the way", self.cell(to)),
             Refusal::Rule(rule) => self.refuses(rule, &format!("onto {}", self.cell(to))),

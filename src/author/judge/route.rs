@@ -3,8 +3,8 @@
 //! The letters name neither the start nor the move, so every reading of them is followed: each start in turn, and from
 //! it a set of states, as in the simulation of a nondeterministic automaton. The reading that does best is reported.
 
-use crate::author::bytes_of;
 use crate::author::level::start_cells;
+use crate::author::{bytes_of, is_turned_away};
 use crate::engine::Ask;
 use crate::engine::reference::{Game, Refusal, State};
 use crate::model::{Case, Cell, Direction, Stop, Table};
@@ -97,7 +97,7 @@ fn follow(game: &Game, start: Cell, route: &str, meter: &mut Meter) -> Result<Re
             return wrong(Misstep::NoDirection);
         };
         let Some(to) = game.case.grid.topology.shift(here, heading.offset()) else { return wrong(Misstep::OffGrid) };
-        match meter.borrowing(|meter| advance(game, &readings, to, meter))? {
+        match meter.borrowing(|meter| advance(game, &readings, heading, to, meter))? {
             Ok(next) => readings = next,
             Err(refusal) => return wrong(Misstep::Refused { to, refusal }),
         }
@@ -114,7 +114,7 @@ fn follow(game: &Game, start: Cell, route: &str, meter: &mut Meter) -> Result<Re
 }
 
 /// The readings after one more step, or why there are none.
-fn advance(game: &Game, readings: &Readings, to: Cell, meter: &mut Meter) -> Result<Result<Readings, Refusal>, Stop> {
+fn advance(game: &Game, readings: &Readings, heading: Direction, to: Cell, meter: &mut Meter) -> Result<Result<Readings, Refusal>, Stop> {
     let mut next_readings = Readings::default();
     let mut refusal = Refusal::NoMove;
     for (state, cost) in readings {
@@ -125,6 +125,8 @@ fn advance(game: &Game, readings: &Readings, to: Cell, meter: &mut Meter) -> Res
             refusal = Refusal::Ended;
         } else if state.slide.is_some() {
             refusal = Refusal::Sliding;
+        } else if refusal == Refusal::NoMove && is_turned_away(game.table, state.facing(0), heading) {
+            refusal = Refusal::Facing;
         }
         for step in game.candidates(state)?.into_iter().filter(|step| step.to == to) {
             meter.visit()?;

@@ -44,7 +44,9 @@ pub fn warnings(rules: &Rules, case: &Case, meter: &mut Meter) -> Vec<Diagnostic
 fn key_lacked(table: &Table, clause: &Clause, available: &BTreeSet<Stock>) -> Option<Stock> {
     let of = |term: &Term| match term {
         Term::Held(stock) if !available.contains(stock) => Estimate::exactly(0),
-        _ => Estimate::COUNT,
+        Term::Held(_) | Term::All(_) | Term::Cost | Term::BoxesAt(_) => Estimate::COUNT,
+        Term::Heading(_) | Term::Facing(_) | Term::Boxed => Estimate::TRUTH,
+        _ => Estimate::ANY,
     };
     let mut wanted = Vec::new();
     match clause.verb {
@@ -110,7 +112,8 @@ fn no_goal_cell(rules: &Rules, world: &World) -> Option<Diagnostic> {
     if !glyphs.is_empty() {
         listings.push(symbol_list(glyphs.iter().map(|&glyph| table.glyphs.get(glyph).symbol)));
     }
-    let help = if goal.expr.reads(|term| matches!(term, Term::Here(Aspect::Value | Aspect::Row | Aspect::Column))) {
+    let reads_number = |term: &Term| matches!(*term, Term::Here(aspect) if aspect == Aspect::Value || aspect.is_position());
+    let help = if goal.expr.reads(reads_number) {
         "its condition holds on no cell that can be stood on".into()
     } else if listings.is_empty() {
         "the goal's cell is off the grid, or blocks".into()

@@ -15,7 +15,7 @@ pub fn start_cells<'a>(table: &'a Table, case: &'a Case) -> Result<impl Iterator
         Start::EnterAt(_) | Start::FromBorder => Box::new([Cell::OUTSIDE].into_iter()),
         Start::At(place) | Start::AtEvery(place) => table.cells_at(place, case)?,
     };
-    Ok(cells.filter(|&cell| cell.is_outside() || !table.tile_at(case, cell).blocks))
+    Ok(cells.filter(|&cell| cell.is_outside() || table.is_free_at_first(case, cell)))
 }
 
 /// The error that `run` would give for want of a start cell. A question may stand in a branch that is not taken, so the
@@ -33,10 +33,16 @@ pub fn missing_start(rules: &Rules, case: &Case, meter: &mut Meter) -> Option<Di
 }
 
 pub fn blocked_start(rules: &Rules, case: &Case) -> Option<Diagnostic> {
-    let start = rules.table.blocked_start(case)?;
-    let message = format!("case {} starts on {}, which blocks", case.number, rules.table.name_cell(case, start));
-    let warning = at_cell(Diagnostic::new(Code::BlockedStart, message), rules, case, start)
-        .label(rules.excerpt(rules.table.start_rule), "where a route starts");
+    let table = &rules.table;
+    let start = table.blocked_start(case)?;
+    let boxes = table.boxes.as_ref().filter(|_| !table.tile_at(case, start).blocks);
+    let trouble = if boxes.is_some() { "where a box stands" } else { "which blocks" };
+    let message = format!("case {} starts on {}, {trouble}", case.number, table.name_cell(case, start));
+    let mut warning = at_cell(Diagnostic::new(Code::BlockedStart, message), rules, case, start)
+        .label(rules.excerpt(table.start_rule), "where a route starts");
+    if let Some(boxes) = boxes {
+        warning = warning.label(rules.excerpt(boxes.rule), "where the boxes stand");
+    }
     Some(warning.advise("clear the cell, or start elsewhere"))
 }
 

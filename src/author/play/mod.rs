@@ -4,12 +4,12 @@ mod hint;
 
 pub use hint::Hint;
 
-use super::bytes_of;
 use super::level::start_cells;
+use super::{bytes_of, is_turned_away};
 use crate::engine::Ask;
 use crate::engine::reference::{Game, Refusal, State};
-use crate::explain::{Event, Play};
-use crate::model::{Case, Cell, Direction, Fault, Shape, Start, Step, Stop, Table, Travel};
+use crate::explain::Event;
+use crate::model::{Case, Cell, Direction, Fault, Shape, Start, Step, Stop, Table, Travel, Turn};
 use crate::support::Meter;
 use std::time::Duration;
 
@@ -21,7 +21,11 @@ const RESPONSE_TIME: Duration = Duration::from_secs(1);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Key {
+    /// Also up and down.
     Arrow(Direction),
+    /// As the arrow that points that way from the walker's facing.
+    Turn(Turn),
+    Wait,
     /// Opens the choice of moves, or takes the one that is picked.
     Confirm,
     /// The next choice, or the next walker.
@@ -49,6 +53,9 @@ pub enum Message {
         to: Cell,
         refusal: Refusal,
     },
+    /// A turn is asked of a walker that has no facing.
+    NoFacing,
+    NoWaiting,
     Hint(Hint),
 }
 
@@ -136,6 +143,11 @@ impl<'a> Session<'a> {
         self.walkers().get(self.walker).copied()
     }
 
+    /// The way that that walker faces.
+    pub fn facing(&self) -> Option<Direction> {
+        self.now()?.state.facing(self.walker as u32)
+    }
+
     pub fn budget(&self) -> Option<i64> {
         self.budget
     }
@@ -178,6 +190,11 @@ impl<'a> Session<'a> {
             (Key::Arrow(direction), Some(_)) if self.choices.len() > 1 => self.pick_towards(direction),
             (Key::Arrow(_), Some(choice)) if self.here().is_none_or(Cell::is_outside) => self.choose(choice)?,
             (Key::Arrow(direction), _) => self.walk(direction)?,
+            (Key::Turn(turn), _) => match self.facing() {
+                Some(facing) => self.walk(facing.turned(turn))?,
+                None => self.message = Some(Message::NoFacing),
+            },
+            (Key::Wait, _) => self.wait()?,
         }
         if self.moments.is_empty() && self.choices.is_empty() {
             self.offer_starts()?;
@@ -235,8 +252,8 @@ impl<'a> Session<'a> {
             Ok::<_, Fault>(false)
         })?;
         if self.choices.is_empty() {
-            // A rule's refusal tells the player more than a wall's.
-            let by_rule = refused.iter().find(|(_, refusal)| matches!(refusal, Refusal::Rule(_)));
+            // A rule's refusal, or a box's, tells the player more than a wall's.
+            let by_rule = refused.iter().find(|(_, refusal)| matches!(refusal, Refusal::Rule(_) | Refusal::Box));
             let otherwise = if self.game.has_ended(from) { Refusal::Ended } else { Refusal::NoMove };
             let (to, refusal) = by_rule.or(refused.first()).copied().unwrap_or((Cell::OUTSIDE, otherwise));
             self.message.get_or_insert(Message::Refused { from, to, refusal });
@@ -263,6 +280,26 @@ impl<'a> Session<'a> {
         } else {
             steps.retain(|step| Some(step.to) == next);
         }
+        if let Some(to) = next.filter(|_| steps.is_empty() && !self.game.has_ended(here))
+            && is_turned_away(self.game.table, self.facing(), direction)
+        {
+            self.message = Some(Message::Refused { from: here, to, refusal: Refusal::Facing });
+        }
+        self.take_or_offer(steps)
+    }
+
+    fn wait(&mut self) -> Result<(), Stop> {
+        let ways = &self.game.table.ways;
+        if ways.iter().all(|way| way.shape != Shape::Wait) {
+            self.message = Some(Message::NoWaiting);
+            return Ok(());
+        }
+        let mut steps = self.candidates()?;
+        steps.retain(|step| matches!(step.travel, Travel::Way(way) if ways[way.index()].shape == Shape::Wait));
+        self.take_or_offer(steps)
+    }
+
+    fn take_or_offer(&mut self, steps: Vec<Step>) -> Result<(), Stop> {
         self.offer(steps)?;
         if let [only] = self.choices[..] { self.choose(only) } else { Ok(()) }
     }
@@ -276,7 +313,7 @@ impl<'a> Session<'a> {
             }
             let offset = self.game.case.grid.topology.offset_between(from, to);
             let ahead = offset.dot(direction.offset());
-            let manhattan: i128 = Direction::COMPASS.iter().map(|axis| offset.dot(axis.offset()).max(0)).sum();
+            let manhattan: i128 = Direction::SIX.iter().map(|axis| offset.dot(axis.offset()).max(0)).sum();
             if ahead > 0 { Some(ahead + 2 * (manhattan - ahead)) } else { None }
         };
         let ahead = self.choices.iter().zip(0..).filter_map(|(choice, index)| Some((distance(choice.cell())?, index)));
@@ -309,10 +346,10 @@ impl<'a> Session<'a> {
         let mut events = Vec::new();
         let mut next = Some(first);
         while let Some(step) = next {
-            let from = state.walkers[self.walker];
+            let before = (state.walkers[self.walker], state.facing(step.walker));
             let Ok(taken) = self.game.step(&mut state, step)? else { break };
             cost = cost.saturating_add(taken.cost);
-            events.extend(Play::event(self.game.table, self.game.case, from, step, &taken, cost));
+            events.extend(Some(Event::of(self.game.table, self.game.case, before, step, &taken, cost)).filter(Event::is_news));
             self.meter.push(&mut self.steps, step)?;
             next = if state.slide.is_some() { self.game.candidates(&state)?.first().copied() } else { None };
         }

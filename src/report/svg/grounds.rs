@@ -30,6 +30,11 @@ pub fn badge(mark: Mark, Point { x, y }: Point) -> Option<String> {
                 r##"<path fill="#ffd21f" stroke="#222" stroke-linejoin="round" d="M{x} {y}{star}"/>"##
             ));
         }
+        Mark::Waits => {
+            return Some(format!(
+                r##"<circle cx="{x}" cy="{y}" r="5.5" fill="#fff" stroke="{EDGE}"/><path fill="none" stroke="{EDGE}" d="M{x} {y}m0-4v4h3"/>"##
+            ));
+        }
         Mark::Changed => (CHANGED, "m0-6 6 11h-12z"),
         Mark::Via => (VIA, "m0-6 6 6-6 6-6-6z"),
         Mark::Counted => (COUNTED, "m-3 0a3 3 0 1 0 6 0a3 3 0 1 0-6 0z"),

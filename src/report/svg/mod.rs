@@ -1,9 +1,11 @@
 //! A scene as a self-contained SVG. The picture is complete without its animation, which also begins with it whole.
 
 mod grounds;
+mod movement;
 
 use super::colour::{Colour, Rgb};
-use super::scene::{Content, LegendEntry, Mark, Scene, Size, TextWidth, Window, steps_from};
+use super::scene::{Content, Mark, Scene, steps_from};
+use super::window::{LegendEntry, Room, TextWidth, Window};
 use super::wrap::wrap;
 use crate::diagnostic::words::clean;
 use crate::model::{Cell, Role, Route};
@@ -12,7 +14,7 @@ use std::ops::Range;
 use unicode_width::UnicodeWidthStr;
 
 /// What is drawn, unless the whole grid is asked for. Wider cells get the same room.
-const CROPPED: Size = Size { rows: 200, columns: 200 };
+const CROPPED: Room = Room { rows: 200, width: 200 * SIDE, shared_width: 56 * SIDE };
 /// The widest grid on which a field's values are written as well as coloured, and the tallest.
 const MOST_WRITTEN: usize = 40;
 /// Steps of a route, and parts that move on their own, beyond which a browser would struggle.
@@ -51,6 +53,7 @@ fn ink(colour: Colour) -> String {
         Colour::Prize => "#b58200",
         Colour::Other => "#2b5fb3",
         Colour::Route => return ROUTES[0].to_string(),
+        Colour::Box => "#c26a12",
         Colour::Alarm => "#d90429",
         Colour::Pair(pair) => PAIRS[pair % PAIRS.len()],
     };
@@ -88,6 +91,8 @@ struct Point {
 struct Leg {
     steps: Range<usize>,
     is_jump: bool,
+    /// It is a jump to another layer.
+    is_climb: bool,
     corners: Vec<Point>,
 }
 
@@ -112,20 +117,22 @@ struct Canvas<'a> {
 /// `captions` go under the grid, the first as its title.
 pub fn svg(mut scene: Scene, captions: &[String], whole: bool) -> String {
     const STEPS_PER_SECOND: f64 = 6.0;
-    scene.writes_values = scene.case.height().max(scene.case.width()) <= MOST_WRITTEN;
+    scene.writes_values = scene.case.grid.topology.rows().max(scene.case.width()) <= MOST_WRITTEN;
     let scene = &scene;
     let seconds = match scene.route {
         Some(route) if scene.rounds.is_empty() => route.steps.len() as f64 / STEPS_PER_SECOND,
         _ => scene.rounds.len() as f64,
     };
-    let size = if whole { Size::WHOLE } else { scene.size_within(CROPPED.rows, CROPPED.columns * SIDE, cell_width) };
-    let window = scene.window(size);
+    let size = scene.size_within(CROPPED, cell_width);
+    let window = scene.window(if whole { size.whole() } else { size });
     let (cell_width, seconds) = (cell_width(window.text_width), (seconds + 3.0).clamp(5.0, 20.0));
     let mut canvas = Canvas { scene, window, cell_width, seconds, widest: 0, body: String::new() };
     canvas.ground();
     canvas.hatching();
     canvas.outlines();
+    canvas.targets();
     canvas.route();
+    canvas.tracks();
     canvas.rounds();
     canvas.glyphs();
     canvas.rulers();
@@ -149,13 +156,30 @@ impl Canvas<'_> {
         self.add(&format!(r#"<text x="{x}" y="{y}" {attributes}>{markup}</text>"#));
     }
 
+    /// The width and height of one layer's cells, if that is wide enough for its title.
+    fn layer_size(&self) -> Point {
+        Point { x: (self.window.columns.len() * self.cell_width).max(8 * LETTER), y: self.window.rows.len() * SIDE }
+    }
+
+    /// The top left corner of a layer's first cell in the window.
+    fn origin(&self, layer: usize) -> Point {
+        let (index, across, size) = (layer - self.window.layers.start, self.window.across, self.layer_size());
+        let title = if self.scene.case.grid.topology.is_layered() { LINE } else { 0 };
+        Point { x: MARGIN + index % across * (size.x + MARGIN), y: MARGIN + title + index / across * (size.y + MARGIN + title) }
+    }
+
+    /// The bottom right corner of all the layers.
+    fn far_corner(&self) -> Point {
+        let (layers, size) = (&self.window.layers, self.layer_size());
+        let rightmost = layers.start + self.window.across.min(layers.len()) - 1;
+        Point { x: self.origin(rightmost).x + size.x, y: self.origin(layers.end - 1).y + size.y }
+    }
+
     /// The top left corner of a cell in the window.
     fn corner(&self, cell: Cell) -> Point {
-        let (row, column) = self.scene.case.grid.topology.coordinates(cell);
-        Point {
-            x: MARGIN + (column - self.window.columns.start) * self.cell_width,
-            y: MARGIN + (row - self.window.rows.start) * SIDE,
-        }
+        let [layer, row, column] = self.scene.case.grid.topology.offset_of(cell).parts().map(|part| part as usize);
+        let Point { x, y } = self.origin(layer);
+        Point { x: x + (column - self.window.columns.start) * self.cell_width, y: y + (row - self.window.rows.start) * SIDE }
     }
 
     /// The outline of some cells, given in reading order, as a rectangle for each run of them.
@@ -248,7 +272,8 @@ impl Canvas<'_> {
             if !self.window.contains(from) || !self.window.contains(step.to) {
                 continue;
             }
-            let is_jump = self.scene.case.grid.topology.offset_between(from, step.to).span() > 1;
+            let offset = self.scene.case.grid.topology.offset_between(from, step.to);
+            let (is_jump, is_climb) = (offset.span() > 1 || offset.layers != 0, offset.layers != 0);
             let [from, to] = [from, step.to].map(|cell| self.corner(cell));
             match legs.last_mut() {
                 Some(leg)
@@ -257,7 +282,7 @@ impl Canvas<'_> {
                     leg.steps.end += 1;
                     leg.corners.push(to);
                 }
-                _ => legs.push(Leg { steps: index..index + 1, is_jump, corners: vec![from, to] }),
+                _ => legs.push(Leg { steps: index..index + 1, is_jump, is_climb, corners: vec![from, to] }),
             }
         }
         legs
@@ -280,13 +305,21 @@ impl Canvas<'_> {
         self.add(&format!(
             r#"<g fill="none" stroke="{colour}" stroke-width="{width}" stroke-opacity="{opacity}" stroke-linejoin="round">"#
         ));
-        for Leg { steps, is_jump, corners } in legs {
+        for Leg { steps, is_jump, is_climb, corners } in legs {
             let centres = corners.iter().map(|Point { x, y }| format!("{},{}", x + self.cell_width / 2, y + SIDE / 2));
             let points = centres.collect::<Vec<_>>().join(" ");
             let dashes = if is_jump { r#"stroke-dasharray="3 5""# } else { r#"pathLength="1""# };
             let effect = if is_jump { Effect::FadeIn } else { Effect::Draw };
             let animation =
                 if is_animated { self.animation(effect, share(steps.start), share(steps.end)) } else { String::new() };
+            if let (true, &[from, to]) = (is_climb, &corners[..]) {
+                // A straight line would seem to run through the cells between.
+                let centre = |Point { x, y }| format!("{} {}", x + self.cell_width / 2, y + SIDE / 2);
+                let bend = centre(Point { x: from.x.midpoint(to.x), y: from.y.midpoint(to.y).saturating_sub(2 * SIDE) });
+                let path = format!("M{}Q{bend} {}", centre(from), centre(to));
+                self.add(&format!(r#"<path stroke-width="1.5" stroke-opacity="1" {dashes} d="{path}">{animation}</path>"#));
+                continue;
+            }
             self.add(&format!(r#"<polyline points="{points}" {dashes}>{animation}</polyline>"#));
         }
         self.add("</g>");
@@ -300,6 +333,8 @@ impl Canvas<'_> {
         for &cell in &cells {
             self.glyph(cell);
         }
+        self.boxes();
+        self.pointers();
         for &cell in &cells {
             self.mark(cell);
         }
@@ -331,6 +366,7 @@ impl Canvas<'_> {
             },
             (Some(background), _) => ink(Colour::On(background)),
             (None, Role::Wall) => "#fff".into(),
+            (None, Role::Goal) if scene.is_target(cell) => own,
             (None, Role::Door(_) | Role::Start | Role::Goal) => {
                 self.chip(cell, &own);
                 "#fff".into()
@@ -367,15 +403,21 @@ impl Canvas<'_> {
         let numbered = |lines: &Range<usize>, pitch: usize| {
             let has_room = lines.end <= 20 || pitch > SIDE && pitch >= lines.end.to_string().len() * LETTER;
             let every = if has_room { 1 } else { 5 };
-            let numbers = (lines.start + 1..=lines.end).zip((MARGIN..).step_by(pitch));
+            let numbers = (lines.start + 1..=lines.end).zip((0..).step_by(pitch));
             numbers.filter(move |&(number, _)| number % every == 0 || number == 1)
         };
         self.add(r##"<g font-size="10" fill="#767c8a">"##);
-        for (column, x) in numbered(&self.window.columns, self.cell_width) {
-            self.text(x + self.cell_width / 2, MARGIN - 7, r#"text-anchor="middle""#, &column.to_string());
-        }
-        for (row, y) in numbered(&self.window.rows, SIDE) {
-            self.text(MARGIN - 5, y + 14, r#"text-anchor="end""#, &row.to_string());
+        for layer in self.window.layers.clone() {
+            let Point { x: left, y: top } = self.origin(layer);
+            if self.scene.case.grid.topology.is_layered() {
+                self.text(left, top - 7 - LINE, r##"font-size="13" fill="#222""##, &format!("layer {}", layer + 1));
+            }
+            for (column, x) in numbered(&self.window.columns, self.cell_width) {
+                self.text(left + x + self.cell_width / 2, top - 7, r#"text-anchor="middle""#, &column.to_string());
+            }
+            for (row, y) in numbered(&self.window.rows, SIDE) {
+                self.text(left - 5, top + y + 14, r#"text-anchor="end""#, &row.to_string());
+            }
         }
         self.add("</g>");
     }
@@ -407,10 +449,11 @@ impl Canvas<'_> {
         if self.scene.route.is_some() {
             entries.push(("━".into(), "route".into(), self.route_colour().to_string()));
         }
+        entries.extend(self.movement_legend());
         // A swatch that is as pale as the page needs an edge.
         let own = self.scene.table.tiles.iter().filter_map(|tile| tile.colour.map(Rgb));
         let pale: Vec<String> = own.filter(|colour| colour.is_like(PAGE)).map(|colour| colour.to_string()).collect();
-        let mut at = Point { x: MARGIN, y: self.key(MARGIN + self.window.rows.len() * SIDE + 24) };
+        let mut at = Point { x: MARGIN, y: self.key(self.far_corner().y + 24) };
         if entries.is_empty() {
             return at.y - LINE;
         }
@@ -430,7 +473,7 @@ impl Canvas<'_> {
 
     /// Writes the legend and the captions, and gives the picture's far corner.
     fn captions(&mut self, captions: &[String]) -> Point {
-        let width = (self.window.columns.len() * self.cell_width).max(70 * LETTER);
+        let width = (self.far_corner().x - MARGIN).max(70 * LETTER);
         let mut y = self.legend(MARGIN + width) + 8;
         for caption in captions.iter().chain(&self.window.crop_note()) {
             for line in wrap(caption, "", "  ", width / LETTER).lines() {
