@@ -90,7 +90,7 @@ pub struct Scene<'a> {
     /// The one tile of floor that may go unwritten, if the rules tell several apart.
     only_floor: Option<TileId>,
     reached: Option<&'a [bool]>,
-    causes: &'a [Cause],
+    pub causes: &'a [Cause],
     /// Cells that are not drawn as the case has them.
     replaced: FxHashMap<Cell, GlyphId>,
 }

@@ -125,7 +125,7 @@ fn reached_cells_and_softlocks_agree_with_brute_force() {
             }
             Some(route) => {
                 let (state, cost) = game.replay(&route, &mut ample(), |_, _| Ok(())).unwrap().expect(&text);
-                assert!(softlocks.contains_key(&state), "{route:?} is no softlock\n{text}");
+                assert!(softlocks.contains_key(&graph.own(state)), "{route:?} is no softlock\n{text}");
                 assert_eq!(Some(&cost), softlocks.values().min(), "{route:?} is not the cheapest\n{text}");
                 found += 1;
             }

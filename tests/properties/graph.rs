@@ -1,7 +1,9 @@
 //! Every state of a small case, by the reference engine's steps, with its least cost.
+//!
+//! A state keeps only as much of its cost as the rules can tell apart, which `a_clock_loses_no_play` checks.
 
 use crate::engine::reference::{Game, State};
-use crate::model::{Cell, Fault, Stop};
+use crate::model::{Cell, Clock, Fault, Stop, Timing};
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, BinaryHeap, HashMap};
 
@@ -11,6 +13,7 @@ pub struct Graph {
     /// From each state: the next, and what the step costs.
     steps: Vec<Vec<(usize, i64)>>,
     starts: usize,
+    clock: Clock,
 }
 
 impl Graph {
@@ -21,6 +24,7 @@ impl Graph {
             Err(Stop::Fault(fault)) => return Err(fault),
             Err(Stop::Exhausted(_)) => return Ok(None),
         };
+        let Ok(Timing { clock, .. }) = Timing::of(game.table, game.case, &mut super::ample()) else { return Ok(None) };
         let mut ids: HashMap<State, usize> = states.iter().cloned().zip(0..).collect();
         let (starts, mut steps, mut meets_goal) = (states.len(), Vec::new(), Vec::new());
         while let Some(state) = states.get(steps.len()).cloned() {
@@ -31,6 +35,7 @@ impl Graph {
             for step in game.candidates(&state)? {
                 let mut next = state.clone();
                 if let Ok(taken) = game.step(&mut next, step)? {
+                    next.cost = clock.reading(next.cost as u64);
                     let id = *ids.entry(next).or_insert_with_key(|next| (states.len(), states.push(next.clone())).0);
                     onward.push((id, taken.cost));
                 }
@@ -38,7 +43,12 @@ impl Graph {
             steps.push(onward);
             meets_goal.push(game.meets_goal(&state)?);
         }
-        Ok(Some(Self { states, meets_goal, steps, starts }))
+        Ok(Some(Self { states, meets_goal, steps, starts, clock }))
+    }
+
+    /// The state here that stands for one with its whole cost.
+    pub fn own(&self, state: State) -> State {
+        State { cost: self.clock.reading(state.cost as u64), ..state }
     }
 
     /// The least cost of each state, by plays that go on only from those that `passes`.
@@ -67,6 +77,19 @@ impl Graph {
             .filter(|(_, state)| state.walkers.contains(&cell))
             .filter_map(|(cost, _)| cost)
             .min()
+    }
+
+    /// A state, and then all that a play can come to from it.
+    pub fn onward(&self, state: State) -> Vec<State> {
+        let state = self.own(state);
+        let mut found = Vec::from_iter(self.states.iter().position(|own| *own == state));
+        let mut seen = BTreeSet::from_iter(found.clone());
+        let mut expanded = 0;
+        while let Some(&id) = found.get(expanded) {
+            found.extend(self.steps[id].iter().map(|&(next, _)| next).filter(|&next| seen.insert(next)));
+            expanded += 1;
+        }
+        found.into_iter().map(|id| self.states[id].clone()).collect()
     }
 
     pub fn cells(&self) -> BTreeSet<Cell> {

@@ -108,3 +108,26 @@ fn the_rule_table_writes_queries_that_mean_the_same() {
         assert_eq!(printed(&again.table, &same_case).ok(), printed(&rules.table, &case).ok(), "{source}\n{text}");
     }
 }
+
+#[test]
+fn the_rule_table_writes_terms_of_a_play_that_mean_the_same() {
+    let is_rewritten = |line: &&str| ["goal ", "start ", "let "].iter().any(|word| line.starts_with(word));
+    let mut compared = 0;
+    for Puzzle { rules, case, text } in seeds(1200).map(Puzzle::random) {
+        if rules.table.boxes.is_none() && !rules.table.reads_facing && !rules.table.reads_cost {
+            continue;
+        }
+        let written = report::rule_table(&rules.table);
+        let kept = rules.sources.0[0].text.lines().filter(|line| !is_rewritten(line));
+        let source = kept.chain(written.lines().filter(is_rewritten)).collect::<Vec<_>>().join("\n");
+        let again = Rules::compile("again.rules", &source).unwrap_or_else(|error| panic!("{error:?}\n{source}"));
+        assert_eq!(report::rule_table(&again.table), written, "{text}");
+        let mut same_case = case.clone();
+        crate::query::prepare(&again.table, &mut same_case, &mut meter(4));
+        if let (Ok((new, _)), Ok((old, _))) = (printed(&again.table, &same_case), printed(&rules.table, &case)) {
+            assert_eq!(new, old, "{source}\n{text}");
+            compared += 1;
+        }
+    }
+    assert!(compared * 6 >= seeds(1200).count(), "only {compared} were compared");
+}

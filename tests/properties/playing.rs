@@ -5,8 +5,8 @@ use crate::compile::Rules;
 use crate::engine::Ask;
 use crate::engine::reference::Game;
 use crate::input::CaseParts;
-use crate::model::Direction::{East, North, South, West};
-use crate::model::{Case, Cell, Question, Stop};
+use crate::model::Direction::{Down, East, North, South, Up, West};
+use crate::model::{Case, Cell, Question, Stop, Turn};
 use crate::query::{Engine, Solver};
 use crate::report::{Style, Wording};
 use crate::support::Allowance;
@@ -15,11 +15,18 @@ use crate::testing::{Graph, Puzzle, seeds};
 use std::time::Duration;
 use unicode_width::UnicodeWidthStr;
 
-const KEYS: [(char, Key); 9] = [
+const KEYS: [(char, Key); 16] = [
     ('^', Key::Arrow(North)),
     ('v', Key::Arrow(South)),
     ('<', Key::Arrow(West)),
     ('>', Key::Arrow(East)),
+    ('U', Key::Arrow(Up)),
+    ('D', Key::Arrow(Down)),
+    ('i', Key::Turn(Turn::Forward)),
+    ('j', Key::Turn(Turn::Left)),
+    ('k', Key::Turn(Turn::Back)),
+    ('l', Key::Turn(Turn::Right)),
+    ('.', Key::Wait),
     ('!', Key::Confirm),
     ('t', Key::Next),
     ('u', Key::Undo),
@@ -96,6 +103,47 @@ fn keys_do_what_they_say() {
 }
 
 #[test]
+fn keys_push_turn_wait_and_climb() {
+    let boxes = "tile floor \".$@\"\ntile target 'T'\nboxes at '$'\nstart at '@'\ngoal count(target if not boxed) == 0";
+    let cart = "tile floor '.'\nmove forward\nmove right costs 5\nstart at (1, 1) facing east\ngoal at (2, 1)";
+    let aimless = "tile floor '.'\nmove forward\nstart at (1, 1)\ngoal at (1, 2)";
+    let gate = "tile floor '.'\ntile gate 'G' needs cost >= 2\nmove orthogonal or wait\nstart at (1, 1)\ngoal at gate";
+    let lift = "tile room 0..9 after value\nstart at (1, 1)\ngoal at (1, 3)";
+    let fire = "tile floor '.'\ntile flame '*'\nspread fire from flame\nmove orthogonal needs cost + 1 < next fire\n\
+        start at (1, 1)\ngoal at flame";
+    let tower = "tile floor '.'\nstart at (1, 1, 1)\ngoal at (2, 1, 2)\ninput {\ngrid layers\n}";
+    let plays: [(&str, &[&str], &str, &str); 19] = [
+        (boxes, &["@$.T"], "", "0 of 1 box on a target"),
+        (boxes, &["@$.T"], ">", "1 . .◀▦ T"),
+        (boxes, &["@$.T"], ">", "push the box at (1, 2) east to (1, 3)\n"),
+        (boxes, &["@$.T"], ">>", "1 of 1 box on a target; the goal is reached"),
+        (boxes, &["@$.T"], ">>>", "the box at (1, 4) cannot be pushed that way"),
+        (boxes, &["@$.T"], ">>uu", "1 .◀▦ . T"),
+        (boxes, &["@$T."], ">>?", "no route from here reaches the goal"),
+        (cart, &["..", ".."], "i", "1 . →◀"),
+        (cart, &["..", ".."], "ill", "cost 11 in 3 steps; facing west; holding nothing; the goal is reached"),
+        (cart, &["..", ".."], ">v", "turn right to face south"),
+        (cart, &["..", ".."], "ik", "no move turns the walker that way"),
+        (aimless, &[".."], "i", "the walker faces no way"),
+        (aimless, &[".."], ".", "these rules have no `wait`"),
+        (gate, &[".G"], ".>", "`needs cost >= 2` refuses the step onto gate `G` at (1, 2)"),
+        (gate, &[".G"], "..>", "cost 3 in 3 steps; holding nothing; the goal is reached"),
+        (lift, &["070"], ">", "cost 8 in 1 step; holding nothing\nwait until cost 7"),
+        (fire, &["...*"], ">", "1 3 2◀1 *"),
+        (tower, &["..", "", ".."], "D>", "you win"),
+        (tower, &["..", "", ".."], "DU", "go up"),
+    ];
+    for (source, rows, keys, expected) in plays {
+        let rules = &Rules::compile("my.rules", &format!("ruleset my\nanswer least cost\n{source}")).unwrap();
+        let case = &CaseParts::of_rows(rows.iter().copied()).build(rules).unwrap();
+        let mut session = session(rules, case).unwrap();
+        keys.chars().for_each(|symbol| session.press(key(symbol)).unwrap());
+        let screen = Wording { rules, case }.screen(&session, (24, 80), Style::default());
+        assert!(screen.contains(expected), "{rows:?} {keys}\n{screen}");
+    }
+}
+
+#[test]
 fn any_keys_give_a_screen_that_fits_and_a_step_that_can_be_undone() {
     let mut random = Random::new(1);
     let mut steps_undone = 0;
@@ -103,7 +151,7 @@ fn any_keys_give_a_screen_that_fits_and_a_step_that_can_be_undone() {
         let mut session = session(&rules, &case).expect(&text);
         for _ in 0..30 {
             let before = session.now().cloned();
-            session.press(key(random.pick(b"^^vv<<>>!!!tur?").into())).expect(&text);
+            session.press(key(random.pick(b"^^^vvv<<<>>>!!!!tur?UDijkl.").into())).expect(&text);
             let screen = Wording { rules: &rules, case: &case }.screen(&session, (24, 80), Style::default());
             assert!(screen.lines().count() <= 24 && screen.lines().all(|line| line.width() <= 80), "{screen}{text}");
             if session.here().is_some_and(|here| !here.is_outside()) {
