@@ -113,6 +113,9 @@ impl Lowering<'_> {
             filter: Expr::TRUE,
             order: Order::AsFound,
         };
-        Some(Expr::arithmetic(self.query(QueryForm::Aggregate(count), span)?, Arithmetic::Subtract, boxes))
+        let count = self.query(QueryForm::Aggregate(count), span)?;
+        // No one wrote this query, so it goes by the rule of the one that it is a part of.
+        self.table.queries.last_mut()?.rule = query.rule;
+        Some(Expr::arithmetic(count, Arithmetic::Subtract, boxes))
     }
 }

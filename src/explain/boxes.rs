@@ -124,8 +124,9 @@ impl Prospects {
         meter: &mut Meter,
     ) -> Result<Vec<Link>, Limit> {
         let leads_there = self.closure(cells, |push| [push.to, push.at], meter)?;
-        let link =
-            |&cell: &Cell| Link::new(cell, if self.frozen[cell.index()] { Obstacle::Frozen } else { Obstacle::Stranded });
+        let link = |&cell: &Cell| {
+            Link::new(cell, if self.frozen[cell.index()] { Obstacle::Frozen } else { Obstacle::Stranded })
+        };
         meter.collect(boxes.iter().filter(|cell| !leads_there[cell.index()]).map(link))
     }
 }
@@ -204,7 +205,8 @@ pub fn deadlock(world: &World, walkers: &[Cell], boxes: &[Cell], meter: &mut Met
         if goal.fails(place, 0, boxes.len() - kept_out.len()) {
             return Ok(kept_out);
         }
-        let kept_in = prospects.stranded(boxes, topology.all().filter(|cell| cells.binary_search(cell).is_err()), meter)?;
+        let kept_in =
+            prospects.stranded(boxes, topology.all().filter(|cell| cells.binary_search(cell).is_err()), meter)?;
         if goal.fails(place, kept_in.len(), cells.len()) {
             return Ok(kept_in);
         }

@@ -89,7 +89,9 @@ impl<'a> Hindrances<'a> {
         }
         let mut table: Table = world.bound.table.clone();
         let (place, rule) = (PlaceId::new(table.places.len()), table.question_rule);
-        table.places.push((if cell.is_outside() { Place::Outside } else { Place::Cell(coordinates(world, cell)) }, rule));
+        table
+            .places
+            .push((if cell.is_outside() { Place::Outside } else { Place::Cell(coordinates(world, cell)) }, rule));
         let expr = Expr::And(vec![Expr::Term(Term::Here(Aspect::At(place))), question.1.clone()]);
         table.goal = Some(Formula { expr, rule });
         let solved = meter.borrowing(|meter| engine::solve(&table, world.case, Ask::SOLVABLE, Wanted::Answer, meter));

@@ -183,7 +183,8 @@ impl Table {
 
     /// Whether a walker can begin on a cell, or enter at it: it does not block, and has no box at the beginning.
     pub fn is_free_at_first(&self, case: &Case, cell: Cell) -> bool {
-        let is_boxed = self.boxes.as_ref().is_some_and(|boxes| self.aspect(case, Aspect::At(boxes.place), cell) == Ok(1));
+        let is_boxed =
+            self.boxes.as_ref().is_some_and(|boxes| self.aspect(case, Aspect::At(boxes.place), cell) == Ok(1));
         !self.tile_at(case, cell).blocks && !is_boxed
     }
 

@@ -106,7 +106,11 @@ impl Wording<'_> {
             Obstacle::Stranded => format!("stranded: no pushes bring it to where {} needs it", self.goal()),
             Obstacle::NoBox => format!("where no box can be pushed, which leaves too few cells for {}", self.goal()),
             Obstacle::TooFewBoxes(boxes) => {
-                let boxes = if boxes == 0 { "no box".into() } else { format!("only {boxes} {}", agreeing("box", boxes as i64)) };
+                let boxes = if boxes == 0 {
+                    "no box".into()
+                } else {
+                    format!("only {boxes} {}", agreeing("box", boxes as i64))
+                };
                 format!("without a box, and the level has {boxes}, not enough for {}", self.goal())
             }
             Obstacle::Missing(stock) => format!("{behind}, and there is no {} anywhere", self.item(stock)),
@@ -148,12 +152,18 @@ impl Wording<'_> {
         };
         let mut fields = self.case.derived.fields();
         let (id, field) = fields.find(|&(id, field)| matches!(field, FieldValues::Distances(_)) && is_read(id))?;
-        Some(format!("{} reaches it at {}, ", quote(table.queries[id.index()].name.as_ref()?), field.read(None, cell).ok()?))
+        Some(format!(
+            "{} reaches it at {}, ",
+            quote(table.queries[id.index()].name.as_ref()?),
+            field.read(None, cell).ok()?
+        ))
     }
 
     pub(super) fn link(self, link: &Link) -> String {
         match link.obstacle {
-            Obstacle::Frozen | Obstacle::Stranded => format!("the box at {} is {}", self.position(link.cell), self.obstacle(link)),
+            Obstacle::Frozen | Obstacle::Stranded => {
+                format!("the box at {} is {}", self.position(link.cell), self.obstacle(link))
+            }
             _ => format!("{} is {}", self.cell(link.cell), self.obstacle(link)),
         }
     }
@@ -162,7 +172,9 @@ impl Wording<'_> {
     pub(super) fn others(self, cause: &Cause) -> String {
         let others = &cause.links[1..];
         match cause.links[0].obstacle {
-            Obstacle::Frozen | Obstacle::Stranded => format!("{} more {}", others.len(), agreeing("box", others.len() as i64)),
+            Obstacle::Frozen | Obstacle::Stranded => {
+                format!("{} more {}", others.len(), agreeing("box", others.len() as i64))
+            }
             Obstacle::NoBox | Obstacle::TooFewBoxes(_) => count(others.len(), "more cell"),
             _ => self.tally(others.iter().map(|link| link.cell), |_| true),
         }

@@ -19,7 +19,8 @@ fn cell_read(expr: &Expr) -> Option<impl Fn(Aspect) -> Expr> {
         Term::Next(_) => Term::Next(aspect),
         _ => Term::Elsewhere(aspect),
     };
-    (term.aspect() == Some(Aspect::StackRow)).then_some(move |aspect| expr.map(|_| Expr::Term(with(aspect)), Expr::clone))
+    (term.aspect() == Some(Aspect::StackRow))
+        .then_some(move |aspect| expr.map(|_| Expr::Term(with(aspect)), Expr::clone))
 }
 
 impl Writer<'_> {
@@ -110,7 +111,8 @@ impl Writer<'_> {
     /// The place, if an expression is the number of its cells less the boxes on them.
     pub(super) fn place_without_boxes(&self, expr: &Expr) -> Option<PlaceId> {
         let Expr::Chain(first, rest) = expr else { return None };
-        let (&Expr::Term(Term::Query(id)), &[(Arithmetic::Subtract, Expr::Term(Term::BoxesAt(place)))]) = (&**first, &rest[..])
+        let (&Expr::Term(Term::Query(id)), &[(Arithmetic::Subtract, Expr::Term(Term::BoxesAt(place)))]) =
+            (&**first, &rest[..])
         else {
             return None;
         };

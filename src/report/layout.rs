@@ -2,13 +2,20 @@
 
 use super::notation::Writer;
 use super::queries::escaped;
-use crate::model::{Bounds, Field, Filling, Formula, Framing, GridStyle, Layers, Layout, Part, Put, Table, symbol_list};
+use crate::model::{
+    Bounds, Field, Filling, Formula, Framing, GridStyle, Layers, Layout, Part, Put, Table, symbol_list,
+};
 
 /// The lines of the block, if it does more than read a grid and numbers as they stand.
 pub fn input_block(table: &Table) -> Vec<String> {
     let Layout { framing, parts, padding, repeats, comments, .. } = &table.layout;
     let builds = |part: &Part| matches!(part, Part::Filled { .. } | Part::Lines { .. } | Part::Put(_));
-    if !Writer::new(table).is_layered() && padding.is_none() && repeats.is_none() && comments.is_empty() && !parts.iter().any(builds) {
+    if !Writer::new(table).is_layered()
+        && padding.is_none()
+        && repeats.is_none()
+        && comments.is_empty()
+        && !parts.iter().any(builds)
+    {
         return Vec::new();
     }
     let mut lines = Vec::new();

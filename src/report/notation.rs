@@ -42,7 +42,9 @@ fn coordinates_in<'a>(body: &'a Expr, definition: &Expr) -> Option<&'a [Expr]> {
 /// A `let` also says where the boxes begin, which its use in a play does not.
 fn without_first_boxes(expr: &Expr) -> Expr {
     match expr {
-        Expr::On(Term::Boxed, operands) => Expr::On(Term::Boxed, operands[..2].iter().map(without_first_boxes).collect()),
+        Expr::On(Term::Boxed, operands) => {
+            Expr::On(Term::Boxed, operands[..2].iter().map(without_first_boxes).collect())
+        }
         _ => expr.map(|&term| Expr::Term(term), without_first_boxes),
     }
 }

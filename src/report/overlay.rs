@@ -63,7 +63,8 @@ impl<'a> Overlay<'a> {
 
     /// The first spread that a rule compares with the cost, such as a fire.
     pub fn of_clock(table: &'a Table, case: &'a Case) -> Option<Self> {
-        let timed = || table.clauses().filter(|clause| clause.verb == Verb::After || clause.reads(|term| *term == Term::Cost));
+        let timed =
+            || table.clauses().filter(|clause| clause.verb == Verb::After || clause.reads(|term| *term == Term::Cost));
         let is_read = |id| timed().any(|clause| clause.reads(|term| term.query() == Some(id)));
         let mut fields = case.derived.fields();
         let (id, field) = fields.find(|&(id, field)| matches!(field, FieldValues::Distances(_)) && is_read(id))?;

@@ -248,7 +248,8 @@ fn layer_lines(window: &Window, layer: usize, arrows: &FxHashMap<Cell, (char, Co
 
 pub fn rows(window: &Window, style: Style) -> String {
     let arrows = arrows(window);
-    let layers: Vec<Vec<String>> = window.layers.clone().map(|layer| layer_lines(window, layer, &arrows, style)).collect();
+    let layers: Vec<Vec<String>> =
+        window.layers.clone().map(|layer| layer_lines(window, layer, &arrows, style)).collect();
     let width = layers.iter().flatten().map(|line| display_width(line)).max().unwrap_or(0) + LAYER_GAP;
     let band = |layers: &[Vec<String>]| {
         let padded = |line: &String| format!("{line}{:1$}", "", width - display_width(line));
@@ -265,7 +266,9 @@ pub fn legend(window: &Window, style: Style, width: usize) -> String {
     entries.extend(window.blank_legend());
     let mut pieces = Vec::from_iter(window.pieces());
     pieces.dedup_by_key(|piece| piece.meaning());
-    entries.extend(pieces.into_iter().map(|piece| LegendEntry::new(symbol_of_piece(piece), piece.meaning(), piece.colour())));
+    entries.extend(
+        pieces.into_iter().map(|piece| LegendEntry::new(symbol_of_piece(piece), piece.meaning(), piece.colour())),
+    );
     if !window.pushes().is_empty() {
         entries.push(LegendEntry::new('⇒', "push", Colour::Box));
     }

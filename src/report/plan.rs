@@ -2,9 +2,10 @@
 
 use crate::compile::Rules;
 use crate::diagnostic::words::{count, quote};
-use crate::engine::Objection;
-use crate::model::Case;
+use crate::engine::{Objection, Shortcut};
+use crate::model::{Case, Clock, Table, Timing};
 use crate::query::Printed;
+use crate::support::{Allowance, Spent};
 use std::time::Duration;
 
 pub fn plan(rules: &Rules, case: &Case, printed: &Printed, time: Duration) -> String {
@@ -18,6 +19,9 @@ pub fn plan(rules: &Rules, case: &Case, printed: &Printed, time: Duration) -> St
     if !rules.table.queries.is_empty() {
         lines.push(format!("{searches} in all"));
     }
+    if !account.shortcuts.contains(Shortcut::Earliest) {
+        lines.extend(clock(&rules.table, case));
+    }
     lines.extend(account.shortcuts.iter().map(|shortcut| format!("short cut: {}", shortcut.words())));
     lines.extend(account.abandoned.iter().map(|method| format!("tried first: {}", method.words())));
     for refusal in &account.refusals {
@@ -29,4 +33,19 @@ pub fn plan(rules: &Rules, case: &Case, printed: &Printed, time: Duration) -> St
         lines.push(format!("not {}, since {reason}", refusal.shortcut.words()));
     }
     lines.join("\n  ")
+}
+
+/// How much of the cost so far a state must remember, in rules that go by it.
+fn clock(table: &Table, case: &Case) -> Option<String> {
+    if !table.is_timed() {
+        return None;
+    }
+    let told_apart = match Timing::of(table, case, &mut Allowance::default().meter(Spent::default())).ok()?.clock {
+        Clock::EXACT => return Some("time: no cost is known from which the rules repeat".into()),
+        Clock { threshold: 0, period: 1 } => return None,
+        Clock { threshold, period: 1 } => format!("up to {threshold}"),
+        Clock { threshold: 0, period } => format!("modulo {period}"),
+        Clock { threshold, period } => format!("up to {threshold}, and then modulo {period}"),
+    };
+    Some(format!("time: the rules tell costs apart only {told_apart}"))
 }

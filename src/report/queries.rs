@@ -2,8 +2,8 @@
 
 use super::notation::{Precedence, Writer};
 use crate::model::{
-    Aggregate, Asked, Direction, Expr, Fold, GridText, Inquiry, Loop, NumberLoop, Offset, Order, Piece,
-    Put, QueryForm, QueryId, Steps,
+    Aggregate, Asked, Direction, Expr, Fold, GridText, Inquiry, Loop, NumberLoop, Offset, Order, Piece, Put, QueryForm,
+    QueryId, Steps,
 };
 
 /// A text as it stands between quotes.

@@ -5,7 +5,9 @@ use super::colour::{Colour, Rgb};
 use super::overlay::{Overlay, counted};
 use crate::diagnostic::words::is_invisible;
 use crate::explain::{Cause, Findings, Grounds, Play};
-use crate::model::{Case, Cell, CellList, Direction, GlyphId, Role, Roles, Route, Step, Stock, Symbol, Table, TileId};
+use crate::model::{
+    Case, Cell, CellList, Direction, GlyphId, Place, Role, Roles, Route, Step, Stock, Symbol, Table, TileId,
+};
 use crate::query::Shown;
 use rustc_hash::FxHashMap;
 
@@ -87,6 +89,7 @@ pub struct Scene<'a> {
     pub counted: &'a [Cell],
     /// Other marks that may be on many cells, each list in reading order.
     pub marked: Vec<(&'a [Cell], Mark)>,
+    floor: Option<GlyphId>,
     /// The one tile of floor that may go unwritten, if the rules tell several apart.
     only_floor: Option<TileId>,
     reached: Option<&'a [bool]>,
@@ -127,8 +130,7 @@ impl<'a> Scene<'a> {
     pub fn bare(table: &'a Table, case: &'a Case) -> Self {
         let mut roles = table.roles();
         let boxes = Boxes::at_first(table, case, &mut roles);
-        // A tile that only the boxes give a meaning to must be seen.
-        let floor = table.boxes.as_ref().and_then(|_| table.floor(&roles));
+        let floor = table.floor(&roles);
         Self {
             table,
             case,
@@ -145,7 +147,8 @@ impl<'a> Scene<'a> {
             writes_values: true,
             counted: &[],
             marked: Vec::new(),
-            only_floor: floor.map(|floor| table.glyphs.get(floor).tile),
+            floor,
+            only_floor: None,
             reached: None,
             causes: &[],
             replaced: FxHashMap::default(),
@@ -183,7 +186,7 @@ impl<'a> Scene<'a> {
         }
         self.marked.sort_by_key(|&(_, mark)| mark);
         if table.answer.is_some() {
-            self.only_floor = table.floor(&self.roles).map(|floor| table.glyphs.get(floor).tile);
+            self.only_floor = self.floor.map(|floor| table.glyphs.get(floor).tile);
         }
     }
 
@@ -234,7 +237,7 @@ impl<'a> Scene<'a> {
 
     /// It does nothing if the rules have no floor.
     pub fn draw_as_floor(&mut self, cells: impl Iterator<Item = Cell>) {
-        if let Some(floor) = self.table.floor(&self.roles) {
+        if let Some(floor) = self.floor {
             self.replaced.extend(cells.map(|cell| (cell, floor)));
         }
     }
@@ -304,9 +307,22 @@ impl<'a> Scene<'a> {
             (Content::Value(_), _) => !self.writes_values,
             (Content::Blank | Content::Blocked, _) => true,
             (Content::Glyph, Role::Wall) => !has_several_numbers,
-            (Content::Glyph, Role::Floor) => is_the_floor && !has_several_numbers,
+            (Content::Glyph, Role::Floor) => is_the_floor && !has_several_numbers && !self.is_named(self.glyph(cell)),
             (Content::Glyph, _) => false,
         }
+    }
+
+    /// Whether a rule asks for a glyph or its tile with `at`, and it is not the plainest floor.
+    fn is_named(&self, glyph: GlyphId) -> bool {
+        let tile = self.table.glyphs.get(glyph).tile;
+        let names = |place: &Place| match *place {
+            Place::Glyph(named) => named == glyph && self.floor != Some(glyph),
+            Place::Tile(named) => {
+                named == tile && self.floor.is_none_or(|floor| self.table.glyphs.get(floor).tile != tile)
+            }
+            _ => false,
+        };
+        self.table.places.iter().any(|(place, _)| names(place))
     }
 
     pub fn colour(&self, glyph: GlyphId) -> Colour {
@@ -333,4 +349,3 @@ impl<'a> Scene<'a> {
         }
     }
 }
-

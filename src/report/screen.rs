@@ -103,7 +103,11 @@ impl<'a> Wording<'a> {
     pub fn status(self, session: &Session) -> String {
         let Some(now) = session.now() else {
             let can_start = !session.choices().is_empty();
-            return if can_start { "choose where to start".into() } else { self.no_start() + ", so no route can start" };
+            return if can_start {
+                "choose where to start".into()
+            } else {
+                self.no_start() + ", so no route can start"
+            };
         };
         let outside = if session.here() == Some(Cell::OUTSIDE) { "outside; " } else { "" };
         let budget = session.budget().map(|budget| format!(" of {budget}")).unwrap_or_default();

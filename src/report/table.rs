@@ -6,8 +6,8 @@ use super::notation::{Precedence, Writer};
 use crate::compile::colour_name;
 use crate::diagnostic::words::clean;
 use crate::model::{
-    Clause, Direction, Expr, Glyph, PlaceId, Question, Requirement, Shape, Start, Stock, Table, Tile, Turn, Verb, Way, number_list,
-    symbol_list,
+    Clause, Direction, Expr, Glyph, PlaceId, Question, Requirement, Shape, Start, Stock, Table, Tile, Turn, Verb, Way,
+    number_list, symbol_list,
 };
 use unicode_width::UnicodeWidthStr;
 
@@ -20,7 +20,12 @@ impl Writer<'_> {
                 Verb::Costs | Verb::After => &mut columns.cost,
                 Verb::Gives(_) | Verb::Spends(_) | Verb::Sets(_) | Verb::Toggles(_) => &mut columns.effects,
             };
-            column.push(self.clause(clause));
+            let mut text = self.clause(clause);
+            // Beside an `after`, a bare number would not be plain.
+            if clause.verb == Verb::Costs && clauses.iter().any(|clause| clause.verb == Verb::After) {
+                text.insert_str(if clause.once { "once ".len() } else { 0 }, "costs ");
+            }
+            column.push(text);
         }
         columns
     }
@@ -115,7 +120,8 @@ impl Writer<'_> {
 
 /// "left or right". Each turn is compiled to four ways, of which the one to the north speaks for all.
 fn turns(way: &Way) -> Option<String> {
-    let facings = way.facings.filter(|_| way.shape == Shape::Offset(Direction::North.offset().parts().map(Expr::Number)))?;
+    let facings =
+        way.facings.filter(|_| way.shape == Shape::Offset(Direction::North.offset().parts().map(Expr::Number)))?;
     let leads_north = |turn: Turn| facings.iter().any(|facing| facing.turned(turn) == Direction::North);
     let turns = [Turn::Forward, Turn::Left, Turn::Right, Turn::Back].into_iter().filter(|&turn| leads_north(turn));
     Some(turns.map(|turn| Turn::NAMES[turn as usize].1).collect::<Vec<_>>().join(" or "))

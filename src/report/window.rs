@@ -151,7 +151,6 @@ impl Scene<'_> {
         window.scale = self.overlay.as_ref().and_then(|overlay| overlay.scale(window.cells()));
         window
     }
-
 }
 
 impl<'a> Window<'a> {
@@ -206,7 +205,8 @@ impl<'a> Window<'a> {
         }
         let [layers, rows, columns] =
             [&self.layers, &self.rows, &self.columns].map(|lines| format!("{}-{}", lines.start + 1, lines.end));
-        let (part, whole) = (format!("rows {rows} and columns {columns}"), format!("{}x{}", topology.rows(), topology.width));
+        let (part, whole) =
+            (format!("rows {rows} and columns {columns}"), format!("{}x{}", topology.rows(), topology.width));
         Some(match topology.depth() {
             1 => format!("cropped to {part} of {whole}"),
             depth if self.rows.len() * self.columns.len() * depth == topology.area() => {

@@ -83,8 +83,7 @@ impl Wording<'_> {
 
     /// That a rule refuses a step. `step` says which.
     pub(super) fn refuses(self, rule: RuleId, step: &str) -> String {
-        let is_price =
-            |clause: &Clause| clause.rule == rule && clause.verb.is_price() && clause.expr != Expr::Never;
+        let is_price = |clause: &Clause| clause.rule == rule && clause.verb.is_price() && clause.expr != Expr::Never;
         let verb = if self.rules.table.clauses().any(is_price) { "comes to `never` for" } else { "refuses" };
         format!("{} {verb} the step {step}", self.rule(rule))
     }

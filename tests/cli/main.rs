@@ -22,3 +22,4 @@ mod streams;
 mod support;
 mod transcripts;
 mod verdicts;
+mod world_pictures;

@@ -128,7 +128,8 @@ fn every_cause_and_every_remedy_holds() {
                 Obstacle::NoStop => is_unreached || !is_met,
                 Obstacle::Uncounted => !is_unreached,
                 Obstacle::Facing(way) => {
-                    let is_taken = |(state, walker): (&State, u32)| table.ways[way.index()].is_taken_from(state.facing(walker));
+                    let is_taken =
+                        |(state, walker): (&State, u32)| table.ways[way.index()].is_taken_from(state.facing(walker));
                     is_unreached && !resting(&graph, link).any(is_taken)
                 }
                 Obstacle::Box => is_unreached && is_always_boxed(&game, &graph, link),
@@ -153,7 +154,9 @@ fn every_cause_and_every_remedy_holds() {
                     let states = Vec::from_iter(resting(&graph, link).map(|(state, _)| state.clone()));
                     let is_refused = |state: &State| {
                         let steps = game.candidates(state).unwrap();
-                        steps.into_iter().any(|step| matches!(game.attempt(state, step), Ok(Err(Refusal::Rule(own))) if own == rule))
+                        steps
+                            .into_iter()
+                            .any(|step| matches!(game.attempt(state, step), Ok(Err(Refusal::Rule(own))) if own == rule))
                     };
                     is_unreached && !states.is_empty() && states.iter().all(is_refused)
                 }

@@ -114,7 +114,13 @@ fn follow(game: &Game, start: Cell, route: &str, meter: &mut Meter) -> Result<Re
 }
 
 /// The readings after one more step, or why there are none.
-fn advance(game: &Game, readings: &Readings, heading: Direction, to: Cell, meter: &mut Meter) -> Result<Result<Readings, Refusal>, Stop> {
+fn advance(
+    game: &Game,
+    readings: &Readings,
+    heading: Direction,
+    to: Cell,
+    meter: &mut Meter,
+) -> Result<Result<Readings, Refusal>, Stop> {
     let mut next_readings = Readings::default();
     let mut refusal = Refusal::NoMove;
     for (state, cost) in readings {

@@ -112,7 +112,8 @@ fn no_goal_cell(rules: &Rules, world: &World) -> Option<Diagnostic> {
     if !glyphs.is_empty() {
         listings.push(symbol_list(glyphs.iter().map(|&glyph| table.glyphs.get(glyph).symbol)));
     }
-    let reads_number = |term: &Term| matches!(*term, Term::Here(aspect) if aspect == Aspect::Value || aspect.is_position());
+    let reads_number =
+        |term: &Term| matches!(*term, Term::Here(aspect) if aspect == Aspect::Value || aspect.is_position());
     let help = if goal.expr.reads(reads_number) {
         "its condition holds on no cell that can be stood on".into()
     } else if listings.is_empty() {

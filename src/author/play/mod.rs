@@ -349,7 +349,9 @@ impl<'a> Session<'a> {
             let before = (state.walkers[self.walker], state.facing(step.walker));
             let Ok(taken) = self.game.step(&mut state, step)? else { break };
             cost = cost.saturating_add(taken.cost);
-            events.extend(Some(Event::of(self.game.table, self.game.case, before, step, &taken, cost)).filter(Event::is_news));
+            events.extend(
+                Some(Event::of(self.game.table, self.game.case, before, step, &taken, cost)).filter(Event::is_news),
+            );
             self.meter.push(&mut self.steps, step)?;
             next = if state.slide.is_some() { self.game.candidates(&state)?.first().copied() } else { None };
         }

@@ -300,7 +300,11 @@ impl<'e, 'a> Collector<'e, 'a> {
         self.fields_among(evaluator.rules().queries.clone())?;
         for &id in &evaluator.rules().queries {
             let query = &evaluator.table.queries[id.index()];
+            // A rule that reads the boxes of a play has no one value, even if a part of it has.
+            let counts_boxes =
+                evaluator.table.queries.iter().any(|whole| whole.rule == query.rule && whole.reads.boxes);
             if !query.is_field()
+                && !counts_boxes
                 && query.reads.is_steady()
                 && !self.is_full()
                 && let Some(value) = unless_faulty(Routine::new(evaluator, id).value(&Scope::at(Cell::OUTSIDE)))?

@@ -165,7 +165,10 @@ impl Canvas<'_> {
     fn origin(&self, layer: usize) -> Point {
         let (index, across, size) = (layer - self.window.layers.start, self.window.across, self.layer_size());
         let title = if self.scene.case.grid.topology.is_layered() { LINE } else { 0 };
-        Point { x: MARGIN + index % across * (size.x + MARGIN), y: MARGIN + title + index / across * (size.y + MARGIN + title) }
+        Point {
+            x: MARGIN + index % across * (size.x + MARGIN),
+            y: MARGIN + title + index / across * (size.y + MARGIN + title),
+        }
     }
 
     /// The bottom right corner of all the layers.
@@ -179,7 +182,10 @@ impl Canvas<'_> {
     fn corner(&self, cell: Cell) -> Point {
         let [layer, row, column] = self.scene.case.grid.topology.offset_of(cell).parts().map(|part| part as usize);
         let Point { x, y } = self.origin(layer);
-        Point { x: x + (column - self.window.columns.start) * self.cell_width, y: y + (row - self.window.rows.start) * SIDE }
+        Point {
+            x: x + (column - self.window.columns.start) * self.cell_width,
+            y: y + (row - self.window.rows.start) * SIDE,
+        }
     }
 
     /// The outline of some cells, given in reading order, as a rectangle for each run of them.
@@ -315,9 +321,12 @@ impl Canvas<'_> {
             if let (true, &[from, to]) = (is_climb, &corners[..]) {
                 // A straight line would seem to run through the cells between.
                 let centre = |Point { x, y }| format!("{} {}", x + self.cell_width / 2, y + SIDE / 2);
-                let bend = centre(Point { x: from.x.midpoint(to.x), y: from.y.midpoint(to.y).saturating_sub(2 * SIDE) });
+                let bend =
+                    centre(Point { x: from.x.midpoint(to.x), y: from.y.midpoint(to.y).saturating_sub(2 * SIDE) });
                 let path = format!("M{}Q{bend} {}", centre(from), centre(to));
-                self.add(&format!(r#"<path stroke-width="1.5" stroke-opacity="1" {dashes} d="{path}">{animation}</path>"#));
+                self.add(&format!(
+                    r#"<path stroke-width="1.5" stroke-opacity="1" {dashes} d="{path}">{animation}</path>"#
+                ));
                 continue;
             }
             self.add(&format!(r#"<polyline points="{points}" {dashes}>{animation}</polyline>"#));
