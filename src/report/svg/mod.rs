@@ -394,7 +394,7 @@ impl Canvas<'_> {
     fn mark(&mut self, cell: Cell) {
         let (Some(&mark), corner) = (self.window.marks.get(&cell), self.corner(cell)) else { return };
         // A mark that many cells may have keeps within its own.
-        let inset = if mark == Mark::Counted { 4 } else { 1 };
+        let inset = if matches!(mark, Mark::Counted | Mark::Waits) { 4 } else { 1 };
         let (x, y) = (corner.x + self.cell_width - inset, corner.y + inset);
         if let Some(shape) = grounds::badge(mark, Point { x, y }) {
             return self.add(&shape);

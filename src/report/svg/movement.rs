@@ -12,7 +12,7 @@ const POINTER: &str = "#0b5566";
 
 /// An arrowhead about the origin that points east, and a wedge that sticks out of a cell on that side.
 const ARROWHEAD: &str = "M3 0-3 4v-8z";
-const WEDGE: &str = "M14 0 7 5v-10z";
+const WEDGE: &str = "M12 0 5 5v-10z";
 
 fn angle(direction: Direction) -> i32 {
     match direction {
