@@ -38,9 +38,9 @@ pub struct RecipeFlags {
     /// Cases in a file
     #[arg(long, value_name = "N")]
     cases: Option<u64>,
-    /// The height and width of every grid, such as 10x20
+    /// The height and width of every grid, such as 10x20; for three layers, 3x10x20
     #[arg(long, value_name = "HxW", value_parser = size, conflicts_with = "max_size")]
-    size: Option<(usize, usize)>,
+    size: Option<Size>,
     /// The most rows, and the most columns
     #[arg(long, value_name = "N")]
     max_size: Option<NonZeroUsize>,
@@ -64,10 +64,19 @@ pub struct RecipeFlags {
     tries: Option<NonZeroUsize>,
 }
 
-fn size(text: &str) -> Result<(usize, usize), &'static str> {
-    let (height, width) = text.split_once(['x', 'X', '×']).unwrap_or((text, text));
-    match (height.trim().parse(), width.trim().parse()) {
-        (Ok(height @ 1..), Ok(width @ 1..)) => Ok((height, width)),
+#[derive(Clone, Copy)]
+struct Size {
+    depth: Option<usize>,
+    height: usize,
+    width: usize,
+}
+
+fn size(text: &str) -> Result<Size, &'static str> {
+    let sides = text.split(['x', 'X', '×']).map(|side| side.trim().parse().map(NonZeroUsize::get));
+    match sides.collect::<Result<Vec<usize>, _>>().as_deref() {
+        Ok(&[side]) => Ok(Size { depth: None, height: side, width: side }),
+        Ok(&[height, width]) => Ok(Size { depth: None, height, width }),
+        Ok(&[depth, height, width]) => Ok(Size { depth: Some(depth), height, width }),
         _ => Err("expected a height and a width, such as 10x20"),
     }
 }
@@ -75,7 +84,8 @@ fn size(text: &str) -> Result<(usize, usize), &'static str> {
 impl RecipeFlags {
     pub fn recipe(&self, rules: &Rules, options: &Options) -> Result<Recipe, Failure> {
         Ok(Recipe {
-            size: self.size,
+            size: self.size.map(|size| (size.height, size.width)),
+            depth: self.size.and_then(|size| size.depth),
             max_size: self.max_size.map(usize::from),
             landscape: self.style,
             weights: self.weight.clone(),

@@ -11,16 +11,21 @@ fn here(aspect: Aspect) -> Expr {
 }
 
 impl Lowering<'_> {
-    fn need_layers(&mut self, what: &str, span: Span) {
+    /// `instead` opens the help.
+    fn need_layers(&mut self, what: &str, instead: &str, span: Span) {
         if !self.is_layered && !self.doubts.may_state(Keyword::Input) {
-            let help = "to read a stack of grids, write `grid layers` in the `input` block";
-            self.refuse(Code::Misplaced, &format!("{what} needs a grid with layers"), span, "this grid is flat", help);
+            let help = format!("{instead}to read a stack of grids, write `grid layers` in the `input` block");
+            self.refuse(Code::Misplaced, &format!("{what} needs a grid with layers"), span, "this grid is flat", &help);
         }
     }
 
     pub fn direction(&mut self, Spanned { node, span }: &Spanned<Direction>) -> Direction {
         if !node.is_compass() {
-            self.need_layers(&format!("`{}`", node.name()), *span);
+            self.need_layers(
+                &format!("`{}`", node.name()),
+                "within a grid, write `north`, `south`, `west` or `east`\n",
+                *span,
+            );
         }
         *node
     }
@@ -45,7 +50,7 @@ impl Lowering<'_> {
     pub fn offset(&mut self, written: &[ast::Expr], span: Span) -> [Expr; 3] {
         let mut parts: Vec<Expr> = written.iter().map(|part| self.expr(part, Context::Inputs("an offset"))).collect();
         if parts.len() == 3 {
-            self.need_layers("an offset of three numbers", span);
+            self.need_layers("an offset of three numbers", "", span);
         } else {
             parts.insert(0, Expr::Number(0));
         }
@@ -70,7 +75,7 @@ impl Lowering<'_> {
     /// The row of the stack and the column. With no layer, it keeps to here's.
     pub fn cell(&mut self, mut parts: Vec<Expr>, span: Span) -> [Expr; 2] {
         if parts.len() == 3 {
-            self.need_layers("a cell of three numbers", span);
+            self.need_layers("a cell of three numbers", "", span);
         }
         let (column, row) = (parts.pop(), parts.pop());
         let (row, column) = row.zip(column).expect("the grammar gives it two or three");

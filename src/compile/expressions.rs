@@ -43,6 +43,7 @@ struct Objection {
 
 impl Context {
     fn objection(self, term: Term) -> Option<Objection> {
+        const NO_PLAY: &str = "`answer`, `print` and `require` read no play";
         const BEFORE_PLAY: &str = "it is worked out before the play begins";
         const IN_MOVE: &str = "`next` belongs in a clause of a move or `enter`";
         let because = |reason: &str, help| Some(Objection { reason: reason.into(), help });
@@ -69,8 +70,12 @@ impl Context {
             (Reads::Here, Self::Answer | Self::Print | Self::Else | Self::Grid(_)) => {
                 because("there is no cell here to read", SAY_WHICH)
             }
+            (Reads::Cost, Self::Answer | Self::Print | Self::Else) => because(NO_PLAY, "ask for the `least cost`"),
+            (Reads::Facing, Self::Answer | Self::Print | Self::Else) => {
+                because(NO_PLAY, "read the facing in the `goal`, or set it as in `least cost from PLACE facing east`")
+            }
             (_, Self::Answer | Self::Print | Self::Else) => {
-                because("`answer`, `print` and `require` read no play", "ask a question about it, as in `most ITEM`")
+                because(NO_PLAY, "ask a question about it, as in `most ITEM`")
             }
             (_, Self::Grid(what) | Self::Cells(what)) => because(&format!("{what} reads no play"), BEFORE_PLAY),
             (Reads::Next, Self::Step) | (Reads::Heading, Self::Step | Self::Tile(_)) => None,

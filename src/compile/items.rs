@@ -10,12 +10,20 @@ use crate::syntax::ast::{self, Action, Line, Name, Statement};
 /// Stands in for an item that could not be resolved.
 const UNRESOLVED: Stock = Stock::One(Slot { item: ItemId(u32::MAX), ordinal: 0 });
 
+const BOXED: &str =
+    "`boxed` is true on a cell with a box; for a box on every target, write `count(target if not boxed) == 0`";
+
 /// How to use a word of the language that stands alone, and so has been taken for a name.
-fn use_of_word(word: &str) -> Option<String> {
+pub fn use_of_word(word: &str) -> Option<String> {
     Some(match word {
         "least" | "cheapest" | "cost" => "the questions are `least cost` and `cheapest plays`".into(),
         "here" | "cell" => format!("`{word}` is a place; to read a cell, write `value`, `row` or `column`"),
         "area" | "perimeter" | "sides" => format!("a measure follows its region, as in `island.{word}`"),
+        "facing" | "north" | "south" | "east" | "west" => {
+            "the way that a walker faces is tested as in `facing east`".into()
+        }
+        "ahead" => "it follows a term, as in `at wall on ahead`".into(),
+        "box" | "boxes" | "boxed" => BOXED.into(),
         "grid" => "to print the cells, write `print \"{grid}\"`".into(),
         _ => return None,
     })
@@ -118,11 +126,18 @@ impl<'a> Lowering<'a> {
         }
         let inputs = self.table.inputs.iter().map(String::as_str);
         let fields = self.table.queries.iter().filter_map(|query| query.name.as_deref());
-        let words = ["value", "answer", "row", "column", "never", "solvable", "plays"];
+        let words =
+            ["value", "answer", "row", "column", "never", "solvable", "plays", "cost", "layer", "depth", "boxed"];
         let alike = || did_you_mean(name, items.clone().chain(inputs).chain(fields).chain(words));
         let help = match use_of_word(name).or_else(alike) {
             Some(suggestion) => suggestion,
+            None if wanted == "input" && self.is_layered && matches!(name, "spaced" | "json") => {
+                format!("to say how the cells are written, put it first: `grid {name} layers`")
+            }
             None if wanted == "input" => format!("read it in the `input` block with `line {name}`"),
+            None if matches!(name, "time" | "steps" | "turn" | "clock") => {
+                format!("what a play has cost so far is `cost`; {ORIGIN}")
+            }
             None if self.table.items.is_empty() => ORIGIN.into(),
             None => format!("{ORIGIN}; here that is {}", list(items.map(quote), "and")),
         };

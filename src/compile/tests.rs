@@ -343,3 +343,41 @@ fn a_mistake_in_a_query_is_reported_once_with_its_mend() {
 fn the_words_of_an_expectation_are_free_as_names() {
     assert_reports(WALK, &[("start at floor\nhold yes\nhold no\nlet never = 1\ngoal yes + no == never + 1", "")]);
 }
+
+#[test]
+fn a_mistake_with_time_facing_boxes_or_layers_gets_its_mend() {
+    let mistakes = [
+        ("box at key", "`boxes at PLACE`"),
+        ("boxes on key", "`boxes at PLACE`"),
+        ("boxes at key on floor", "over PLACE"),
+        ("boxes at key\ngoal all document boxed", "count(target if not boxed)"),
+        ("boxes at key\ngoal all boxed", "count(target if not boxed)"),
+        ("boxes at key\ngoal count(boxes) == 0", "count(target if not boxed)"),
+        ("start at floor heading east", "facing east"),
+        ("start at floor, facing east", "remove it"),
+        ("enter from border facing east", "start at PLACE facing"),
+        ("answer least cost facing east", "from PLACE facing"),
+        ("answer cost", "`least cost`"),
+        ("goal facing", "`facing east`"),
+        ("move straight", "`forward`"),
+        ("move turn left", "`left`"),
+        ("move forward needs not at wall ahead", "`on ahead`"),
+        ("move forward needs at wall on forward", "`on ahead`"),
+        ("move forward needs at ahead", "on ahead"),
+        ("move east needs time < 3", "`cost`"),
+        ("move east, after 3", "remove this comma"),
+        ("move up", "`north`"),
+        ("input {\nlayers 3\ngrid\n}", "`grid layers N`"),
+        ("input {\ngrid 3 layers\n}", "`layers 3`"),
+        ("input {\ngrid layers spaced\n}", "`grid spaced layers`"),
+        ("input {\ngrid layers 3 spaced\n}", "[layers [N]]"),
+        ("input {\ngrid layers padded '.'\n}", "[layers [N]]"),
+        ("input {\ngrid repeated 2 by 2 layers\n}", "[layers [N]]"),
+        ("input {\ngrid of '.' 3 by 3 by 3\n}", "layers N"),
+        ("input {\ngrid layers depth\n}", "`line depth`"),
+    ];
+    for (lines, mend) in mistakes {
+        let found = diagnostics(heist(lines));
+        assert!(found.len() == 1 && found[0].help().is_some_and(|help| help.contains(mend)), "{lines}: {found:?}");
+    }
+}

@@ -3,6 +3,7 @@
 //! Lists are compared as ranges of code points, and a glyph is spelt out only when a tile gets it. So the work is linear
 //! in the text and the glyphs, however vast and however many the ranges.
 
+use super::items::use_of_word;
 use super::lower::{Lowering, Meaning};
 use crate::diagnostic::words::{describe, did_you_mean, glyph_list, glyph_ranges, list, quote};
 use crate::diagnostic::{Code, Finding, Span};
@@ -251,6 +252,11 @@ impl<'a> Lowering<'a> {
                     Some(format!("for the cells where it is not 0, write `({name})`"))
                 }
                 Some(Meaning::Spread(_)) => Some(format!("for the cells to which it comes, write `({name} != never)`")),
+                _ if matches!(name, "ahead" | "box" | "boxes" | "boxed")
+                    && did_you_mean(name, known.clone()).is_none() =>
+                {
+                    use_of_word(name)
+                }
                 _ => None,
             };
             let alike = || did_you_mean(name, known.clone().chain(regions).chain(["border", "outside", "cell"]));

@@ -47,7 +47,9 @@ impl<'a> Failure<'a> {
             Finding::new(Code::ReservedName, message)
                 .label(found, "expected a name here")
                 .advise(format!("choose another name, such as {}", quote(format!("my_{}", self.found))))
-        } else if let Some((message, help)) = self.query_slip().or_else(|| self.known_slip()) {
+        } else if let Some((message, help)) =
+            self.world_slip().or_else(|| self.query_slip()).or_else(|| self.known_slip())
+        {
             Finding::new(Code::Syntax, message).label(found, "here").advise(help)
         } else {
             Finding::new(Code::Syntax, self.message()).label(found, "here").advise_if(self.advice())

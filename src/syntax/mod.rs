@@ -15,6 +15,7 @@ mod query_slips;
 mod slips;
 #[cfg(test)]
 mod tests;
+mod world_slips;
 
 pub use parser::{Parsed, parse};
 

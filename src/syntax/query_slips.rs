@@ -11,9 +11,9 @@ const QUESTIONS: &str =
     "the questions are `least cost`, `solvable`, `most ITEM`, `reachable ITEM`, `plays` and `cheapest plays`";
 
 /// A message and its help.
-type Slip = Option<(&'static str, String)>;
+pub type Slip = Option<(&'static str, String)>;
 
-fn tokens(mut text: &str) -> Vec<&str> {
+pub fn tokens(mut text: &str) -> Vec<&str> {
     let next = || {
         let token = first_token(text.trim_start());
         text = &text.trim_start()[token.len()..];
@@ -32,7 +32,7 @@ fn open_call<'a>(tokens: &'a [&'a str]) -> Option<(&'a str, &'a [&'a str])> {
     Some((tokens.get(open.checked_sub(1)?)?, &tokens[open + 1..]))
 }
 
-fn write(message: &'static str, text: &str) -> Slip {
+pub fn write(message: &'static str, text: &str) -> Slip {
     Some((message, format!("write `{text}`")))
 }
 

@@ -62,7 +62,9 @@ impl Failure<'_> {
                 format!("to allow the step only then, write {}", quote(format!("needs {}", self.after()))),
             ),
             "if" if self.expects(Rule::clause) => ("a comma separates `if` from its clause", "remove the comma".into()),
-            "," if self.expects(Rule::kw_by) && self.mended_by(" or ") => ("ways are joined with `or`", write("or")),
+            "," if self.expects(Rule::kw_by) && self.mended_by(" or ") && !parses(Rule::clauses, self.after()) => {
+                ("ways are joined with `or`", write("or"))
+            }
             "," if self.expects(Rule::clause) && self.mended_by(" ") => {
                 ("commas go only between clauses", "remove this comma".into())
             }

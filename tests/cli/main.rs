@@ -23,3 +23,4 @@ mod support;
 mod transcripts;
 mod verdicts;
 mod world_pictures;
+mod worlds;

@@ -23,7 +23,7 @@ fn run(base: &str, variant: &str, grid: &str, flags: &str) -> Run {
 }
 
 /// Each case is a variant, a grid, and what is printed or else the code of the error.
-fn assert_prints_on(base: &str, common: &str, cases: &[(&str, &str, &str)]) {
+pub fn assert_prints_on(base: &str, common: &str, cases: &[(&str, &str, &str)]) {
     for (variant, grid, expected) in cases {
         for engine in ["auto", "reference"] {
             let run = run(base, &format!("{common}{variant}"), grid, &format!("--engine {engine}"));

@@ -213,7 +213,7 @@ fn a_bare_grid_a_test_and_the_library_give_depth_its_value() {
     let test = "test \"two\" {\n| ab\n|\n| cd\nexpect \"2x1x2 ab\\n\\ncd\"\n}";
     let desk = desk(&format!("{GLYPHS}\n{test}"), SIZED, "a/b//c/d//e/f/");
     assert_eq!(desk.ok("gatewalk run -r my.rules --bare my.in"), "3x2x1 a\nb\n\nc\nd\n\ne\nf\n");
-    assert!(desk.ok("gatewalk test -r my.rules").contains("1 passed"));
+    assert!(desk.ok("gatewalk test -r my.rules").contains("1 of 1"));
 
     let ruleset = Ruleset::compile("my", &rules(GLYPHS, SIZED)).unwrap();
     let case = ruleset.case(["a", "b", "", "c", "d"]).build().unwrap();

@@ -10,7 +10,7 @@ impl Writer {
             "exit",
             "coin",
             "border",
-            "(n, level)",
+            "(LAYER n, level)",
             "(value == level)",
             "wall",
             "(zone == level)",
@@ -25,16 +25,25 @@ impl Writer {
     }
 
     fn steps(&mut self) -> String {
-        let ways = self.one_of(&[
-            "",
-            "",
-            "",
-            "by orthogonal or diagonal",
-            "by knight or west",
-            "by south or east",
-            "by (n, -1) or (0, 2)",
-            "by knight or diagonal",
-        ]);
+        let ways = self.one_by_layers(
+            &[
+                "",
+                "",
+                "",
+                "by orthogonal or diagonal",
+                "by knight or west",
+                "by south or east",
+                "by (n, -1) or (0, 2)",
+                "by knight or diagonal",
+            ],
+            &[
+                "",
+                "by up or down",
+                "by down or east or south",
+                "by orthogonal or (1, 1, 1)",
+                "by (n, 0, -1) or diagonal",
+            ],
+        );
         let condition = self.one_of(&[
             "",
             "",
@@ -100,8 +109,11 @@ impl Writer {
                 "value",
                 "row",
             ]),
-            2 if has_here => self.one_of(&["near_by", "column", "at floor", "near_by on (row, column + 1)"]),
-            0..=3 => self.one_of(&["1", "2", "n", "level", "never", "near_by on (2, 2)", "zone on (1, n)"]),
+            2 if has_here => self.one_by_layers(
+                &["near_by", "column", "at floor", "near_by on (row, column + 1)"],
+                &["layer", "at border", "near wall", "zone on (layer + 1, row, column)"],
+            ),
+            0..=3 => self.one_of(&["1", "2", "n", "level", "never", "near_by on (LAYER 2, 2)", "zone on (LAYER 1, n)"]),
             4 => format!(
                 "({} {} {})",
                 self.value(has_here, depth - 1),
@@ -115,9 +127,20 @@ impl Writer {
     fn place(&mut self, has_here: bool) -> String {
         match self.random.below(8) {
             0..=3 if has_here => "here".into(),
-            0 => format!("({}, {})", self.value(has_here, 0), self.value(has_here, 0)),
+            0 => format!("(LAYER {}, {})", self.value(has_here, 0), self.value(has_here, 0)),
             1 | 4 => format!("({} < {})", self.value(true, 0), self.value(true, 0)),
-            _ => self.one_of(&["floor", "floor", "cell", "wall", "exit", "start", "coin", "border", "'$'", "(1, 1)"]),
+            _ => self.one_of(&[
+                "floor",
+                "floor",
+                "cell",
+                "wall",
+                "exit",
+                "start",
+                "coin",
+                "border",
+                "'$'",
+                "(LAYER 1, 1)",
+            ]),
         }
     }
 

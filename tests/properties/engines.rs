@@ -44,6 +44,7 @@ pub fn random_options(random: &mut Random) -> Options {
 #[test]
 fn every_engine_agrees_with_the_reference() {
     let (mut methods, mut shortcuts, mut compared) = (BTreeSet::new(), EnumSet::new(), 0);
+    let mut methods_with_layers = BTreeSet::new();
     for seed in seeds(5000) {
         let Puzzle { rules, case, text } = Puzzle::random(seed);
         let (table, game, mut random) = (&rules.table, Game::new(&rules.table, &case), Random::new(seed));
@@ -72,6 +73,7 @@ fn every_engine_agrees_with_the_reference() {
                 assert_eq!(worth(&game, &route.expect(&text), ask), answer, "the route of {account:?}\n{text}");
             }
             methods.extend(Some(account.method).filter(|&method| method != Method::Reference));
+            methods_with_layers.extend((case.depth() > 1).then_some(account.method));
             shortcuts |= account.shortcuts;
         }
         compared += usize::from(expected.is_some());
@@ -84,6 +86,10 @@ fn every_engine_agrees_with_the_reference() {
             NoPlay, Flood, Rooms, Relaxation, Bytes, Components, Bottleneck, Rations, Waves, Runs, FlatArrays,
             Districts, Subsets, Hashed
         ]
+    );
+    assert!(
+        methods_with_layers.is_superset(&[Flood, Rooms, Bytes, FlatArrays, Districts, Subsets, Hashed].into()),
+        "{methods_with_layers:?}"
     );
     // The others are methods, or serve the search for softlocks.
     let within_methods =

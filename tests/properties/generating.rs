@@ -32,7 +32,7 @@ fn generate_for(puzzle: fn(u64) -> Puzzle, seeds: Range<u64>) -> (usize, usize) 
         };
         let Ok(sample) = generator.case(1, &mut Random::new(seed)) else { continue };
         assert_reads_back(&rules, &generator, &sample, &text);
-        assert!(sample.case.height() <= 5 && sample.case.width() <= 5, "{text}");
+        assert!(sample.case.grid.topology.rows() <= 5 && sample.case.width() <= 5, "{text}");
         made += 1;
 
         let demanding = Generator::new(&rules, Recipe { min_answer: Some(2), ..recipe() }).unwrap();
@@ -110,9 +110,10 @@ fn shrinking_keeps_the_cell_that_fails_and_little_else() {
 fn rooms_and_mazes_have_walls_and_their_floor_is_connected() {
     for seed in seeds(200) {
         let random = &mut Random::new(seed);
-        let topology = Topology::flat(1 + random.below(30), 1 + random.below(30));
+        let topology =
+            Topology::new(random.percent(30).then(|| 1 + random.below(6)), 1 + random.below(30), 1 + random.below(30));
         let walls = random.pick(&[Landscape::Rooms, Landscape::Maze]).walls(topology, Start::FromBorder, random);
-        assert!(topology.area() < 100 || walls.contains(&true), "seed {seed}");
+        assert!(topology.rows() * topology.width < 100 || walls.contains(&true), "seed {seed}");
         let mut is_covered = walls;
         let mut stack = Vec::from_iter(topology.all().find(|cell| !is_covered[cell.index()]));
         while let Some(cell) = stack.pop() {
@@ -120,5 +121,33 @@ fn rooms_and_mazes_have_walls_and_their_floor_is_connected() {
             stack.extend(topology.neighbours(cell).filter(|next| !is_covered[next.index()]));
         }
         assert!(!is_covered.contains(&false), "seed {seed}");
+    }
+}
+
+#[test]
+fn boxes_that_are_pulled_off_their_targets_can_be_pushed_back() {
+    const TILES: &str =
+        "tile wall '#' blocks\ntile floor \"-B@\"\ntile target \"T*+\"\nstart at \"@+\"\nanswer least cost";
+    const ALL: &str = "goal count(target if not boxed) == 0";
+    let variants = [
+        format!("boxes at \"B*\"\n{ALL}"),
+        "boxes at 'B'\ngoal count(target if boxed) == 1".into(),
+        "boxes at \"B*\"\ngoal count(cell if boxed and not at target) == 0".into(),
+        format!("tile ice \"~b\" slides\nboxes at \"B*b\"\n{ALL}"),
+        format!("tile rug 'r'\nboxes at \"B*\" over (not at rug)\n{ALL}"),
+        format!("move south or east or knight\nboxes at \"B*\"\n{ALL}"),
+        format!("boxes at \"B*\"\n{ALL}\ninput {{\ngrid layers 2\n}}"),
+    ];
+    for variant in variants {
+        let rules = Rules::compile("boxes.rules", &format!("ruleset boxes\n{TILES}\n{variant}")).unwrap();
+        // With one draft for each case, none is rejected for being unsolvable.
+        let size = Some(if variant.contains("layers") { (4, 4) } else { (6, 7) });
+        let generator = Generator::new(&rules, Recipe { size, tries: 1, ..Recipe::default() }).unwrap();
+        let needs_a_push = |seed: &u64| {
+            let case = generator.case(1, &mut Random::new(*seed)).expect(&variant).case;
+            Solver::new(&rules.table, Engine::Auto).solve(&case, &mut meter(64)).unwrap().answer > Some(0)
+        };
+        let good = (0..20).filter(needs_a_push).count();
+        assert!(good >= 14, "only {good} of 20 for {variant}");
     }
 }

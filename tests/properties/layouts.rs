@@ -24,32 +24,44 @@ fn random_rules(random: &mut Random) -> String {
     block.push(random.pick(&["", "", "comments \";\" \"//\""]).into());
     block.push("line n in 0..40, k".into());
     let header = random.pick(&["", "line height, width", "line size in 2..50", "line width\nline height in 3..9"]);
-    if random.percent(30) {
-        block.push(match random.below(5) {
+    let is_layered = random.percent(40);
+    let mut layers = String::new();
+    if is_layered {
+        let (line, count) =
+            random.pick(&[("", "2"), ("line depth in 1..5", "depth"), ("line floors", "(floors + 1)"), ("", "")]);
+        block.push(line.into());
+        layers = format!("layers {count}");
+    }
+    let [own, first, last, listed] = if is_layered { [", z", "1, ", "depth, ", "z + 1, "] } else { [""; 4] };
+    if layers != "layers " && random.percent(30) {
+        let filled = match random.below(5) {
             0 => format!("grid of {floor} side by (side + 1)"),
             1 => format!("line rows, columns in 2..9\ngrid of {floor} rows by (columns + 1)"),
             2 => format!("line half\ngrid of {floor} (2 * half + 1) by (2 * half + 1)"),
             _ => format!("line height, width\ngrid of {floor}"),
-        });
+        };
+        block.push(format!("{filled} {layers}"));
     } else {
         let style = random.pick(&["", "spaced", "json"]);
         let padding = if random.percent(30) { format!("padded {floor}") } else { String::new() };
         let repeats = random.pick(&["", "", "", "repeated 2 by 3", "repeated k by 1", "repeated 1 by (side - 2)"]);
-        block.push(format!("{header}\ngrid {style} {padding} {repeats}"));
+        block.push(format!("{header}\ngrid {style} {padding} {layers} {repeats}"));
     }
     for _ in 0..random.below(3) {
         let count = random.pick(&["n", "n", "all", "2", "(n + 1)"]);
         block.push(match random.below(7) {
             0 => format!("put {wall} at (row == 2 and column % 3 == 2)"),
-            1 => format!("lines {count} of y in 0..99, x put {wall} at (height - y, x + 1)"),
+            1 => format!("lines {count} of y in 0..99, x{own} put {wall} at ({listed}height - y, x + 1)"),
             2 => format!("lines {count} of r, a, b put {wall} at (row == r and a <= column and column <= b)"),
-            3 if has_numbers => format!("lines {count} of r, c, v put (v + 1) at (r, c)"),
-            4 => format!("lines {count} of at_cell put {wall} at (at_cell / width + 1, at_cell % width + 1)"),
-            _ => format!("lines {count} of r, c put {wall} at (r, c)"),
+            3 if has_numbers => format!("lines {count} of r, c, v put (v + 1) at ({last}r, c)"),
+            4 => format!("lines {count} of at_cell put {wall} at ({first}at_cell / width + 1, at_cell % width + 1)"),
+            _ => format!("lines {count} of r, c{own} put {wall} at ({listed}r, c)"),
         });
     }
     let start = random.pick(&["(1, 1)", "(side - 2, 1)", "(row == 1 and not at wall)", "(column == 1)"]);
     let goal = random.pick(&["(height, width)", "(row == height)", "(row + column > 3)"]);
+    let [start, goal] = [(start, first), (goal, last)]
+        .map(|(place, layer)| if place.contains(',') { format!("({layer}{}", &place[1..]) } else { place.into() });
     format!(
         "ruleset random\n{tiles}\nlet side = 4\nstart at {start}\ngoal at {goal}\nanswer least cost\ninput {{\n{}\n}}\n",
         block.join("\n")

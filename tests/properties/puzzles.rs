@@ -61,6 +61,8 @@ pub struct Writer {
     theme: Theme,
     /// The chance, in percent, that a part is wild.
     wildness: usize,
+    /// The grid has layers, whatever the theme.
+    pub is_layered: bool,
     /// What the tile `digit` lists: glyphs, or numbers.
     pub digits: &'static str,
     /// The names of the loops around the expression in hand.
@@ -87,10 +89,11 @@ impl Puzzle {
         let mut random = Random::new(seed);
         let theme = random.pick(&THEMES);
         let digits = random.pick(&["'0'..'3'", "'0'..'3'", "0..3", "-1..", "17 0..3 20..300"]);
-        let mut writer =
-            Writer { digits, wildness: random.pick(&[0, 0, 4, 8, 15, 30, 60]), random, theme, variables: Vec::new() };
+        let (wildness, is_layered) = (random.pick(&[0, 0, 4, 8, 15, 30, 60]), random.percent(25));
+        let mut writer = Writer { digits, wildness, is_layered, random, theme, variables: Vec::new() };
         loop {
             let ((source, rows), n) = (write(&mut writer), writer.random.between(0, 3));
+            let source = writer.with_layers(&source);
             // Rules that read an item which nothing gives are refused, and so is a grid with no start.
             let Ok(rules) = Rules::compile("random.rules", &source) else { continue };
             let Ok(case) = (CaseParts { values: vec![("n".into(), n)], ..CaseParts::of_rows(&rows) }).build(&rules)
@@ -103,6 +106,25 @@ impl Puzzle {
 }
 
 impl Writer {
+    /// Fills in each `LAYER ` that opens some coordinates.
+    fn with_layers(&mut self, source: &str) -> String {
+        let mut pieces = source.split("LAYER ");
+        let mut filled = String::from(pieces.next().unwrap());
+        for piece in pieces {
+            if self.is_layered {
+                filled += &self.one_of(&["1, ", "1, ", "depth, ", "depth, ", "2, ", "n, "]);
+            }
+            filled += piece;
+        }
+        filled
+    }
+
+    /// One of the choices for any grid, or often, if it has layers, one of those for a stack.
+    pub fn one_by_layers(&mut self, for_any: &[&str], for_a_stack: &[&str]) -> String {
+        let choices = if self.is_layered && self.random.percent(40) { for_a_stack } else { for_any };
+        self.one_of(choices)
+    }
+
     fn is_wild(&mut self) -> bool {
         self.random.percent(self.wildness)
     }
@@ -135,7 +157,12 @@ impl Writer {
             "costs max(1, 3 - cost)",
             "costs 1 + cost / 3",
         ];
-        self.one_of(&clauses).replace("NEXT", next)
+        let stacked = [
+            "needs cost % 2 != NEXT layer % 2",
+            "after 3 * NEXT layer",
+            "needs not at wall on (cost % depth + 1, row, column)",
+        ];
+        self.one_by_layers(&clauses, &stacked).replace("NEXT", next)
     }
 
     pub fn one_of(&mut self, choices: &[&str]) -> String {
@@ -160,8 +187,13 @@ impl Writer {
                 "count(cell if boxed and row > x)",
             ]),
             2 | 3 => self.item(site),
-            4 => self.one_of(&["key", "n", "width", "row", "column", "depth_of_here", "half"]),
-            5 if site == Site::Move => self.one_of(&["next value", "next value", "next row", "next depth_of_here"]),
+            4 => self.one_by_layers(
+                &["key", "n", "width", "row", "column", "depth_of_here", "half"],
+                &["layer", "depth", "height"],
+            ),
+            5 if site == Site::Move => {
+                self.one_by_layers(&["next value", "next value", "next row", "next depth_of_here"], &["next layer"])
+            }
             5 | 6 => "value".into(),
             7 => format!("({})", self.wild_condition(site, depth - 1)),
             10 => {
@@ -191,6 +223,10 @@ impl Writer {
 
     fn coordinates(&mut self, site: Site) -> String {
         match self.random.below(4) {
+            0 | 1 if self.is_layered => {
+                self.one_of(&["(layer + 1, row, column)", "(layer - 1, row, column)", "(row, layer, 1)"])
+            }
+            2 if self.is_layered => format!("({}, {}, column)", self.or_never(site), self.number(site, 0)),
             0 if site == Site::Move => self.one_of(&["(next row, column)", "(row, next column)"]),
             0 | 1 => self.one_of(&["(row + 1, column)", "(row, column - 1)", "(1, 1)", "(column, row)"]),
             _ => format!("({}, {})", self.number(site, 0), self.or_never(site)),
@@ -206,9 +242,9 @@ impl Writer {
                     "exit",
                     "border",
                     "'1'",
-                    "(1, 2)",
-                    "(height, n)",
-                    "(2 / n, 1)",
+                    "(LAYER 1, 2)",
+                    "(LAYER height, n)",
+                    "(LAYER 2 / n, 1)",
                     "outside",
                     "start",
                     "cell",
@@ -217,7 +253,9 @@ impl Writer {
                 ])
             ),
             1 => format!("near {}", self.one_of(&["wall", "coin", "exit"])),
-            2 if site != Site::Goal => format!("heading {}", self.one_of(&["north", "south", "east", "west"])),
+            2 if site != Site::Goal => {
+                format!("heading {}", self.one_by_layers(&["north", "south", "east", "west"], &["up", "down"]))
+            }
             2 | 3 => self.tame_condition(site, 0),
             4 | 5 => format!(
                 "{} {} {}",
@@ -372,15 +410,23 @@ impl Writer {
     }
 
     fn moves(&mut self) -> Vec<String> {
-        let usual = self.one_of(&[
-            "orthogonal",
-            "orthogonal",
-            "orthogonal",
-            "orthogonal or diagonal",
-            "orthogonal or twin pad",
-            "knight or east or west",
-            "south or east",
-        ]);
+        let usual = self.one_by_layers(
+            &[
+                "orthogonal",
+                "orthogonal",
+                "orthogonal",
+                "orthogonal or diagonal",
+                "orthogonal or twin pad",
+                "knight or east or west",
+                "south or east",
+            ],
+            &[
+                "orthogonal",
+                "north or south or east or west or down",
+                "diagonal or up or down",
+                "orthogonal or (1, 1, 0) or (-1, -1, 0)",
+            ],
+        );
         let mut moves = vec![format!("move {usual} {}", self.clauses(Site::Move, ""))];
         if self.is_wild() {
             moves.clear();
@@ -395,6 +441,9 @@ impl Writer {
                 ["orthogonal needs not (facing north and heading south)", "forward costs 0"],
             ];
             moves = self.random.pick(&turning).map(|usual| format!("move {usual}")).into();
+            if self.is_layered {
+                moves.push(self.one_of(&["move up or down", "move down costs 2", "move (1, 0, 1) or up"]));
+            }
             moves.extend(self.is_wild().then(|| format!("move forward or right {}", self.wild_clause(Site::Move))));
         }
         if self.theme == Theme::Time && self.random.percent(40) {
@@ -421,20 +470,31 @@ impl Writer {
                 "diagonal",
             ];
             let usual = self.one_of(&["", "", "costs 0", "costs 2", "spends x", "needs y"]);
-            moves.push(format!("move {} {}", self.one_of(&ways), self.clauses(Site::Move, &usual)));
+            let stacked = ["up", "up or down by 2", "down by value", "(1, 0, -1) or (-1, n, 0)", "(depth - 1, 0, 0)"];
+            moves.push(format!("move {} {}", self.one_by_layers(&ways, &stacked), self.clauses(Site::Move, &usual)));
         }
         moves
     }
 
     fn rules(&mut self) -> String {
-        let mut lines =
-            vec!["ruleset random".to_string(), "tile wall '#' blocks".into(), "input {\nline n\ngrid spaced\n}".into()];
+        let input = format!("input {{\nline n\ngrid spaced {}\n}}", if self.is_layered { "layers" } else { "" });
+        let mut lines = vec!["ruleset random".to_string(), "tile wall '#' blocks".into(), input];
         lines.push("let half = n / 2\nlet depth_of_here = if at floor then row else value + half".into());
         lines.extend(self.fields());
         lines.extend(self.tiles());
         lines.extend(self.moves());
         let place = if self.is_wild() {
-            self.one_of(&["floor", "coin", "door", "border", "(1, 1)", "digit", "bar", "(row == column)", "\"@$\""])
+            self.one_of(&[
+                "floor",
+                "coin",
+                "door",
+                "border",
+                "(LAYER 1, 1)",
+                "digit",
+                "bar",
+                "(row == column)",
+                "\"@$\"",
+            ])
         } else {
             "start".into()
         };
@@ -449,7 +509,7 @@ impl Writer {
         });
         if self.has(Theme::Boxes) {
             let (place, over) = (
-                self.one_of(&["coin", "coin", "coin", "bar", "(2, 2)"]),
+                self.one_of(&["coin", "coin", "coin", "bar", "(LAYER 2, 2)"]),
                 self.one_of(&["", "", "", "over (not at border or at exit)"]),
             );
             let usual = self.one_of(&["", "", "costs 1", "costs 3"]);
@@ -474,7 +534,7 @@ impl Writer {
                 "count(border if boxed) >= 2",
                 "count(cell if boxed and not at exit) == 0",
                 "at exit",
-                "at start and boxed on (1, 1)",
+                "at start and boxed on (LAYER 1, 1)",
                 "at border and count(coin if boxed) == 0",
             ]),
             Theme::Time if self.random.percent(15) => {
@@ -484,7 +544,7 @@ impl Writer {
                 self.one_of(&["at exit and facing east", "at wall on ahead and at exit"])
             }
             Theme::Paths | Theme::Time | Theme::Facing => {
-                self.one_of(&["at exit", "at (height, width)", "at exit and y", "at border"])
+                self.one_of(&["at exit", "at (LAYER height, width)", "at exit and y", "at border"])
             }
             _ => self.one_of(&["", "", "at exit", "at exit and x", "all y", "key >= 2"]),
         };
@@ -553,9 +613,11 @@ impl Writer {
             2 | 3 => (self.random.between(5, 10), self.random.between(5, 10)),
             _ => (self.random.between(2, 5), self.random.between(2, 6)),
         };
-        let walls = self.random.pick(&[0, 15, 30, 40]);
+        let depth = if self.is_layered { self.random.pick(&[1, 2, 2, 3, 3, 4]) } else { 1 };
+        let (height, width) = if depth > 1 { (height.min(4), width.min(6 - depth / 2)) } else { (height, width) };
+        let walls = self.random.pick(&[0, 15, 30, 40]) + if depth > 1 { self.random.below(20) } else { 0 };
         let mut cells: Vec<char> =
-            (0..height * width).map(|_| if self.random.percent(walls) { '#' } else { '.' }).collect();
+            (0..depth * height * width).map(|_| if self.random.percent(walls) { '#' } else { '.' }).collect();
         let own = match self.theme {
             Theme::Boxes => Some("$$E"),
             Theme::Time | Theme::Facing => Some("0123"),
@@ -579,6 +641,7 @@ impl Writer {
             let cell = self.random.below(cells.len());
             cells[cell] = '@';
         }
-        cells.chunks(width as usize).map(String::from_iter).collect()
+        let rows: Vec<String> = cells.chunks(width as usize).map(String::from_iter).collect();
+        Vec::from_iter(rows.chunks(height as usize)).join(&String::new())
     }
 }

@@ -39,12 +39,14 @@ impl Draft<'_> {
         };
         let condition =
             reading_only(&|term| matches!(term.reads(), Reads::Here | Reads::Grid) && term.query().is_none());
-        if !condition.reads(|term| matches!(term, Term::Here(Aspect::Value | Aspect::Row | Aspect::Column))) {
+        if !condition
+            .reads(|term| matches!(term, Term::Here(Aspect::Value | Aspect::Layer | Aspect::Row | Aspect::Column)))
+        {
             return None;
         }
         let position = reading_only(&|term| match *term {
             Term::Here(Aspect::At(place)) => !matches!(table.places[place.index()].0, Place::Tile(_) | Place::Glyph(_)),
-            _ => matches!(term, Term::Here(Aspect::Row | Aspect::Column)),
+            _ => matches!(term, Term::Here(Aspect::Layer | Aspect::Row | Aspect::Column)),
         });
         let cells = self.cells_meeting(&position).collect::<Vec<_>>();
         (!cells.is_empty()).then(|| Anchor { condition, cell: self.random.pick(&cells) })

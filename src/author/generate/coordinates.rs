@@ -1,22 +1,23 @@
-//! The rows and columns that rules name.
+//! The layers, rows and columns that rules name.
 
 use super::Recipe;
 use super::inversion::values_within;
 use super::sampling::meter_for;
 use super::subjects::ends_of_queries;
 use crate::model::{
-    Arithmetic, Aspect, Case, Cell, Expr, InputId, Layout, Part, Place, PlaceId, Reads, Table, Term, Topology,
+    Arithmetic, Aspect, Case, Cell, Expr, InputId, Layout, Offset, Part, Place, PlaceId, Reads, Table, Term, Topology,
 };
 use crate::query::prepare_for;
 use std::ops::RangeInclusive;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Axis {
+    Layers,
     Rows,
     Columns,
 }
 
-/// A row or column, from 1. It reads only input names, and the numbers of a line.
+/// A layer, row or column, from 1. It reads only input names, and the numbers of a line.
 #[derive(Clone)]
 pub struct Coordinate {
     pub axis: Axis,
@@ -36,24 +37,44 @@ pub enum Need {
 }
 
 impl Axis {
+    /// Those of one layer.
     pub const BOTH: [Self; 2] = [Self::Rows, Self::Columns];
 
-    pub fn choose<T>(self, for_rows: T, for_columns: T) -> T {
-        if self == Self::Rows { for_rows } else { for_columns }
+    pub fn choose<T>(self, for_layers: T, for_rows: T, for_columns: T) -> T {
+        match self {
+            Self::Layers => for_layers,
+            Self::Rows => for_rows,
+            Self::Columns => for_columns,
+        }
     }
 
     pub fn length(self, topology: Topology) -> usize {
-        self.choose(topology.height, topology.width)
+        self.choose(topology.depth(), topology.rows(), topology.width)
     }
 
-    /// The height or the width of the finished grid.
+    /// The depth, the height or the width of the finished grid.
     pub fn whole_length(self, case: &Case) -> i64 {
-        case.values[self.choose(InputId::HEIGHT, InputId::WIDTH).index()]
+        self.choose(case.depth() as i64, case.values[InputId::HEIGHT.index()], case.values[InputId::WIDTH.index()])
+    }
+
+    /// A cell's layer, row or column, from 1.
+    pub fn position(self, topology: Topology, cell: Cell) -> i64 {
+        let Offset { layers, rows, columns } = topology.offset_of(cell);
+        1 + self.choose(layers, rows, columns)
+    }
+
+    /// The parts of the coordinates of a cell, as they were written.
+    pub fn parts(cell: &[Expr]) -> Vec<(Self, &Expr)> {
+        match &cell[0] {
+            Expr::Stacked(parts) => vec![(Self::Layers, &parts[0]), (Self::Rows, &parts[1]), (Self::Columns, &cell[1])],
+            row => vec![(Self::Rows, row), (Self::Columns, &cell[1])],
+        }
     }
 
     fn read_by(expr: &Expr) -> Option<Self> {
         let Expr::Term(term) = expr else { return None };
         match term.aspect()? {
+            Aspect::Layer => Some(Self::Layers),
             Aspect::Row => Some(Self::Rows),
             Aspect::Column => Some(Self::Columns),
             _ => None,
@@ -86,7 +107,8 @@ fn named_places(table: &Table) -> impl Iterator<Item = (&Place, Need)> {
         if is_goal || table.start.place() == Some(id) { Need::Required } else { Need::Wanted }
     };
     let of_plays = table.places.iter().enumerate().map(move |(index, (place, _))| (place, need(PlaceId::new(index))));
-    let reads_only_inputs = |expr: &Expr| !expr.reads(|term| !matches!(term, Term::Input(_) | Term::IsGiven(_)));
+    let reads_only_inputs =
+        |expr: &Expr| !expr.reads(|term| !matches!(term, Term::Input(_) | Term::IsGiven(_) | Term::Depth));
     let of_queries = ends_of_queries(table).filter(move |place| place.exprs().iter().all(reads_only_inputs));
     of_plays.chain(of_queries.map(|place| (place, Need::Wanted)))
 }
@@ -111,7 +133,7 @@ pub fn of_place(place: &Place, recipe: &Recipe) -> Vec<Coordinate> {
 fn with_need(place: &Place, need: Need, recipe: &Recipe) -> Vec<Coordinate> {
     let mut found = Vec::new();
     if let Place::Cell(parts) = place {
-        let parts = Axis::BOTH.into_iter().zip(parts).map(|(axis, part)| (axis, recipe.settled(part)));
+        let parts = Axis::parts(parts).into_iter().map(|(axis, part)| (axis, recipe.settled(part)));
         let fixed = parts.filter(|(_, expr)| is_fixed(expr));
         found.extend(fixed.map(|(axis, expr)| Coordinate { axis, expr, need }));
     }
@@ -136,7 +158,11 @@ fn find_compared(expr: &Expr, found: &mut Vec<Coordinate>) {
         }
     };
     match expr {
-        Expr::On(_, cell) => Axis::BOTH.into_iter().zip(&**cell).for_each(|(axis, part)| note(Some(axis), part)),
+        Expr::On(_, cell) => Axis::parts(cell).into_iter().for_each(|(axis, part)| note(Some(axis), part)),
+        Expr::Stacked(parts) => {
+            note(Some(Axis::Layers), &parts[0]);
+            note(Some(Axis::Rows), &parts[1]);
+        }
         Expr::Chain(first, rest) => {
             if let [(Arithmetic::Subtract, operand), ..] = &rest[..] {
                 note(Axis::read_by(first), operand);
@@ -203,11 +229,12 @@ pub fn named_cells<'a>(table: &'a Table, case: &'a Case) -> impl Iterator<Item =
 /// That of the finished grid, which `repeated` makes larger than the one that is written.
 pub fn whole_topology(case: &Case) -> Topology {
     let [height, width] = Axis::BOTH.map(|axis| axis.whole_length(case) as usize);
-    Topology { height, width, layer_height: None }
+    Topology::new(case.grid.topology.layers(), height, width)
 }
 
 /// The written cell of which a cell of the finished grid is a copy.
 pub fn written_cell(case: &Case, cell: Cell) -> Cell {
-    let (row, column) = whole_topology(case).coordinates(cell);
-    Cell::new(row % case.height() * case.width() + column % case.width())
+    let whole = whole_topology(case);
+    let (row, column) = case.grid.topology.original(whole, whole.coordinates(cell));
+    Cell::new(row * case.width() + column)
 }

@@ -1,4 +1,4 @@
-//! Takes rows and columns out of a script.
+//! Takes layers, rows and columns out of a script.
 
 use super::Generator;
 use super::coordinates::{self, Axis, Coordinate, eval, eval_with};
@@ -8,16 +8,25 @@ use super::script::Script;
 use crate::model::{Case, Cell, Offset, Part, Role, Term, Topology};
 use std::ops::Range;
 
-/// The rows and columns to take out of the written grid.
+/// The layers to take out of the written grid, and the rows and columns to take out of each.
+#[derive(Default)]
 pub struct Cut {
+    pub layers: Range<usize>,
     pub rows: Range<usize>,
     pub columns: Range<usize>,
 }
 
 impl Cut {
-    /// Where a row or column of the finished grid, from 1, is afterwards. One that is cut gives way to its neighbour.
+    /// 1 along each axis on which a cell is cut, and otherwise 0.
+    fn across(&self, topology: Topology, cell: Cell) -> Offset {
+        let Offset { layers, rows, columns } = topology.offset_of(cell);
+        let cuts = [(&self.layers, layers), (&self.rows, rows), (&self.columns, columns)];
+        cuts.map(|(cut, position)| cut.contains(&(position as usize)).into()).into()
+    }
+
+    /// Where a layer, row or column of the finished grid, from 1, is afterwards. One that is cut gives way to its neighbour.
     fn follow(&self, axis: Axis, position: i64, old: Topology) -> i64 {
-        let (cut, length) = (axis.choose(&self.rows, &self.columns), axis.length(old) as i64);
+        let (cut, length) = (axis.choose(&self.layers, &self.rows, &self.columns), axis.length(old) as i64);
         let (copy, within) =
             (position.saturating_sub(1).div_euclid(length), position.saturating_sub(1).rem_euclid(length));
         let left = length - cut.len() as i64;
@@ -35,9 +44,7 @@ impl Generator<'_> {
         let is_plain =
             |cell: Cell| matches!(self.markers.roles[grid.glyph(cell)], Role::Floor | Role::Terrain | Role::Wall);
         for cell in grid.topology.all().filter(|&cell| self.style().is_some() && !is_plain(cell)) {
-            let (row, column) = grid.topology.coordinates(cell);
-            let across = Offset::new(cut.rows.contains(&row).into(), cut.columns.contains(&column).into());
-            if let Some(to) = grid.topology.shift(cell, across.times(nudge))
+            if let Some(to) = grid.topology.shift(cell, cut.across(grid.topology, cell).times(nudge))
                 && is_plain(to)
             {
                 script.sheet.grid.set(to, grid.glyph(cell));
@@ -49,24 +56,21 @@ impl Generator<'_> {
     /// The script without some rows and columns, if it has them and more. A coordinate in its input follows its cell.
     pub(super) fn after_cut(&self, script: Script, cut: &Cut) -> Option<Script> {
         let old = &script.sheet;
-        let leaves_some = |lines: &Range<usize>, length: usize| lines.end <= length && lines.len() < length;
-        if !leaves_some(&cut.rows, old.height()) || !leaves_some(&cut.columns, old.width()) {
-            return None;
-        }
+        let topology = old.grid.topology;
+        let left =
+            |cut: &Range<usize>, length: usize| (cut.end <= length && cut.len() < length).then(|| length - cut.len());
+        let depth = left(&cut.layers, topology.depth())?;
+        let (rows, columns) = (left(&cut.rows, topology.rows())?, left(&cut.columns, topology.width)?);
         let mut sheet = old.clone();
-        let wanted = Topology {
-            height: old.height() - cut.rows.len(),
-            width: old.width() - cut.columns.len(),
-            layer_height: None,
-        };
+        let wanted = Topology::new(topology.layers().and(Some(depth)), rows, columns);
         sheet.grid.topology = self.fit_size(&mut sheet, wanted).filter(|fitted| fitted.area() < old.grid.area())?;
         if self.style().is_some() {
+            if sheet.grid.topology != wanted {
+                return None;
+            }
             sheet.grid.cells.truncate(0);
-            for cell in old.grid.topology.all() {
-                let (row, column) = old.grid.topology.coordinates(cell);
-                if !cut.rows.contains(&row) && !cut.columns.contains(&column) {
-                    sheet.grid.cells.push(old.grid.glyph(cell).0);
-                }
+            for cell in topology.all().filter(|&cell| cut.across(topology, cell).is_zero()) {
+                sheet.grid.cells.push(old.grid.glyph(cell).0);
             }
         } else {
             sheet.grid.cells.truncate(sheet.grid.area());

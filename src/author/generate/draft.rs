@@ -7,7 +7,7 @@ use super::markers::Markers;
 use super::palette;
 use super::script::Script;
 use super::subjects::Subjects;
-use super::terrain::{Landscape, blobs};
+use super::terrain::{Landscape, blobs, hall};
 use crate::engine::always_floods;
 use crate::model::{
     Case, Cell, Cells, Direction, GlyphId, Grid, GridStyle, Part, Place, Put, Role, Start, Stock, Table,
@@ -76,7 +76,9 @@ impl Generator<'_> {
         self.choose_values(&mut case, &palette::numbers_in(table, &glyphs), random);
         let landscape = self.recipe.landscape.unwrap_or_else(|| random.pick(&Landscape::ALL));
         // Rooms and mazes are all of a piece, and have few ways through, which suits a walk better than it does a count.
-        let walls = if self.recipe.landscape.is_none()
+        let walls = if self.recipe.landscape.is_none() && table.boxes.is_some() {
+            hall(topology, random)
+        } else if self.recipe.landscape.is_none()
             && !table.queries.is_empty()
             && random.percent(if adjustments.is_larger { 20 } else { 50 })
         {
@@ -118,6 +120,7 @@ impl Generator<'_> {
         draft.ration(&self.subjects);
         draft.weigh(&self.weights);
         anchors.iter().for_each(|anchor| draft.meet(anchor));
+        draft.lay_boxes(adjustments.halvings, self.recipe.is_rough);
         draft.hold(&self.layout);
         let lines = self.draft_lines(&mut draft).ok_or("the number of its lines is below 0, or too large")?;
         let is_ragged = self.layout.padding.is_some() && draft.random.percent(70);
@@ -247,7 +250,8 @@ impl Draft<'_> {
     /// Clears each cell that the rules name. Mostly it digs on towards the middle, which gets past the outer wall.
     fn dig_out_named_cells(&mut self, walls: &mut [bool]) {
         let topology = self.case.grid.topology;
-        let middle = topology.cell(topology.height as i64 / 2, topology.width as i64 / 2).unwrap_or(Cell(0));
+        let halves = [topology.depth(), topology.rows(), topology.width].map(|length| length as i64 / 2);
+        let middle = topology.shift(Cell(0), halves.into()).unwrap_or(Cell(0));
         let distance = |cell: &Cell| {
             let offset = topology.offset_between(*cell, middle);
             offset.dot(offset)

@@ -4,14 +4,14 @@
 //! have its X, so that landscapes and weights carry over. Any other line is drawn at random until it fits.
 
 use super::Generator;
-use super::coordinates::{self, Coordinate, eval_with, values_on_grid, whole_topology, written_cell};
+use super::coordinates::{self, Axis, Coordinate, eval_with, values_on_grid, whole_topology, written_cell};
 use super::draft::Draft;
 use super::inversion::value_for;
 use super::palette;
 use super::sampling::meter_for;
 use super::script::Line;
 use super::values::{clamp, draw, small_values};
-use crate::model::{Case, Cell, Cells, Expr, Filling, Grid, LineField, Part, Place, Put, Role, Table, Term};
+use crate::model::{Case, Cell, Cells, Expr, Filling, Grid, LineField, Offset, Part, Place, Put, Role, Table, Term};
 use crate::query::prepare_for;
 use crate::support::random::Random;
 use std::ops::RangeInclusive;
@@ -128,10 +128,10 @@ impl Draft<'_> {
                 let glyph = self.random.pick(&ground);
                 self.put(*cell, glyph);
             }
-            let (row, column) = written.coordinates(*cell);
-            let row = row + written.height * self.random.below(whole.height / written.height);
-            let column = column + written.width * self.random.below(whole.width / written.width);
-            *cell = Cell::new(row * whole.width + column);
+            let rows = written.rows() * self.random.below(whole.rows() / written.rows());
+            let columns = written.width * self.random.below(whole.width / written.width);
+            let copy = whole.cell_beyond(written.offset_of(*cell), Offset::new(rows as i64, columns as i64));
+            *cell = copy.expect("a copy lies on the finished grid");
         }
         cells
     }
@@ -206,10 +206,10 @@ impl Drawer<'_> {
 
     /// As far as it can be done, makes a line name this cell and give it the number that it should have.
     fn aim_at(&self, target: Cell, locals: &mut [i64]) {
-        let Place::Cell([row, column]) = &self.put.place else { return };
-        let (target_row, target_column) = self.whole.grid.topology.coordinates(target);
-        aim(row, target_row as i64 + 1, self.whole, locals);
-        aim(column, target_column as i64 + 1, self.whole, locals);
+        let Place::Cell(coordinates) = &self.put.place else { return };
+        for (axis, part) in Axis::parts(coordinates) {
+            aim(part, axis.position(self.whole.grid.topology, target), self.whole, locals);
+        }
         if let Filling::Number(number) = &self.put.filling {
             aim(number, self.table.glyph_at(self.whole, target).value, self.whole, locals);
         }

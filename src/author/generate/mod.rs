@@ -4,6 +4,7 @@
 //! So a poor guess costs a retry, and never a bad file, and the case that is solved is the one that the reader built.
 //! Nothing here depends on the clock or the machine.
 
+mod boxes;
 mod conditions;
 mod coordinates;
 mod cutting;
@@ -15,6 +16,7 @@ mod lines;
 mod markers;
 mod palette;
 mod patterns;
+mod pulling;
 mod repair;
 mod sampling;
 mod script;
@@ -34,7 +36,7 @@ use crate::compile::Rules;
 use crate::diagnostic::words::quote;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::input::unknown;
-use crate::model::{Expr, Framing, GridStyle, InputId, Layout, Part, Term, TileId};
+use crate::model::{Expr, Framing, GridStyle, InputId, Layers, Layout, Part, Term, TileId};
 use coordinates::Coordinate;
 use markers::Markers;
 use sizes::Sizes;
@@ -52,6 +54,8 @@ const LARGER_MAX_SIZE: usize = 48;
 #[derive(Clone, Debug, Default)]
 pub struct Recipe {
     pub size: Option<(usize, usize)>,
+    /// The number of layers.
+    pub depth: Option<usize>,
     pub max_size: Option<usize>,
     pub landscape: Option<Landscape>,
     /// Tiles by name, each with its cells in a hundred.
@@ -106,7 +110,8 @@ impl<'a> Generator<'a> {
         }
         let coordinates = coordinates::of_rules(table, &layout, &recipe);
         let sizes = Sizes::new(table, &layout, &recipe, &coordinates)?;
-        let may_grow = recipe.size.is_none() && recipe.max_size.is_none() && !table.queries.is_empty();
+        let may_grow =
+            recipe.size.is_none() && recipe.max_size.is_none() && !table.queries.is_empty() && table.boxes.is_none();
         let larger = Recipe { max_size: Some(LARGER_MAX_SIZE), ..recipe.clone() };
         let larger_sizes = Sizes::new(table, &layout, &larger, &coordinates).ok().filter(|_| may_grow);
         let subjects = Subjects::of(table);
@@ -134,15 +139,24 @@ impl<'a> Generator<'a> {
     pub fn case_counts(&self) -> RangeInclusive<u64> {
         match self.layout.framing {
             Framing::Single => 1..=1,
+            _ if self.stack_takes_the_rest() => 1..=1,
             Framing::Counted(Some(bounds)) => bounds.least.max(1) as u64..=bounds.most.max(1) as u64,
             _ => 1..=u64::MAX,
         }
     }
 
+    /// Whether a second case would be read as more layers of the first.
+    fn stack_takes_the_rest(&self) -> bool {
+        matches!(self.layout.layers, Layers::All)
+            && self.style() != Some(GridStyle::Json)
+            && self.layout.parts.iter().filter(|part| part.is_read()).count() == 1
+    }
+
     /// The most cells that a case may have.
     pub fn largest_area(&self) -> usize {
         let sizes = self.larger_sizes.as_ref().unwrap_or(&self.sizes);
-        sizes.heights.end().saturating_mul(*sizes.widths.end()).saturating_mul(sizes.copies)
+        let depth = sizes.depths.as_ref().map_or(1, |depths| *depths.end());
+        [*sizes.heights.end(), *sizes.widths.end(), sizes.copies].into_iter().fold(depth, usize::saturating_mul)
     }
 
     pub fn text(&self, samples: &[Sample]) -> String {

@@ -34,7 +34,9 @@ impl Generator<'_> {
         let table = &self.rules.table;
         let has = |wanted: fn(&Part) -> bool| self.layout.parts.iter().any(wanted);
         // A file holds as many cases as its count allows at least. Where a case's end can be mistaken, a second shows it.
-        let may_run_on = has(|part| matches!(part, Part::Lines { .. })) || !self.layout.comments.is_empty();
+        let may_run_on = has(|part| matches!(part, Part::Lines { .. }))
+            || !self.layout.comments.is_empty()
+            || self.layout.is_layered();
         let (fewest, most) = self.case_counts().into_inner();
         let copies = if may_run_on { 2.clamp(fewest, most) } else { fewest };
         let text = writer::write(table, &self.layout, &vec![&script; copies as usize]);

@@ -9,7 +9,7 @@ use super::cutting::Cut;
 use super::palette::{simplest, simplest_of};
 use super::script::Script;
 use super::{Generator, Sample};
-use crate::model::{Cell, GlyphId, Part, Place, Role, Table, Topology};
+use crate::model::{Cell, GlyphId, Part, Place, Role, Table};
 use std::collections::BTreeSet;
 use std::ops::Range;
 
@@ -152,19 +152,25 @@ impl Shrinker<'_> {
     }
 
     fn cut_grid(&mut self, index: usize) -> Option<()> {
-        let Topology { height, width, .. } = self.script(index).sheet.grid.topology;
-        let mut cuts = Vec::new();
+        let topology = self.script(index).sheet.grid.topology;
+        let (height, width) = (topology.rows(), topology.width);
+        let mut cuts = Vec::from_iter(runs(topology.depth()).map(|layers| Cut { layers, ..Cut::default() }));
         if self.generator.sizes.is_square {
             for rows in runs(height) {
                 let alike = runs(width).filter(|columns| columns.len() == rows.len()).take(MOST_PAIRINGS);
-                cuts.extend(alike.map(|columns| Cut { rows: rows.clone(), columns }));
+                cuts.extend(alike.map(|columns| Cut { rows: rows.clone(), columns, ..Cut::default() }));
+            }
+            // In a cube, all three sides go together.
+            if topology.layers() == Some(height) {
+                cuts.extend(runs(height).map(|run| Cut { layers: run.clone(), rows: run.clone(), columns: run }));
             }
         } else {
-            cuts.extend(runs(height).map(|rows| Cut { rows, columns: 0..0 }));
-            cuts.extend(runs(width).map(|columns| Cut { rows: 0..0, columns }));
+            cuts.extend(runs(height).map(|rows| Cut { rows, ..Cut::default() }));
+            cuts.extend(runs(width).map(|columns| Cut { columns, ..Cut::default() }));
         }
         for cut in cuts {
-            let nudges: &[i64] = if cut.rows.len().max(cut.columns.len()) == 1 { &[0, -1, 1] } else { &[0] };
+            let nudges: &[i64] =
+                if cut.layers.len().max(cut.rows.len()).max(cut.columns.len()) == 1 { &[0, -1, 1] } else { &[0] };
             for &nudge in nudges {
                 if let Some(nudged) = self.generator.nudged(self.script(index), &cut, nudge)
                     && let Some(script) = self.generator.after_cut(nudged, &cut)

@@ -10,12 +10,18 @@ use crate::support::random::Random;
 use std::ops::RangeInclusive;
 
 const DEFAULT_MAX_SIZE: usize = 16;
+const DEFAULT_MAX_DEPTH: usize = 4;
+
+/// Boxes multiply the states of a search, and layers its cells.
+const DEFAULT_MAX_CROWDED_SIZE: usize = 10;
 
 /// A grid grows to this size for the sake of a cell that is named but not required.
 const LARGEST_WANTED: usize = 256;
 
 #[derive(Clone)]
 pub struct Sizes {
+    /// `None` for a flat grid.
+    pub depths: Option<RangeInclusive<usize>>,
     pub heights: RangeInclusive<usize>,
     pub widths: RangeInclusive<usize>,
     pub is_square: bool,
@@ -34,9 +40,9 @@ pub fn filled_size(layout: &Layout) -> Option<&[Formula; 2]> {
     layout.parts.iter().find_map(|part| if let Part::Filled { size, .. } = part { size.as_ref() } else { None })
 }
 
-/// What one of `R by C` may come to.
-fn estimate(layout: &Layout, recipe: &Recipe, [rows, columns]: &[Formula; 2], axis: Axis) -> Estimate {
-    recipe.settled(&axis.choose(rows, columns).expr).estimate(&|term| {
+/// What an amount of the layout may come to.
+fn estimate(layout: &Layout, recipe: &Recipe, amount: &Formula) -> Estimate {
+    recipe.settled(&amount.expr).estimate(&|term| {
         let (least, most) = declared(layout, |field| Term::Input(field.input) == *term);
         Estimate::between(least, most)
     })
@@ -52,42 +58,60 @@ impl Sizes {
         let refuse = |message: String| {
             Diagnostic::new(Code::CannotGenerate, message).advise("`--bare` writes a plain grid of any size")
         };
-        let copies = |axis: Axis| {
-            layout.repeats.as_ref().map_or(1, |repeats| estimate(layout, recipe, repeats, axis).least.max(1) as usize)
+        let estimate_of = |axis: Axis, depth: Option<&Formula>, size: Option<&[Formula; 2]>| {
+            let amount = axis.choose(depth, size.map(|[rows, _]| rows), size.map(|[_, columns]| columns));
+            amount.map_or(Estimate::ANY, |amount| estimate(layout, recipe, amount))
         };
+        let copies = |axis: Axis| estimate_of(axis, None, layout.repeats.as_ref()).least.max(1) as usize;
+        let is_crowded = table.boxes.is_some() || layout.is_layered();
+        let usual_side = if is_crowded { DEFAULT_MAX_CROWDED_SIZE } else { DEFAULT_MAX_SIZE };
+        let given_depth = recipe.values.iter().rfind(|&&(input, _)| Some(input) == table.depth_input());
+        let depth = recipe.depth.or(given_depth.map(|&(_, depth)| depth.max(0) as usize));
         let lengths = |axis: Axis| {
+            let is_tied = |other: Axis| other == axis || is_square && ![other, axis].contains(&Axis::Layers);
             let sets =
-                |field: &Field| axis.choose(field.sets_height, field.sets_width) || is_square && field.sizes_grid();
+                |field: &Field| field.sets_height && is_tied(Axis::Rows) || field.sets_width && is_tied(Axis::Columns);
             let (least, most) = declared(layout, sets);
-            let filled = filled_size(layout).map_or(Estimate::ANY, |size| estimate(layout, recipe, size, axis));
+            let filled = estimate_of(axis, layout.layers.count(), filled_size(layout));
             let lengths_for = |need: Need| {
-                let named = named.iter().filter(move |named| named.need == need && (is_square || named.axis == axis));
+                let named = named.iter().filter(move |named| named.need == need && is_tied(named.axis));
                 named.filter_map(|named| named.expr.constant()).map(|far| (far.max(1) as usize).div_ceil(copies(axis)))
             };
             let least = lengths_for(Need::Required).fold(least.max(filled.least).max(1) as usize, usize::max);
             let most = most.min(filled.most).clamp(0, MAX_CELLS as i64) as usize;
             let room = recipe.max_size.unwrap_or(LARGEST_WANTED).min(most);
             let wanted = lengths_for(Need::Wanted).filter(|&length| length <= room).fold(least, usize::max);
-            let (low, high) = match recipe.size {
-                Some((height, width)) => axis.choose((height, height), (width, width)),
-                None => (wanted, recipe.max_size.unwrap_or(DEFAULT_MAX_SIZE.max(wanted)).min(most)),
+            let asked = axis.choose(depth, recipe.size.map(|size| size.0), recipe.size.map(|size| size.1));
+            let usual = axis.choose(DEFAULT_MAX_DEPTH, usual_side, usual_side).max(wanted);
+            let (low, high) = match (asked, recipe.max_size) {
+                (Some(length), _) => (length, length),
+                (None, Some(largest)) if axis == Axis::Layers => (wanted, usual.min(largest.max(wanted)).min(most)),
+                (None, largest) => (wanted, largest.unwrap_or(usual).min(most)),
             };
             if least <= low && low <= high && high <= most {
                 return Ok(low..=high);
             }
-            let side = axis.choose("height", "width");
+            let side = axis.choose("depth", "height", "width");
             Err(refuse(format!("{} takes a {side} from {least} to {most}, which {high} is not", quote(&table.name))))
         };
         let copies = copies(Axis::Rows).saturating_mul(copies(Axis::Columns));
-        let sizes = Self { heights: lengths(Axis::Rows)?, widths: lengths(Axis::Columns)?, is_square, copies };
+        if !layout.is_layered() && depth.is_some() {
+            let message = format!("the grids of {} have no layers", quote(&table.name));
+            return Err(Diagnostic::new(Code::CannotGenerate, message).advise("give `--size` a height and a width"));
+        }
+        let depths = layout.is_layered().then(|| lengths(Axis::Layers)).transpose()?;
+        let sizes = Self { depths, heights: lengths(Axis::Rows)?, widths: lengths(Axis::Columns)?, is_square, copies };
         if is_square && sizes.heights != sizes.widths {
             return Err(refuse(format!("the grids of {} are square", quote(&table.name))));
         }
         Ok(sizes)
     }
 
+    /// The depth may follow from the other sides, so it is held only to one that is asked for.
     pub fn allows(&self, topology: Topology) -> bool {
-        self.heights.contains(&topology.height) && self.widths.contains(&topology.width)
+        self.depths.as_ref().is_none_or(|depths| depths.start() < depths.end() || depths.contains(&topology.depth()))
+            && self.heights.contains(&topology.rows())
+            && self.widths.contains(&topology.width)
     }
 
     pub fn choose(&self, random: &mut Random, recipe: &Recipe) -> Topology {
@@ -97,7 +121,8 @@ impl Sizes {
             random.between(least as i64, *range.end() as i64) as usize
         };
         let height = side(&self.heights);
-        Topology { height, width: if self.is_square { height } else { side(&self.widths) }, layer_height: None }
+        let width = if self.is_square { height } else { side(&self.widths) };
+        Topology::new(self.depths.as_ref().map(side), height, width)
     }
 }
 

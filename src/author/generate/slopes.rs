@@ -53,9 +53,9 @@ impl Draft<'_> {
         let (top, noise) = (heights.len() - 1, self.random.pick(&[3, 10, 25]));
         let phase = self.random.pick(&[0, top]);
         let height = |cell: Cell| {
-            let (row, column) = topology.coordinates(cell);
-            let centres = centres.iter().map(|&centre| topology.coordinates(centre));
-            let steps = centres.map(|centre| row.abs_diff(centre.0) + column.abs_diff(centre.1)).min().unwrap_or(0);
+            let offsets = centres.iter().map(|&centre| topology.offset_between(cell, centre));
+            let steps = offsets.map(|offset| offset.parts().iter().map(|part| part.unsigned_abs() as usize).sum());
+            let steps: usize = steps.min().unwrap_or(0);
             let rippled = heights[((steps + phase) % (2 * top)).abs_diff(top)];
             if self.random.percent(noise) { self.random.pick(heights) } else { rippled }
         };

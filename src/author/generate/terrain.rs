@@ -28,12 +28,17 @@ impl Landscape {
 
     /// By cell, whether it is a wall. If a route starts from the border, the outer wall has ways in.
     pub fn walls(self, topology: Topology, start: Start, random: &mut Random) -> Vec<bool> {
-        let frame = if topology.height.min(topology.width) >= SHORTEST_FRAMED_SIDE { 1 } else { 0 };
-        let mut walls = match self {
+        let layer = Topology::flat(topology.rows(), topology.width);
+        let frame = if layer.height.min(layer.width) >= SHORTEST_FRAMED_SIDE { 1 } else { 0 };
+        let lay = match self {
             Self::Caves => return caves(topology, random),
-            Self::Rooms => rooms(topology, frame, random),
-            Self::Maze => maze(topology, frame, random),
+            Self::Rooms => rooms,
+            Self::Maze => maze,
         };
+        let mut walls: Vec<bool> = (0..topology.depth()).flat_map(|_| lay(layer, frame, random)).collect();
+        if topology.depth() > 2 && random.percent(70) {
+            lay_ceilings(&mut walls, layer.area(), random);
+        }
         let leads_in = |&cell: &Cell| topology.neighbours(cell).any(|next| !walls[next.index()]);
         let ways_in: Vec<Cell> = topology.border().filter(leads_in).collect();
         if start == Start::FromBorder && !ways_in.is_empty() {
@@ -45,11 +50,35 @@ impl Landscape {
     }
 }
 
+/// Makes every second layer solid, but for a few shafts that join the two beside it. All layers have one open cell in common.
+fn lay_ceilings(walls: &mut [bool], area: usize, random: &mut Random) {
+    for first in (area..walls.len() - area).step_by(2 * area) {
+        let ceiling = first..first + area;
+        let shafts: Vec<usize> = ceiling.clone().filter(|&cell| !walls[cell - area] && !walls[cell + area]).collect();
+        walls[ceiling].fill(true);
+        for _ in 0..=random.below(2 + area / 50) {
+            walls[random.pick(&shafts)] = false;
+        }
+    }
+}
+
+/// A hall with a few pillars, in which boxes have room to move.
+pub fn hall(topology: Topology, random: &mut Random) -> Vec<bool> {
+    let layer = Topology::flat(topology.rows(), topology.width);
+    let is_framed = layer.height.min(layer.width) >= SHORTEST_FRAMED_SIDE;
+    let mut walls = blobs(topology, random.pick(&[5, 12, 20]), random);
+    for (cell, is_wall) in walls.iter_mut().enumerate() {
+        *is_wall |= is_framed && layer.is_on_border(Cell::new(cell % layer.area()));
+    }
+    walls
+}
+
 /// Noise, with one step of a cellular automaton: a cell unlike all around it mostly gives way.
 fn caves(topology: Topology, random: &mut Random) -> Vec<bool> {
     let is_small = topology.area() < SMALLEST_SMOOTH_CAVE;
     let highest = if is_small || random.percent(20) { 65 } else { 44 };
-    let density = random.between(20, highest) as usize;
+    // With six neighbours to a cell, it takes more rock to shut a way.
+    let density = random.between(20, highest) as usize + if topology.depth() > 1 { 15 } else { 0 };
     let noise: Vec<bool> = topology.all().map(|_| random.percent(density)).collect();
     if is_small {
         return noise;

@@ -14,6 +14,8 @@ use std::ops::RangeInclusive;
 pub struct Derived {
     /// For the height and the width of `grid of`.
     sides: [Option<Field>; 2],
+    /// For the number of `layers`.
+    depth: Option<Field>,
     /// By part, for the number of its `lines`.
     counts: Vec<Option<Field>>,
 }
@@ -22,9 +24,9 @@ fn reads(expr: &Expr, field: &Field) -> bool {
     expr.reads(|term| *term == Term::Input(field.input))
 }
 
-/// The amounts of `grid of` and `repeated`.
+/// The amounts of `grid of`, `layers` and `repeated`.
 fn size_amounts(layout: &Layout) -> impl Iterator<Item = &Formula> {
-    filled_size(layout).into_iter().chain(&layout.repeats).flatten()
+    filled_size(layout).into_iter().chain(&layout.repeats).flatten().chain(layout.layers.count())
 }
 
 fn count_of(part: &Part) -> Option<&Formula> {
@@ -56,14 +58,15 @@ impl Derived {
             taken
         };
         let sides = [0, 1].map(|side| take(filled_size(layout).map(|size| &size[side])));
+        let depth = take(layout.layers.count());
         for amount in layout.repeats.iter().flatten() {
             take(Some(amount));
         }
-        Self { sides, counts: layout.parts.iter().map(|part| take(count_of(part))).collect() }
+        Self { sides, depth, counts: layout.parts.iter().map(|part| take(count_of(part))).collect() }
     }
 
     fn has(&self, input: InputId) -> bool {
-        self.sides.iter().chain(&self.counts).flatten().any(|field| field.input == input)
+        self.sides.iter().chain([&self.depth]).chain(&self.counts).flatten().any(|field| field.input == input)
     }
 }
 
@@ -89,35 +92,42 @@ impl Generator<'_> {
 
     fn is_in_size(&self, field: &Field) -> bool {
         size_amounts(&self.layout).any(|amount| reads(&amount.expr, field))
+            || self.rules.table.depth_input() == Some(field.input)
     }
 
     /// Sets the values that follow from the size of the written grid. It gives the nearest size that the layout can
     /// state, or `None` if the finished grid would be empty or too large.
-    pub(super) fn fit_size(&self, case: &mut Case, mut topology: Topology) -> Option<Topology> {
+    pub(super) fn fit_size(&self, case: &mut Case, topology: Topology) -> Option<Topology> {
         let table = &self.rules.table;
         let set_sides = |case: &mut Case, [height, width]: [usize; 2]| {
             case.values[InputId::HEIGHT.index()] = height as i64;
             case.values[InputId::WIDTH.index()] = width as i64;
         };
         let positive = |amount: Option<i64>| usize::try_from(amount?).ok().filter(|&amount| amount > 0);
-        set_sides(case, [topology.height, topology.width]);
+        let mut size = [topology.rows(), topology.width];
+        set_sides(case, size);
         for field in table.layout.fields().filter(|field| field.sets_height) {
-            case.values[field.input.index()] = topology.height as i64;
+            case.values[field.input.index()] = topology.rows() as i64;
         }
-        if let Some(size) = filled_size(&self.layout) {
-            let side = |axis: Axis| {
-                let (amount, field) = axis.choose((&size[0], self.derived.sides[0]), (&size[1], self.derived.sides[1]));
-                positive(self.fit(amount, field, axis.length(topology), case))
-            };
-            let [height, width] = Axis::BOTH.map(side);
-            topology = Topology { height: height?, width: width?, layer_height: None };
+        for ((length, amount), field) in
+            size.iter_mut().zip(filled_size(&self.layout).into_iter().flatten()).zip(self.derived.sides)
+        {
+            *length = positive(self.fit(amount, field, *length, case))?;
         }
-        let mut whole = [topology.height, topology.width];
+        let depth = match self.layout.layers.count() {
+            Some(count) => Some(positive(self.fit(count, self.derived.depth, topology.depth(), case))?),
+            None => topology.layers(),
+        };
+        if let Some(input) = table.depth_input().filter(|input| !case.given.contains(input)) {
+            case.values[input.index()] = depth.unwrap_or(1) as i64;
+        }
+        let mut whole = size;
         for (length, amount) in whole.iter_mut().zip(self.layout.repeats.iter().flatten()) {
             *length = length.checked_mul(positive(eval(table, &amount.expr, case, &[]))?)?;
         }
         set_sides(case, whole);
-        (whole[0].checked_mul(whole[1])? as u64 <= MAX_CELLS).then_some(topology)
+        let area = whole[0].checked_mul(whole[1])?.checked_mul(depth.unwrap_or(1))?;
+        (area as u64 <= MAX_CELLS).then(|| Topology::new(depth, size[0], size[1]))
     }
 
     /// Brings the number of a part's `lines` as near to `wanted` as it can, and gives it.

@@ -1,7 +1,7 @@
 //! Writes cases in a ruleset's own layout, as `check --strict` wants them.
 
 use super::script::Script;
-use crate::model::{Case, Cell, Framing, GlyphId, GridStyle, Layout, Part, Symbol, Table};
+use crate::model::{Cell, Framing, GridStyle, Layout, Part, Symbol, Table};
 use std::fmt::Write;
 
 pub fn write(table: &Table, layout: &Layout, scripts: &[&Script]) -> String {
@@ -42,13 +42,13 @@ fn part_text(table: &Table, layout: &Layout, script: &Script, part: usize) -> St
     let sheet = &script.sheet;
     match &layout.parts[part] {
         Part::Numbers(fields, _) => number_line(fields.iter().map(|field| match field {
-            _ if field.sets_height => sheet.height() as i64,
+            _ if field.sets_height => sheet.grid.topology.rows() as i64,
             _ if field.sets_width => sheet.width() as i64,
             _ => sheet.values[field.input.index()],
         })),
         Part::Filled { .. } | Part::Put(_) => String::new(),
         Part::Lines { .. } => script.lines[part].iter().map(|line| number_line(line.iter().copied())).collect(),
-        Part::Grid(style) => grid_text(table, sheet, *style, layout.padding.filter(|_| script.is_ragged)),
+        Part::Grid(style) => grid_text(table, layout, script, *style),
         Part::Holding { item, none, .. } => {
             let own = sheet.holding.iter().filter(|(held, _)| held == item);
             let symbols: String = own.map(|&(_, glyph)| table.glyphs.get(glyph).symbol.to_string()).collect();
@@ -57,8 +57,9 @@ fn part_text(table: &Table, layout: &Layout, script: &Script, part: usize) -> St
     }
 }
 
-/// The `padding` at the end of each row is left out, but one row keeps the whole width.
-fn grid_text(table: &Table, sheet: &Case, style: GridStyle, padding: Option<GlyphId>) -> String {
+/// In a ragged grid the padding at the end of each row is left out, but one row keeps the whole width.
+fn grid_text(table: &Table, layout: &Layout, script: &Script, style: GridStyle) -> String {
+    let (sheet, padding) = (&script.sheet, layout.padding.filter(|_| script.is_ragged));
     let glyph_at = |row: usize, column: usize| sheet.grid.glyph(Cell::new(row * sheet.width() + column));
     let length = |row| 1 + (0..sheet.width()).rfind(|&column| Some(glyph_at(row, column)) != padding).unwrap_or(0);
     let full_row = (0..sheet.height()).max_by_key(|&row| length(row));
@@ -74,8 +75,14 @@ fn grid_text(table: &Table, sheet: &Case, style: GridStyle, padding: Option<Glyp
             GridStyle::Json => serde_json::Value::String(joined(symbols, "")).to_string(),
         }
     };
-    let rows = (0..sheet.height()).map(row_text);
-    if style == GridStyle::Json { format!("[{}]\n", joined(rows, ",")) } else { joined(rows, "\n") + "\n" }
+    let height = sheet.grid.topology.rows();
+    let layers = (0..sheet.depth()).map(|layer| (layer * height..(layer + 1) * height).map(&row_text));
+    if style != GridStyle::Json {
+        let gap = if layout.grid_is_open_ended() { "\n" } else { "" };
+        return joined(layers.map(|rows| joined(rows, "\n") + "\n"), gap);
+    }
+    let grids = joined(layers.map(|rows| format!("[{}]", joined(rows, ","))), ",");
+    if layout.is_layered() { format!("[{grids}]\n") } else { grids + "\n" }
 }
 
 fn json_cell(symbol: Symbol) -> serde_json::Value {
