@@ -58,7 +58,7 @@ impl Lowering<'_> {
     }
 
     /// The row of the stack and the column, for a place. In a ruleset with layers, it must name its layer.
-    pub fn cell_of_place(&mut self, parts: Vec<Expr>, span: Span) -> [Expr; 2] {
+    pub fn cell_of_place(&mut self, mut parts: Vec<Expr>, span: Span) -> [Expr; 2] {
         if self.is_layered && parts.len() == 2 {
             let help = "write `(LAYER, ROW, COLUMN)`; the first layer is 1";
             self.refuse(
@@ -68,6 +68,7 @@ impl Lowering<'_> {
                 "has only two numbers",
                 help,
             );
+            parts.insert(0, Expr::Number(1));
         }
         self.cell(parts, span)
     }

@@ -66,11 +66,11 @@ impl Failure<'_> {
         match (before, self.found) {
             _ if self.rule != Rule::input_line => None,
             ([], "layers") => write("`layers` is a part of the `grid` line", "grid layers N"),
-            (["grid", "of", ..], "by") if self.expects(Rule::layers) => {
+            (["grid", "of", ..], "by") if before.contains(&"by") => {
                 write("the third size is the number of `layers`", "grid of X R by C layers N")
             }
             (["grid", "of", ..], _) => None,
-            (["grid", ..], _) if self.after().starts_with("layers") && self.expects(Rule::layers) => {
+            (["grid", ..], _) if self.after().starts_with("layers") && !before.contains(&"layers") && !is_option(self.found) => {
                 write("the number comes after `layers`", &format!("layers {}", self.found))
             }
             (["grid", .., last], found) if is_option(found) || *last == "padded" && before.contains(&"layers") => {

@@ -72,6 +72,7 @@ fn no_case_that_is_made_or_shrunk_fails_a_requirement() {
         let Puzzle { text, .. } = Puzzle::random(seed);
         let source = text.split_once('\n').unwrap().1.split_once("--set").unwrap().0;
         let text = format!("{source}require {}\n", CONDITIONS[seed as usize % CONDITIONS.len()]);
+        let text = if source.contains("layers") { text.replace("to (1, 1)", "to (1, 1, 1)") } else { text };
         let rules = Rules::compile("random.rules", &text).unwrap();
         let Ok(generator) = Generator::new(&rules, Recipe { tries: 60, ..recipe() }) else { continue };
         let Ok(sample) = generator.case(1, &mut Random::new(seed)) else { continue };
