@@ -91,7 +91,7 @@ impl Findings {
 #[derive(Clone, Debug)]
 pub enum Verdict {
     Clear,
-    Found(Route, Play),
+    Found(Route, Box<Play>),
     Unknown(Stop),
 }
 
@@ -196,7 +196,7 @@ pub fn softlock(
             // The softlock stands, whether or not a box is shown to be at fault.
             play.deadlock = meter.borrowing(|meter| deadlock(table, case, &route, &play, meter)).unwrap_or(None);
         }
-        Ok(Some(Verdict::Found(route, play)))
+        Ok(Some(Verdict::Found(route, Box::new(play))))
     });
     Ok(unless_exhausted(searched)?.unwrap_or_else(|stop| Some(Verdict::Unknown(stop))))
 }

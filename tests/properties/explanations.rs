@@ -2,7 +2,7 @@
 
 use crate::engine::Ask;
 use crate::engine::reference::{Game, Refusal, State};
-use crate::explain::{Change, Depth, Link, Obstacle, Play, Verdict, explain};
+use crate::explain::{Change, Depth, Link, Obstacle, Verdict, explain};
 use crate::model::{Boxes, Case, Cell, Expr, Place, PlaceId, Question, RuleId, Stock, Table, Travel, Verb};
 use crate::query::Solver;
 use crate::support::Allowance;
@@ -99,7 +99,9 @@ fn every_cause_and_every_remedy_holds() {
         };
         assert_eq!(findings.softlock.is_some(), is_met && table.goal.is_some(), "{text}");
         assert!(findings.has_goal_cell || !is_met, "{text}");
-        if let Some(Verdict::Found(route, Play { deadlock: Some(link), .. })) = &findings.softlock {
+        if let Some(Verdict::Found(route, play)) = &findings.softlock
+            && let Some(link) = &play.deadlock
+        {
             let (end, _) = game.replay(route, &mut ample(), |_, _| Ok(())).unwrap().unwrap();
             assert!(holds_of_boxes(&game, &graph.onward(end), link), "{link:?} after {route:?}\n{text}");
             deadlocks += 1;

@@ -18,7 +18,7 @@ use crate::support::Meter;
 
 pub enum DeadEnd {
     Unsolvable(Box<Findings>),
-    Softlock(Route, Play),
+    Softlock(Route, Box<Play>),
     SoftlockUnknown(Stop),
 }
 

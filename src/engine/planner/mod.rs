@@ -118,7 +118,6 @@ impl<'a> Planner<'a> {
     }
 
     pub fn with_search(mut self, search: &SearchFacts) -> Plan {
-        let cells = self.facts.topology.area();
         let bytes = self
             .framed(Shortcut::Bytes, self.facts.kinds)
             .requires(self.facts.dearest_step <= spaces::DEAREST_BYTE, "a cost does not fit in a byte");
