@@ -1,4 +1,5 @@
 """Seeded inputs for the benchmarks. Each maker takes a random source and gives the bytes of one input file."""
+import json
 import subprocess
 from typing import Callable
 
@@ -140,3 +141,62 @@ def hills(side: int) -> Maker:
         grid[0][0], grid[-1][-1] = b"SE"
         return text(grid)
     return make
+
+
+def tomatoes(side: int) -> Maker:
+    """Every other row is half empty, and twenty tomatoes are ripe."""
+    def make(rng: Seeded) -> bytes:
+        grid = [[b"0"] * side for _ in range(side)]
+        for row in grid[1::2]:
+            for column in rng.sample(range(side), side // 2):
+                row[column] = b"-1"
+        for _ in range(20):
+            rng.choice(grid)[rng.randrange(side)] = b"1"
+        return b"\n".join([b"%d %d" % (side, side), *map(b" ".join, grid), b""])
+    return make
+
+
+def fires(cases: int, side: int) -> Maker:
+    """The walker starts in the middle, with four fires anywhere."""
+    def make(rng: Seeded) -> bytes:
+        grid = scatter(rng, noise(rng, side, b"....#"), b"****")
+        grid[side // 2][side // 2 - 1:side // 2 + 2] = b".@."
+        return text(grid, f"{side} {side}")
+    return lambda rng: b"%d\n" % cases + repeated(make, cases)(rng)
+
+
+def heights(side: int) -> Maker:
+    return lambda rng: json.dumps([[rng.randint(1, 10**6) for _ in range(side)] for _ in range(side)], separators=(",", ":")).encode()
+
+
+def rations(side: int) -> Maker:
+    """Too few steps left to reach that border, and a billion to the right."""
+    def make(rng: Seeded) -> bytes:
+        grid, middle = noise(rng, side, b"...*"), side // 2
+        grid[middle - 1][middle - 5:middle + 4] = b"." * 9
+        return text(grid, f"{side} {side}\n{middle} {middle}\n{middle * 9 // 10} 1000000000")
+    return make
+
+
+def sokoban(rng: Seeded) -> bytes:
+    """Five boxes in a small room, pulled off their targets. Of forty tries it keeps the one with the boxes farthest away."""
+    stride = 10
+    floor = rng.sample([y * stride + x for y in range(1, 8) for x in range(1, 9)], 48)
+
+    def pulled() -> tuple[int, set[int], set[int], int]:
+        walker, *targets = rng.sample(floor, 6)
+        boxes = set(targets)
+        for step in rng.choices((1, -1, stride, -stride), k=1000):
+            if walker + step in floor and walker + step not in boxes:
+                if walker - step in boxes and rng.random() < 0.5:
+                    boxes ^= {walker - step, walker}
+                walker += step
+        away = sum(min(abs(box // stride - at // stride) + abs(box % stride - at % stride) for at in targets) for box in boxes)
+        return away, set(targets), boxes, walker
+
+    _, targets, boxes, walker = max((pulled() for _ in range(40)), key=lambda level: level[0])
+    grid = [bytearray(b"#" * stride) for _ in range(9)]
+    for cell in floor:
+        glyphs = b"@+" if cell == walker else b"$*" if cell in boxes else b" ."
+        grid[cell // stride][cell % stride] = glyphs[cell in targets]
+    return text(grid)

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Benchmarks the release binary, and prints the tables of docs/performance.md.
 
-race     against single-purpose C++ solvers, which must print the same answers
+race     against single-purpose C++ solvers, which must print the same answers, on five seeds
 renamed  the heist against copies of it with other names and glyphs
 bounds   each published puzzle on a hard input at its published bounds
 explain  `gatewalk explain` on a large heist
@@ -13,8 +13,27 @@ import sys
 from pathlib import Path
 from statistics import median
 
-from harness import CACHE, GATEWALK, Command, Run, built, peak_mib, stored, timed
-from inputs import LETTERS, Maker, as_json, dungeon, field, heist, hills, repeated, teleporters, vault, vault_robots
+from harness import CACHE, GATEWALK, HERE, Command, Run, built, peak_mib, stored, timed
+from inputs import (
+    LETTERS,
+    Maker,
+    as_json,
+    dungeon,
+    field,
+    fires,
+    heights,
+    heist,
+    hills,
+    rations,
+    repeated,
+    sokoban,
+    teleporters,
+    tomatoes,
+    vault,
+    vault_robots,
+)
+
+RACE_SEEDS = 5
 
 Workload = tuple[str, str, Maker]
 
@@ -28,6 +47,15 @@ RACE: list[Workload] = [
     ("3000x3000", "teleporters", teleporters(3000)),
     ("300 cases of 125x125", "cave-toll", repeated(field("125", 125, b"0123456789", gap=b" "), 300, b"0\n")),
     ("81x81 with loops, 18 keys", "vault", vault(18, 40)),
+    ("81x81 with loops, 26 keys", "vault", vault(26, 40)),
+    ("3000x3000, 20 sources", "spread", tomatoes(3000)),
+    ("6000x6000", "regions", field("6000 6000", 6000, b"...##")),
+    ("100x100, from every cell", "farthest", field("100 100", 100, b"LLLW")),
+    ("30 cases of 1000x1000", "fire", fires(30, 1000)),
+    ("1500x1500 heights, as JSON", "effort", heights(1500)),
+    ("2000x2000, a billion steps", "counters", rations(2000)),
+    ("700x700", "crucible", field("", 700, b"123456789")),
+    ("8x7, 5 boxes", "sokoban", sokoban),
 ]
 
 BOUNDS: list[Workload] = [
@@ -67,7 +95,7 @@ SCALING = {
 
 
 def row(*cells: object) -> None:
-    print("|", " | ".join(map(str, cells)), "|", flush=True)
+    print("|", " | ".join(f"{cell:.1f}" if isinstance(cell, float) else str(cell) for cell in cells), "|", flush=True)
 
 
 def heading(*cells: str) -> None:
@@ -90,8 +118,8 @@ def side_by_side(first: tuple[Command, Path], second: tuple[Command, Path], runs
     return [(timed(*first), timed(*second)) for _ in range(runs + 1)][1:]
 
 
-def ratios(pairs: list[tuple[Run, Run]]) -> tuple[str, str]:
-    return f"{median(a.wall / b.wall for a, b in pairs):.1f}", f"{median(a.processor / b.processor for a, b in pairs):.1f}"
+def ratios(pairs: list[tuple[Run, Run]]) -> tuple[float, float]:
+    return median(a.wall / b.wall for a, b in pairs), median(a.processor / b.processor for a, b in pairs)
 
 
 def same_answers(pairs: list[tuple[Run, Run]], source: Path) -> list[tuple[Run, Run]]:
@@ -100,12 +128,22 @@ def same_answers(pairs: list[tuple[Run, Run]], source: Path) -> list[tuple[Run, 
     return pairs
 
 
+def rules_of(name: str) -> str | Path:
+    own = HERE / "rulesets" / f"{name}.rules"
+    return own if own.exists() else name
+
+
 def race(seed: int, runs: int) -> None:
-    heading("ruleset", "input", "ms", "speed-up", "in processor time", "MiB")
+    heading("ruleset", "input", "ms", "speed-up", "worst seed", "in processor time", "MiB")
     for workload in RACE:
-        (label, ruleset, _), source = workload, input_of(workload, seed)
-        pairs = same_answers(side_by_side(([built(f"baselines/{ruleset}")], source), (gatewalk(ruleset), source), runs), source)
-        row(ruleset, label, f"{median(b.wall for _, b in pairs) * 1e3:.0f}", *ratios(pairs), f"{peak_mib(gatewalk(ruleset), source):.0f}")
+        label, ruleset, _ = workload
+        baseline: Command = [built(f"baselines/{ruleset}")]
+        command, sources = gatewalk(rules_of(ruleset)), [input_of(workload, seed + more) for more in range(RACE_SEEDS)]
+        by_seed = [same_answers(side_by_side((baseline, source), (command, source), runs), source) for source in sources]
+        walls, processors = zip(*map(ratios, by_seed))
+        time = median(ours.wall for pairs in by_seed for _, ours in pairs)
+        memory = max(peak_mib(command, source) for source in sources)
+        row(ruleset, label, f"{time * 1e3:.0f}", median(walls), min(walls), median(processors), f"{memory:.0f}")
 
 
 def renamed(seed: int, runs: int) -> None:
