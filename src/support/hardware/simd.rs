@@ -3,7 +3,19 @@
 use fearless_simd::{Level, dispatch, mask8x32, prelude::*, u8x16, u8x32, u16x16};
 use std::sync::LazyLock;
 
-static LEVEL: LazyLock<Level> = LazyLock::new(Level::new);
+/// `GATEWALK_VECTOR_BITS=128` sets AVX2 aside, so that the path of other processors can be timed on one that has it.
+static LEVEL: LazyLock<Level> = LazyLock::new(|| {
+    if std::env::var_os("GATEWALK_VECTOR_BITS").is_some_and(|bits| bits == "128") { narrow() } else { Level::new() }
+});
+
+/// The best instructions on vectors of 128 bits.
+fn narrow() -> Level {
+    #[cfg(all(target_arch = "x86_64", not(target_feature = "avx2")))]
+    if let Some(sse) = Level::new().as_sse4_2() {
+        return Level::Sse4_2(sse);
+    }
+    Level::new()
+}
 
 /// A set of bytes, laid out for a byte shuffle: the low four bits and the top bit of a byte pick an entry, and the
 /// other three bits pick a bit of it.
@@ -176,6 +188,19 @@ fn shuffle<S: Simd>(table: &[u8], indices: u8x32<S>) -> u8x32<S> {
         );
         return look_up(avx2, entries.into(), indices.into()).simd_into(simd);
     }
+    #[cfg(target_arch = "x86_64")]
+    if let Some(sse) = simd.level().as_sse4_2() {
+        use std::arch::x86_64::{__m128i, _mm_shuffle_epi8};
+        fearless_simd::kernel!(
+            #[inline(always)]
+            fn look_up(sse: Sse4_2, entries: __m128i, indices: __m128i) -> __m128i {
+                _mm_shuffle_epi8(entries, indices)
+            }
+        );
+        let (entries, (low, high)) = (entries.split().0.into(), indices.split());
+        let low: u8x16<S> = look_up(sse, entries, low.into()).simd_into(simd);
+        return low.combine(look_up(sse, entries, high.into()));
+    }
     #[cfg(target_arch = "aarch64")]
     if let Some(neon) = simd.level().as_neon() {
         use std::arch::aarch64::{uint8x16x2_t, vqtbl1q_u8};
@@ -208,7 +233,7 @@ pub fn prefetch<T>(elements: &[T], index: usize) {
 }
 
 #[test]
-fn the_best_and_the_baseline_instructions_agree_with_a_plain_list() {
+fn all_the_instructions_agree_with_a_plain_list() {
     let mut random = crate::support::random::Random::new(1);
     for _ in 0..2000 {
         let list: Vec<u8> = (0..random.below(40)).map(|_| random.below(256) as u8).collect();
@@ -222,7 +247,7 @@ fn the_best_and_the_baseline_instructions_agree_with_a_plain_list() {
             let (row, column) = (index / width, index % width);
             expected[column / 8][usize::from(!list.contains(byte))] |= 1 << (column % 8 * 8 + row);
         }
-        for level in [*LEVEL, Level::baseline()] {
+        for level in [Level::new(), narrow(), Level::baseline()] {
             let mut blocks = vec![[7; 2]; expected.len()];
             dispatch!(level, simd => classify_with(simd, &bytes, width, &[set, set.complement()], &mut blocks));
             assert_eq!(blocks, expected);
