@@ -1,7 +1,7 @@
 """Seeded inputs for the benchmarks. Each maker takes a random source and gives the bytes of one input file."""
 import json
 import subprocess
-from typing import Callable
+from collections.abc import Callable
 
 from harness import Seeded, built
 
@@ -119,7 +119,8 @@ def dungeon(side: int, room: int, doors: int) -> Maker:
                 if y % room and x % room:
                     grid[y][x] = ord(".")
                 elif room // 2 in (y % room, x % room):
-                    if plan[2 * (y // room) + bool(y % room)][2 * (x // room) + bool(x % room)] != ord("#") or rng.random() < 0.2:
+                    planned = plan[2 * (y // room) + bool(y % room)][2 * (x // room) + bool(x % room)]
+                    if planned != ord("#") or rng.random() < 0.2:
                         doorways.append((y, x))
         grid[1][1], grid[across * room - 1][across * room - 1] = b"@E"
         scatter(rng, grid, b"k" * doors)
@@ -136,7 +137,9 @@ def as_json(make: Maker, ending: str = "") -> Maker:
 
 def hills(side: int) -> Maker:
     def make(rng: Seeded) -> bytes:
-        level = lambda y, x: min(25, (y + x) * 13 // side + (rng.random() < 0.1) * 2)
+        def level(y: int, x: int) -> int:
+            return min(25, (y + x) * 13 // side + (rng.random() < 0.1) * 2)
+
         grid = [bytearray(LETTERS[level(y, x)] for x in range(side)) for y in range(side)]
         grid[0][0], grid[-1][-1] = b"SE"
         return text(grid)

@@ -10,6 +10,7 @@ scaling  ten times the cells, for rulesets with no inventory
 import argparse
 import subprocess
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from statistics import median
 
@@ -86,7 +87,7 @@ BOUNDS: list[Workload] = [
     ("60x60 of rooms, 20 keys, 20 doors", "small-keys", dungeon(60, 8, 20)),
 ]
 
-SCALING = {
+SCALING: dict[str, Callable[[int], Maker]] = {
     "labyrinth": lambda side: field(f"{side} {side}", side, b"..#", b"AB"),
     "fewest-walls": lambda side: field(f"{side} {side}", side, b"011", b"00"),
     "teleporters": teleporters,
@@ -157,7 +158,8 @@ def renamed(seed: int, runs: int) -> None:
         parts = original.replace("heist", "copy").replace("document", "gem").replace("key", "pass").split("'")
         rules = CACHE / "copy.rules"
         rules.write_text("'".join(part.translate(glyphs) if number % 2 else part for number, part in enumerate(parts)))
-        copy = stored("heist-" + label.split()[0], lambda _: source.read_text().translate(glyphs).encode(), seed)
+        copy = CACHE / "copy.in"
+        copy.write_text(source.read_text().translate(glyphs), encoding="utf-8")
         row(label, *ratios(same_answers(side_by_side((gatewalk("heist"), source), (gatewalk(rules), copy), runs), copy)))
 
 

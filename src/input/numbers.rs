@@ -5,7 +5,7 @@ use super::labels::{Entry, Scanner, entries, is_separator};
 use super::{Lines, Lost, Reader, building};
 use crate::diagnostic::words::{count, describe, list, quote};
 use crate::diagnostic::{Code, Diagnostic, Excerpt};
-use crate::model::{Case, Field, InputId, Part, Position, RuleId};
+use crate::model::{Case, Field, Framing, InputId, Part, Position, RuleId};
 use crate::support::limits::MAX_CELLS;
 use std::fmt::Arguments;
 use std::io::Read;
@@ -182,11 +182,11 @@ impl<'r, R: Read> Reader<'r, R> {
             }
             return true;
         }
-        // `0 0` is one mistake, not two.
-        if self.size_is_lost {
+        // `0 0` is one mistake, not two, and so is a closing `0 O`.
+        let may_close = value == 0 && self.value_is_lost && self.layout.framing == Framing::UntilZeros;
+        if std::mem::replace(&mut self.size_is_lost, true) || may_close {
             return false;
         }
-        self.size_is_lost = true;
         let mut error = if value < 1 {
             Diagnostic::new(Code::BadSize, format!("the {name} is {value}, but must be at least 1"))
         } else {
@@ -220,15 +220,16 @@ impl<'r, R: Read> Reader<'r, R> {
             return self.wrong_numbers(found, names, rule);
         }
         self.check_strict_numbers();
+        let mut values = Vec::with_capacity(names.len());
         for (index, Entry { label, number }) in entries(&line, names).enumerate() {
             if let Some(label) = label {
                 self.check_label(label.word.token, names[index]);
             }
             let (article, name) = if rule.is_some() { ("the ", names[index]) } else { ("", NUMBER_OF_CASES) };
-            if let Some(value) = self.number_named(&format_args!("{article}{name}"), number.text, number.token) {
-                accept(self, index, value, number.token);
-            }
+            let value = self.number_named(&format_args!("{article}{name}"), number.text, number.token);
+            values.extend(value.map(|value| (index, value, number.token)));
         }
+        values.into_iter().for_each(|(index, value, token)| accept(self, index, value, token));
     }
 
     /// The number that a word of the next line spells, or else `None` and an error about `subject`.

@@ -70,7 +70,9 @@ impl Failure<'_> {
                 write("the third size is the number of `layers`", "grid of X R by C layers N")
             }
             (["grid", "of", ..], _) => None,
-            (["grid", ..], _) if self.after().starts_with("layers") && !before.contains(&"layers") && !is_option(self.found) => {
+            (["grid", ..], _)
+                if self.after().starts_with("layers") && !before.contains(&"layers") && !is_option(self.found) =>
+            {
                 write("the number comes after `layers`", &format!("layers {}", self.found))
             }
             (["grid", .., last], found) if is_option(found) || *last == "padded" && before.contains(&"layers") => {

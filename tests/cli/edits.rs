@@ -8,7 +8,7 @@ use std::fs;
 #[allow(dead_code)]
 #[path = "../../src/support/random.rs"]
 mod random;
-use random::Random;
+pub use random::Random;
 
 fn example(name: &str, file: &str) -> Vec<u8> {
     fs::read(root().join("examples").join(name).join(file)).unwrap()
@@ -115,6 +115,9 @@ fn a_planted_glyph_is_placed_exactly() {
         let mut planted = 0;
         for _ in 0..200 {
             let line = random.below(lines.len());
+            if lines[line].is_empty() {
+                continue;
+            }
             let (column, mut edited) = (random.below(lines[line].len()), lines.clone());
             let original = std::mem::replace(&mut edited[line][column], random.pick(&['`', '§', '界', '\x07']));
             // Only a cell's place is certain: a number or a mark that is spoiled may have several readings.

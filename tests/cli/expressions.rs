@@ -101,7 +101,7 @@ fn distinct_numbers_do_not_each_become_a_kind() {
     let row = |row: i64| (0..300).map(|column| (row * 300 + column).to_string()).collect::<Vec<_>>().join(" ") + "\n";
     let grid: String = (0..300).map(row).collect();
     let cases = [
-        ("tile ground 0.. costs value", "13589251", "flat arrays"),
+        ("tile ground 0.. costs value", "13589251", "waves"),
         ("tile ground 0.. gives value gold\nanswer most gold", "4049955000", "flood"),
         ("tile ground 0.. needs value % 300 != 7 or value > 89000\nanswer solvable", "yes", "bit blocks"),
     ];

@@ -2,6 +2,7 @@
 #![cfg(unix)]
 
 mod authoring;
+mod cliffs;
 mod corners;
 mod corpus;
 mod edits;

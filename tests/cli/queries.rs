@@ -24,6 +24,7 @@ fn run(base: &str, variant: &str, grid: &str, flags: &str) -> Run {
 
 /// Each case is a variant, a grid, and what is printed or else the code of the error.
 pub fn assert_prints_on(base: &str, common: &str, cases: &[(&str, &str, &str)]) {
+    let mut wrong = Vec::new();
     for (variant, grid, expected) in cases {
         for engine in ["auto", "reference"] {
             let run = run(base, &format!("{common}{variant}"), grid, &format!("--engine {engine}"));
@@ -31,9 +32,12 @@ pub fn assert_prints_on(base: &str, common: &str, cases: &[(&str, &str, &str)]) 
                 0 => run.out == format!("{expected}\n"),
                 _ => run.code == 1 && expected.contains("::") && run.err.lines().any(|line| line == *expected),
             };
-            assert!(is_as_expected, "{variant} on {engine}: {run:?}");
+            if !is_as_expected {
+                wrong.push(format!("{variant} with {grid:?} on {engine}: {run:?}"));
+            }
         }
     }
+    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
 }
 
 fn assert_prints(common: &str, cases: &[(&str, &str, &str)]) {

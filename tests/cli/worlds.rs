@@ -30,7 +30,7 @@ fn cost_is_read_before_the_step_and_after_raises_it() {
             // In a goal it is the whole play's.
             ("goal at exit and cost == 5", "S..E", "5"),
             ("goal at exit and cost == 4", "S..E", "-1"),
-            ("tile start 'S' gives (cost + 7) coin\nanswer most coin", "S.E", "7"),
+            ("tile start 'S' gives (cost + 7) coin\nmove east\nanswer most coin", "S.E", "7"),
             (&format!("{DIGIT} after value"), "S5E", "7"),
             (&format!("{DIGIT} after value"), "S..1E", "4"),
             (&format!("{DIGIT} after value, costs 0"), "S5E", "6"),
@@ -97,7 +97,7 @@ fn a_step_by_an_offset_pushes_a_box() {
             ("boxes at crate\nmove within 1", "SBT", "-1"),
             ("boxes at crate\ntile target 'T' needs 0", "SBT", "1"),
             ("boxes at crate\ntile crate 'B' slides", "SB~~T", "3"),
-            ("boxes at crate\ntile crate 'B' slides", "SB~T.", "2"),
+            ("boxes at crate\ntile crate 'B' slides", "SB~T.", "-1"),
             ("boxes at crate\ntile crate 'B' slides\ntile target 'T' slides", "SBT.", "-1"),
             ("boxes at crate\ntile crate 'B' blocks", "SBT", "-1"),
             ("boxes at crate\nstart at every start\ntile target 'T' ends\nmove east", "SBST", "-1"),
@@ -130,11 +130,11 @@ fn layers_have_six_faces() {
             ("answer count(cell if near start)", CUBE, "6"),
             ("answer 100 * depth + 10 * height + width", "S..\n...\n\n...\n...\n\n...\n...\n\n...\n...", "423"),
             ("answer sum(100 * layer + 10 * row + column for each start)", "..\n..\n\n.S\n..", "212"),
-            ("print \"{list(value on (row + 1, 1) for each digit)}\"", "1\n2\n\n3\n4", "2 0 4 0"),
+            ("answer 1\nprint \"{list(value on (row + 1, 1) for each digit)}\"", "1\n2\n\n3\n4", "2 0 4 0"),
             ("answer value on (2, 1, 1) + value on (1, 3, 1)", "1\n2\n\n3\n4", "3"),
-            ("spread far from start\nprint \"{grid(far)}\"", "S#\n\n..", "0 -1\n\n1 2"),
+            ("spread far from start\nanswer 1\nprint \"{grid(far)}\"", "S#\n\n..", "0 -1\n\n1 2"),
             ("region blob of start\nanswer sum(blob.perimeter for each blob)", "S.\n\nS.", "10"),
-            ("print \"{grid with '#' at (2, 1, 2)}\"", "S.\n\n..", "S.\n\n.#"),
+            ("answer 1\nprint \"{grid with '#' at (2, 1, 2)}\"", "S.\n\n..", "S.\n\n.#"),
             ("boxes at crate\ngoal count(target if boxed) == 1", "S\n\nB\n\n.\n\nT", "2"),
             ("spread fire from digit\nmove orthogonal needs cost + 1 < next fire", "S.E\n\n#1#", "-1"),
             ("print \"{route}\"", "S", "rules::bad-print"),
@@ -142,4 +142,12 @@ fn layers_have_six_faces() {
         ],
     );
     assert_prints("", &[("answer 10 * depth + layer on (1, 1)", "S", "11"), ("move up", "S", "rules::misplaced")]);
+}
+
+#[test]
+fn a_clock_with_no_end_gives_unknown() {
+    let desk = crate::support::Desk::new();
+    desk.write("my.rules", BASE.replace("goal at exit", "goal at exit and cost * cost == 2")).write("my.in", "S.E");
+    let run = desk.sh("gatewalk run -r my.rules my.in --max-memory 4M");
+    assert!(run.code == 3 && run.out == "unknown\n", "{run:?}");
 }

@@ -3,7 +3,7 @@
 use crate::engine::reference::Game;
 use crate::engine::{Ask, Method, Options, Shortcut, Solution, Wanted, softlock, solve, solve_with};
 use crate::model::{Case, Cell, Question, Route, Stop, Table};
-use crate::model::{Expr, Formula, Verb};
+use crate::model::{Expr, Formula, Problem, Verb};
 use crate::query::{Engine, Solver};
 use crate::support::random::Random;
 use crate::testing::{Graph, Puzzle, ample, meter, seeds};
@@ -26,10 +26,18 @@ pub fn worth(game: &Game, route: &Route, ask: Ask) -> Option<i64> {
     })
 }
 
+/// The pickups that can be reached may add up to too much, though no one play takes them all.
+pub fn overflows_in_total(&Game { table, case, .. }: &Game) -> bool {
+    let by_reference = || Solver::new(table, Engine::Reference).solve(case, &mut meter(6));
+    matches!(table.question, Question::Reachable(_))
+        && matches!(by_reference(), Err(Stop::Fault(fault)) if fault.problem == Problem::Overflow)
+}
+
 /// An engine need not meet the fault in a rule, but must not report one that no play meets.
 fn unless_at_fault<T>(result: Result<T, Stop>, game: &Game, text: &str) -> Option<T> {
     if let Err(Stop::Fault(fault)) = &result {
-        assert!(!matches!(Graph::explore(game, 3000), Ok(Some(_))), "no play meets {fault:?}\n{text}");
+        let is_met = overflows_in_total(game) || !matches!(Graph::explore(game, 3000), Ok(Some(_)));
+        assert!(is_met, "no play meets {fault:?}\n{text}");
     }
     result.ok()
 }
@@ -37,7 +45,8 @@ fn unless_at_fault<T>(result: Result<T, Stop>, game: &Game, text: &str) -> Optio
 /// Each short cut is switched off now and then, so that the others run on cases that it would have taken.
 pub fn random_options(random: &mut Random) -> Options {
     let chance = random.pick(&[0, 20, 50]);
-    let disabled = EnumSet::<Shortcut>::all().iter().filter(|_| random.percent(chance)).collect();
+    // The reference keeps only the earliest arrival too, and without that a clock may have no end.
+    let disabled = (EnumSet::all() - Shortcut::Earliest).iter().filter(|_| random.percent(chance)).collect();
     Options { disabled, is_eager: random.percent(70), splits_no_kinds: random.percent(50) }
 }
 

@@ -88,6 +88,9 @@ fn every_cause_and_every_remedy_holds() {
     for Puzzle { rules, case, text } in seeds(4000).map(Puzzle::random) {
         let (table, game) = (&rules.table, Game::new(&rules.table, &case));
         let Ok(Some(graph)) = Graph::explore(&game, 1500) else { continue };
+        if super::engines::overflows_in_total(&game) {
+            continue;
+        }
         let (findings, ask) = (
             explain(table, &case, Depth::FULL, &mut allowance.meter(Default::default())).expect(&text),
             Ask::of(table, &case).unwrap(),

@@ -148,7 +148,7 @@ fn boxes_that_are_pulled_off_their_targets_can_be_pushed_back() {
             let case = generator.case(1, &mut Random::new(*seed)).expect(&variant).case;
             Solver::new(&rules.table, Engine::Auto).solve(&case, &mut meter(64)).unwrap().answer > Some(0)
         };
-        let good = (0..20).filter(needs_a_push).count();
-        assert!(good >= 14, "only {good} of 20 for {variant}");
+        let good = (0..200).filter(needs_a_push).count();
+        assert!(good >= 140, "only {good} of 200 for {variant}");
     }
 }

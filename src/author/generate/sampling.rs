@@ -39,6 +39,9 @@ const MOST_INVALID: usize = 30;
 /// changes to the nearest.
 const PATIENCE: usize = 20;
 
+/// After so many changes that come no nearer, the search begins again from another draft.
+const MOST_IN_VAIN: usize = 200;
+
 /// How well an acceptable draft does. The fields are in the order in which they matter.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 struct Quality {
@@ -73,6 +76,7 @@ struct Effort<'a> {
     unmet: BTreeMap<RuleId, (&'a Requirement, usize)>,
     /// The draft that came nearest to meeting them, with its distance.
     nearest: Option<(u64, Script)>,
+    drafts_in_vain: usize,
     highest_answer: Option<i64>,
     /// Why the last draft would not do.
     reason: String,
@@ -98,7 +102,11 @@ impl<'a> Effort<'a> {
                 for requirement in unmet {
                     self.unmet.entry(requirement.condition.rule).or_insert((requirement, 0)).1 += 1;
                 }
-                if self.nearest.as_ref().is_none_or(|(known, _)| distance <= *known) {
+                let known = self.nearest.as_ref().map_or(u64::MAX, |(known, _)| *known);
+                self.drafts_in_vain = if distance < known { 0 } else { self.drafts_in_vain + 1 };
+                if self.drafts_in_vain > MOST_IN_VAIN {
+                    (self.nearest, self.drafts_in_vain) = (None, 0);
+                } else if distance <= known {
                     self.nearest = Some((distance, script));
                 }
                 return;

@@ -22,6 +22,9 @@ const FEW_PICKUPS: usize = 10;
 /// A search is tried for one state to each so many subsets.
 const SUBSETS_PER_STATE: u64 = 64;
 
+/// And for one to each so many cells that a contraction may go over.
+const CELLS_SURVEYED_PER_STATE: u64 = 64;
+
 /// Choices of tolls to try in showing that a goal cannot be met, before costs are searched anyway.
 const RELAXATION_STATES: u64 = 20_000;
 
@@ -164,6 +167,7 @@ impl<'a> Planner<'a> {
             common |= self.consider(Shortcut::GoalDistances).taken();
         }
         if is_contracted {
+            self.plan_any_few(search, common);
             let passing =
                 if self.has(Feature::SeveralWalkers) { Shortcut::PassingOverTogether } else { Shortcut::PassingOver };
             common |=
@@ -240,6 +244,14 @@ impl<'a> Planner<'a> {
             .pays_if(inventories * 16.0 <= self.facts.topology.area() as f64, "the grid is small");
         if self.accepts(runs) {
             self.add(Method::Runs, EnumSet::empty(), Some(self.share_for_arrays()));
+        }
+    }
+
+    /// Among many pickups, a search for any few of them may be over long before the grid is contracted.
+    fn plan_any_few(&mut self, search: &SearchFacts, hashed: EnumSet<Shortcut>) {
+        if hashed.contains(Shortcut::GoalDistances) && search.junctions > FEW_PICKUPS {
+            let states = search.junctions as u64 * self.facts.topology.area() as u64 / CELLS_SURVEYED_PER_STATE;
+            self.add(Method::Hashed, hashed, Some(Share { bytes: usize::MAX, bytes_per_state: 0, states }));
         }
     }
 

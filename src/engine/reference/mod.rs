@@ -20,7 +20,7 @@ use std::cell::{OnceCell, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// A step here is about this many times the work of a compiled one.
-const WORK_PER_STEP: usize = 16;
+pub(super) const WORK_PER_STEP: usize = 16;
 
 /// About what one count or `once` clause takes in a state.
 const BYTES_PER_ENTRY: usize = 32;
@@ -81,6 +81,11 @@ impl<'a> Game<'a> {
     pub fn new(table: &'a Table, case: &'a Case) -> Self {
         let is_timed = table.reads_cost || table.clauses().any(|clause| clause.verb == Verb::After);
         Self { table, case, pickups: OnceCell::new(), is_timed, watch: None }
+    }
+
+    /// Whether a state remembers what the play has cost.
+    pub fn is_timed(&self) -> bool {
+        self.is_timed
     }
 
     #[inline]

@@ -41,7 +41,7 @@ impl Plays {
 }
 
 impl State {
-    pub(super) fn size(&self) -> usize {
+    pub(in crate::engine) fn size(&self) -> usize {
         self.counts.len() + self.applied.len() + (self.walkers.len() + self.boxes.len()) / 8
     }
 }

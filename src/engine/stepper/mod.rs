@@ -68,10 +68,6 @@ pub struct Stance {
     pub pushes: bool,
 }
 
-fn stances(packing: &Packing) -> usize {
-    packing.shape.facings * if packing.boxes.is_empty() { 1 } else { 2 }
-}
-
 #[inline]
 fn code(facing: Option<Direction>) -> usize {
     facing.map_or(0, |facing| 1 + facing as usize)
@@ -81,10 +77,8 @@ impl<'a> Stepper<'a> {
     pub fn new(world: &'a World<'a>, packing: &'a Packing<'a>, meter: &mut Meter) -> Result<Self, Limit> {
         let bound = &world.bound;
         let reads_source = bound.moves_read_source();
-        let rows = (1 + 2 * bound.moves.len())
-            * HEADINGS
-            * stances(packing)
-            * if reads_source { bound.kinds.len() } else { 1 };
+        let stances = packing.shape.facings * if bound.table.boxes.is_some() { 2 } else { 1 };
+        let rows = (1 + 2 * bound.moves.len()) * HEADINGS * stances * if reads_source { bound.kinds.len() } else { 1 };
         let mut goals = Vec::new();
         for kind in &bound.kinds {
             let reads_many = kind.goal.reads(|term| matches!(term, Term::All(_)));

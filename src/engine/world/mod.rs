@@ -17,7 +17,7 @@ use super::reference::State;
 use crate::model::{
     Case, Cell, Cells, CellsInOrder, FieldId, KindId, Offset, Slot, Start, Starts, Stop, Table, Topology,
 };
-use crate::model::{CellSet, PlaceId, Term};
+use crate::model::{CellSet, Expr, PlaceId, Term, Verb};
 use crate::support::Meter;
 use fields::{Field, Sorting};
 use std::borrow::Cow;
@@ -183,6 +183,13 @@ impl<'a> World<'a> {
         let needed = |place| self.bound.least_for_goal(Term::BoxesAt(place), self.boxes.len() as i64 + 1) as usize;
         let all = self.box_places.iter().map(|&(place, _)| (place, needed(place)));
         all.max_by_key(|&(_, count)| count).filter(|&(_, count)| count > 0)
+    }
+
+    /// What has held at some time in any play that ends on a kind: what it `needs`, unless a play may begin on it.
+    pub fn conditions_to_end_on(&self, id: KindId) -> impl Iterator<Item = &Expr> {
+        let is_entered = self.starts.cells.iter().all(|&start| self.kind_id(start) != id);
+        let clauses = self.bound.kind(id).clauses.iter().filter(move |_| is_entered);
+        clauses.filter(|clause| clause.verb == Verb::Needs && clause.is_unconditional()).map(|clause| &clause.expr)
     }
 
     pub fn entrance_cells(&self) -> &[Cell] {

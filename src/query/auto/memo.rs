@@ -7,6 +7,7 @@
 use super::Evaluator;
 use super::fields::Steps;
 use super::questions::{Posed, Survey};
+use super::sharing::SharedMoves;
 use super::skipping::Certificate;
 use crate::model::{Cell, FieldValues, LoopName, QueryId, Resolved, Table};
 use crate::query::evaluate::Value;
@@ -126,6 +127,7 @@ pub struct Memos {
     /// `None` where the engine has declined.
     pub survey: Memo<Option<Arc<Survey>>>,
     pub certificate: Memo<Certificate>,
+    pub moves: Memo<SharedMoves>,
     pub posed: OnceCell<Arc<Posed>>,
 }
 

@@ -10,6 +10,7 @@ mod parallel;
 mod places;
 mod questions;
 mod routine;
+mod sharing;
 mod skipping;
 mod turns;
 
@@ -21,7 +22,7 @@ use crate::model::{
     Case, Cell, Expr, Formula, LoopName, Problem, Put, QueryId, Resolved, RuleId, Scope, Stop, Table, Term,
 };
 use crate::support::{Limit, Meter};
-use memo::{Changeable, Memos, Version, Versions};
+use memo::{Changeable, Memo, Memos, Version, Versions};
 use routine::Routine;
 use std::borrow::Cow;
 use std::cell::{Cell as Mutable, OnceCell, Ref, RefCell, RefMut};
@@ -48,6 +49,8 @@ pub struct Evaluator<'a> {
     prepared_for: Mutable<Version>,
     /// What each `with` around the expression in hand has replaced, the innermost last.
     undoing: RefCell<Vec<changes::Undo>>,
+    /// Those of plays that begin where a question says.
+    moves: Memo<sharing::SharedMoves>,
     buffers: RefCell<fields::Buffers>,
     reason: Reason,
     nodes_compiled: Mutable<usize>,
@@ -82,6 +85,7 @@ impl<'a> Evaluator<'a> {
             rules: OnceCell::new(),
             prepared_for: Mutable::default(),
             undoing: RefCell::default(),
+            moves: Memo::default(),
             buffers: RefCell::default(),
             reason: Reason::default(),
             nodes_compiled: Mutable::new(0),

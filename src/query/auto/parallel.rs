@@ -6,7 +6,8 @@
 use super::Evaluator;
 use super::aggregates::{Loops, Turn};
 use super::changes::Undo;
-use super::memo::{Memos, Version, Versions};
+use super::memo::{Memo, Memos, Version, Versions};
+use super::sharing::SharedMoves;
 use crate::engine::Options;
 use crate::model::{Case, QueryForm, Scope, Stop, Table};
 use crate::query::evaluate::Value;
@@ -39,6 +40,7 @@ struct Snapshot<'a> {
     memos: Vec<OnceCell<Memos>>,
     prepared_for: Version,
     undoing: Vec<Undo>,
+    moves: Memo<SharedMoves>,
 }
 
 impl<'a> Snapshot<'a> {
@@ -54,6 +56,7 @@ impl<'a> Snapshot<'a> {
             memos: evaluator.memos.clone(),
             prepared_for: evaluator.prepared_for.get(),
             undoing: evaluator.undoing.borrow().clone(),
+            moves: evaluator.moves.clone(),
         }
     }
 
@@ -67,6 +70,7 @@ impl<'a> Snapshot<'a> {
             memos: self.memos,
             prepared_for: Mutable::new(self.prepared_for),
             undoing: RefCell::new(self.undoing),
+            moves: self.moves,
             ..Evaluator::new(self.table, self.original, meter)
         }
     }

@@ -21,7 +21,7 @@ use std::sync::Arc;
 pub struct Posed {
     pub table: Table,
     /// That of the question without the place that a survey is of.
-    surveyed: Option<Table>,
+    pub surveyed: Option<Table>,
 }
 
 pub struct Survey(Solution);
@@ -122,10 +122,16 @@ impl<'e, 'a> Asking<'e, 'a> {
             let counting = Counting { table: &self.posed.table, case: &evaluator.case(), counted, modulus };
             return counting.with(evaluator.options, &mut evaluator.meter()).map(Some);
         }
-        match self.answer_before_changes()? {
-            Some(answer) => Ok(answer),
-            None => Ok(self.search(Wanted::Answer)?.answer),
+        if let Some((version, mut replaced)) = self.changes_since() {
+            if let Some(answer) = self.answer_before_changes(version, &mut replaced)? {
+                return Ok(answer);
+            }
+            let changed: Vec<Cell> = replaced.iter().map(|&(cell, _)| cell).collect();
+            if let Some(is_solvable) = self.solvable_after(version, &changed)? {
+                return Ok(is_solvable.then_some(1));
+            }
         }
+        Ok(self.search(Wanted::Answer)?.answer)
     }
 
     /// The solution is not charged to the meter.
@@ -184,6 +190,13 @@ impl<'e, 'a> Asking<'e, 'a> {
     }
 
     fn survey(&self, list: CellList) -> Result<Option<Arc<Survey>>, Stop> {
+        if list == CellList::To
+            && let Some(reached) = self.ends_by_graph()?
+        {
+            let solution = Solution { reached, ..Solution::default() };
+            self.evaluator.meter().charge(solution.bytes())?;
+            return Ok(Some(Arc::new(Survey(solution))));
+        }
         let (evaluator, case) = (self.evaluator, &*self.evaluator.case());
         let table = self.posed.surveyed.as_ref().expect("it was posed with the question");
         let wanted = if list == CellList::Via { Wanted::Through } else { Wanted::Ends };

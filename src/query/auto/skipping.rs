@@ -7,13 +7,13 @@
 //! - each changed cell now blocks and a best play avoids them, where nothing slides and a step reads only its own two cells,
 //!   since plays are then only taken away.
 
-use super::memo::Changeable;
+use super::memo::{Changeable, Version};
 use super::questions::Asking;
 use crate::engine::reference::{self, Game};
 use crate::engine::search::Counted;
 use crate::engine::{Ask, Wanted};
 use crate::model::{Asked, Aspect, Cell, CellSet, Expr, GlyphId, Place, Reads, Shape, Stop, Table, Term};
-use crate::query::evaluate::Value;
+use crate::query::evaluate::{Changes, Value};
 use crate::support::{Limit, Meter, Share};
 use rustc_hash::FxHashSet;
 use std::cell::RefCell;
@@ -60,7 +60,7 @@ fn is_unchanged(table: &Table, place: &Place, glyphs: [GlyphId; 2]) -> bool {
     }
 }
 
-fn is_local(table: &Table) -> bool {
+pub fn is_local(table: &Table) -> bool {
     let reads_far = |term: &Term| {
         term.reads() == Reads::Grid
             || term.query().is_some()
@@ -72,32 +72,35 @@ fn is_local(table: &Table) -> bool {
         && !table.rule_exprs().iter().any(|expr| expr.reads(reads_far))
 }
 
-fn has_twins(table: &Table) -> bool {
+pub fn has_twins(table: &Table) -> bool {
     table.ways.iter().any(|way| matches!(way.shape, Shape::Twin(_) | Shape::TwinBy(_)))
 }
 
 impl Asking<'_, '_> {
-    /// The answer on the grid before the innermost `with`, if that is proved to be the answer still.
-    pub fn answer_before_changes(&self) -> Result<Option<Value>, Stop> {
-        let (evaluator, table) = (self.evaluator, &self.posed.table);
-        let Some(mut undo) = evaluator.undoing.borrow().last().cloned() else { return Ok(None) };
-        // What else it reads must be the same for each turn of the loop around the `with`.
+    /// The version of all that the question reads before the innermost `with`, and what that has replaced. `None` if more
+    /// than those cells differs from turn to turn of the loop around it.
+    pub fn changes_since(&self) -> Option<(Version, Changes)> {
+        let evaluator = self.evaluator;
+        let undo = evaluator.undoing.borrow().last().cloned()?;
         let numbers: Vec<Changeable> =
             self.memos.changeables.iter().copied().filter(|&each| each != Changeable::GRID).collect();
         let version = evaluator.versions.of(&numbers).max(undo.outer);
-        if version >= evaluator.versions.of(&[Changeable::GRID])
-            || self.reads_here
-            || !self.keeps_its_places(&undo.replaced)
-        {
-            return Ok(None);
-        }
+        let is_all = version < evaluator.versions.of(&[Changeable::GRID])
+            && !self.reads_here
+            && self.keeps_its_places(&undo.replaced);
+        is_all.then_some((version, undo.replaced))
+    }
+
+    /// The answer on the grid before those changes, if that is proved to be the answer still.
+    pub fn answer_before_changes(&self, version: Version, replaced: &mut Changes) -> Result<Option<Value>, Stop> {
+        let (evaluator, table) = (self.evaluator, &self.posed.table);
         let certificate = match self.memos.certificate.read(version, Certificate::clone) {
             None if evaluator.rules().queries.is_empty() && !has_twins(table) => Certificate::Deferred,
             None => Certificate::Unavailable,
             Some(Certificate::Deferred) => {
-                evaluator.exchange(&mut undo.replaced);
+                evaluator.exchange(replaced);
                 let proof = self.prove();
-                evaluator.exchange(&mut undo.replaced);
+                evaluator.exchange(replaced);
                 match proof {
                     Ok(proof) => Certificate::Known(Arc::new(proof)),
                     Err(Stop::Exhausted(exhausted)) if exhausted.limit == Limit::Time => {
@@ -111,7 +114,7 @@ impl Asking<'_, '_> {
         self.memos.certificate.put(version, certificate.clone());
         let Certificate::Known(proof) = certificate else { return Ok(None) };
         let case = evaluator.case();
-        let cells = || undo.replaced.iter().map(|&(cell, _)| cell);
+        let cells = || replaced.iter().map(|&(cell, _)| cell);
         let blocks = |cell: Cell| table.tile_at(&case, cell).blocks;
         let is_unseen = proof.plays.as_ref().is_some_and(|plays| {
             cells().all(|cell| !plays.used.contains(cell) && (blocks(cell) || !plays.tried.contains(cell)))

@@ -8,9 +8,10 @@
 
 use super::junctions::{JunctionId, Junctions};
 use super::relaxed::{FAR, Relaxed, goal_junctions, members};
+use crate::engine::bound::Kind;
 use crate::engine::search::Cost;
 use crate::engine::stepper::{Packing, Stepper, has_flag};
-use crate::model::{Cell, Expr, Stop, Term};
+use crate::model::{Cell, Expr, KindId, Stop, Term};
 use crate::support::{Limit, Meter};
 use rustc_hash::FxHashMap;
 use std::collections::BTreeSet;
@@ -60,13 +61,15 @@ struct Tour {
     penalised: i64,
 }
 
-/// The flags that every form of the goal needs.
+/// The flags that every way to meet the goal needs.
 fn needed_flags(stepper: &Stepper) -> BTreeSet<usize> {
-    let stocks_of = |goal: &Expr| {
+    let world = stepper.world;
+    let stocks_of = |(kind, id): (&Kind, usize)| {
         let all = |part: &Expr| if let Expr::Term(Term::All(stock)) = *part { Some(stock) } else { None };
-        goal.conjuncts().into_iter().filter_map(all).collect::<BTreeSet<_>>()
+        let conditions = world.conditions_to_end_on(KindId::new(id)).chain([&kind.goal]);
+        conditions.flat_map(Expr::conjuncts).filter_map(all).collect::<BTreeSet<_>>()
     };
-    let goals = stepper.world.bound.kinds.iter().map(|kind| &kind.goal).filter(|goal| !goal.is_false());
+    let goals = world.bound.kinds.iter().zip(0..).filter(|(kind, _)| !kind.goal.is_false());
     let stocks = goals.map(stocks_of).reduce(|left, right| &left & &right).unwrap_or_default();
     stocks.iter().filter_map(|stock| stepper.packing.pickups.get(stock)?.as_ref()).flatten().copied().collect()
 }

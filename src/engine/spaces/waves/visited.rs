@@ -5,6 +5,8 @@ use crate::model::Clock;
 use crate::support::{Limit, Meter};
 use rustc_hash::FxHashMap;
 
+const BYTES_PER_WAVE: usize = 128;
+
 pub struct Visited {
     clock: Clock,
     /// A bit for each position. Until the clock goes round no reading comes twice, so one set serves those in turn.
@@ -52,6 +54,8 @@ impl Visited {
             std::mem::replace(word, *word | bit) & bit == 0
         });
         if !comes_again {
+            // They are charged as if they were kept, or a search by a clock that never goes round would never end.
+            meter.charge(BYTES_PER_WAVE + size_of::<u32>() * wave.len())?;
             meter.reserve(&mut self.in_first, wave.len())?;
             self.in_first.extend(wave.iter().map(position));
         }

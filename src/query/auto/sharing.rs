@@ -1,0 +1,98 @@
+//! Answers a `solvable` that is asked again and again, from other starts or on a grid with a few cells changed, on one graph of
+//! moves. That is for rules which are slow to prepare for each search: those that read the facing, or cells further off.
+
+use super::memo::{Memo, Version};
+use super::questions::Asking;
+use super::skipping::{has_twins, is_local};
+use crate::engine::reference::Game;
+use crate::engine::{Ask, MoveGraph};
+use crate::model::{Asked, Cell, Start, Stop};
+use crate::support::Limit;
+use std::sync::{Arc, Mutex, PoisonError};
+
+/// A graph takes about as long to make as this many searches.
+const SEARCHES_BEFORE_A_GRAPH: u32 = 8;
+
+/// With more, checking each state's moves against them is slow.
+const MOST_CHANGES: usize = 16;
+
+/// Threads take turns with it, since making it is most of the work.
+pub type SharedMoves = Arc<Mutex<Moves>>;
+
+pub enum Moves {
+    /// There have been this many searches.
+    Deferred(u32),
+    Kept(MoveGraph),
+    Unavailable,
+}
+
+impl Asking<'_, '_> {
+    /// Whether the goal can be met, given the version of the grid before some cells were changed.
+    pub(super) fn solvable_after(&self, version: Version, changed: &[Cell]) -> Result<Option<bool>, Stop> {
+        if changed.len() > MOST_CHANGES {
+            return Ok(None);
+        }
+        let case = self.evaluator.case();
+        self.search_graph(&self.memos.moves, version, Game::new(&self.posed.table, &case), changed, |_| true)
+    }
+
+    /// By cell, whether a play from the question's own start may end on it. All such questions have the same moves.
+    pub(super) fn ends_by_graph(&self) -> Result<Option<Vec<bool>>, Stop> {
+        let (evaluator, table) = (self.evaluator, self.posed.surveyed.as_ref().expect("it has a survey"));
+        if self.inquiry.from.is_none() || table.goal.is_some() || !matches!(table.start, Start::At(_)) {
+            return Ok(None);
+        }
+        let (version, case) = (evaluator.versions.of(&evaluator.rules().changeables), evaluator.case());
+        let mut reached = Vec::new();
+        let searched = self.search_graph(&evaluator.moves, version, Game::new(table, &case), &[], |cell| {
+            reached.resize(case.grid.area(), false);
+            reached[cell.index()] = true;
+            false
+        })?;
+        Ok(searched.map(|_| reached))
+    }
+
+    fn search_graph(
+        &self,
+        memo: &Memo<SharedMoves>,
+        version: Version,
+        game: Game,
+        changed: &[Cell],
+        visit: impl FnMut(Cell) -> bool,
+    ) -> Result<Option<bool>, Stop> {
+        let (evaluator, table) = (self.evaluator, game.table);
+        if self.inquiry.asked != Asked::Solvable {
+            return Ok(None);
+        }
+        let shared = memo.read(version, Arc::clone).unwrap_or_else(|| {
+            let shared = Arc::new(Mutex::new(Moves::Deferred(0)));
+            memo.put(version, shared.clone());
+            shared
+        });
+        let mut moves = shared.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Moves::Deferred(searches) = &mut *moves {
+            *searches += 1;
+            if *searches <= SEARCHES_BEFORE_A_GRAPH && !evaluator.options.is_eager {
+                return Ok(None);
+            }
+            let is_sound = evaluator.rules().queries.is_empty()
+                && !has_twins(table)
+                && !game.is_timed()
+                && Ask::of(table, game.case).is_ok_and(|ask| table.budget.is_none() && !ask.costs);
+            let pays = table.reads_facing || table.boxes.is_none() && !is_local(table) || evaluator.options.is_eager;
+            *moves = if is_sound && pays { Moves::Kept(MoveGraph::default()) } else { Moves::Unavailable };
+        }
+        let Moves::Kept(graph) = &mut *moves else { return Ok(None) };
+        let outcome = evaluator.meter().borrowing(|meter| graph.search(game, changed, meter, visit));
+        if let Ok(Some(_)) = outcome {
+            evaluator.count_searches(1);
+            return outcome;
+        }
+        *moves = Moves::Unavailable;
+        match outcome {
+            Err(Stop::Exhausted(exhausted)) if exhausted.limit == Limit::Time => Err(Stop::Exhausted(exhausted)),
+            // It meets states that another search may never come to.
+            _ => Ok(None),
+        }
+    }
+}

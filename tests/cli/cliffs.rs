@@ -1,0 +1,119 @@
+//! Rules that are a small change away from easy ones. Each must be answered in little memory, by the short cut meant for it.
+
+use crate::edits::Random;
+use crate::support::Desk;
+
+const WALK: &str = "ruleset walk\ntile floor '.'\ntile wall '#' blocks\ntile start '@'\nstart at start\n";
+const TO_EXIT: &str = "tile exit 'E'\ngoal at exit\nanswer least cost\n";
+
+/// A square of glyphs drawn from a palette, with `@` first and `E` last.
+fn scattered(side: usize, palette: &str) -> String {
+    let mut random = Random::new(1);
+    let mut cells: Vec<u8> = (0..side * side).map(|_| random.pick(palette.as_bytes())).collect();
+    (cells[0], cells[side * side - 1]) = (b'@', b'E');
+    cells.chunks(side).map(|row| String::from_utf8_lossy(row) + "\n").collect()
+}
+
+fn desk(rules: &str, grid: &str) -> Desk {
+    let desk = Desk::new();
+    desk.write("my.rules", rules).write("my.in", grid);
+    desk
+}
+
+fn answer(rules: &str, grid: &str, shortcut: &str) -> i64 {
+    let run = desk(rules, grid).sh("gatewalk run -v -r my.rules my.in --max-memory 24M");
+    let mut taken = run.err.lines().filter(|line| !line.starts_with("  not "));
+    assert!(run.code == 0 && taken.any(|line| line.contains(shortcut)), "{run:?}");
+    run.out.trim().parse().unwrap()
+}
+
+#[test]
+fn a_goal_that_ends_the_play_leaves_softlocks_easy() {
+    let rules = format!(
+        "{WALK}tile exit '!' ends\ntile key 'a'..'z' gives matching key\ntile door 'A'..'Z' needs matching key\n\
+         goal at exit\nanswer solvable"
+    );
+    let grid = "@..........................\nabcdefghijklmnopqrstuvwxyz.\nABCDEFGHIJKLMNOPQRSTUVWXYZ!\n";
+    desk(&rules, grid).ok("gatewalk check --softlocks -r my.rules my.in --max-memory 8M");
+}
+
+#[test]
+fn a_search_is_tried_before_a_large_table_of_subsets() {
+    let grid = format!("2 25 25\nS{}\n{}G\n", "o".repeat(24), ".".repeat(24));
+    assert_eq!(answer("ruleset sweet extends candy-run", &grid, "hashed states"), 24);
+}
+
+#[test]
+fn walls_that_are_paid_for_once_need_no_memory() {
+    let rules = |clauses: &str| format!("{WALK}{TO_EXIT}tile rubble 'x' {clauses}\nhold 30 bomb");
+    let grid = scattered(50, ".xx");
+    let each_time = answer(&rules("spends bomb, costs 3"), &grid, "");
+    assert!(each_time > 98);
+    assert_eq!(answer(&rules("once spends bomb, once costs 3"), &grid, "no best play needs one twice"), each_time);
+}
+
+#[test]
+fn vast_counts_are_not_searched_one_by_one() {
+    let rules = format!(
+        "{WALK}tile gem '$' gives gem\nhold 2000000000 lefts\nhold 1 rights\n\
+         move north or south\nmove west spends lefts\nmove east spends rights\nanswer reachable gem"
+    );
+    assert_eq!(answer(&rules, "$$@$$\n$#$#$\n", "by what has been spent"), 5);
+}
+
+#[test]
+fn any_few_of_many_pickups_are_found_with_no_contraction() {
+    let rules = format!("{WALK}tile gem '$' gives gem\ntile exit 'E'\ngoal at exit and gem >= 4\nanswer least cost");
+    let grid = scattered(120, &format!("{}$", ".".repeat(40)));
+    assert_eq!(answer(&rules, &grid, "led by the cost to the goal"), 238);
+    assert!(!desk(&rules, &grid).ok("gatewalk run -v -r my.rules my.in 2>&1").contains("short cut: a grid contracted"));
+}
+
+#[test]
+fn a_corridor_of_keys_and_doors_is_walked_once() {
+    assert_eq!(answer("ruleset long extends small-keys", &format!("@{}E\n", "kD".repeat(1500)), ""), 3001);
+}
+
+#[test]
+fn an_exit_that_needs_every_pickup_leads_the_search_as_a_goal_does() {
+    let rules = |exit: &str| {
+        format!(
+            "{WALK}tile chip 'c' gives chip\ntile key 'k' gives key\ntile door 'D' once spends key\n{exit}\nanswer least cost"
+        )
+    };
+    let grid = "c.c#c.c#c.c\n.k.D.k.D.k.\nc@c#c.c#c.c\n#D###D###D#\nc.c#c.c#c.c\n.k.D.k.#..E\n";
+    let as_goal = answer(&rules("tile exit 'E'\ngoal at exit and all chip"), grid, "spanning tree");
+    assert!(as_goal > 40);
+    assert_eq!(answer(&rules("tile exit 'E' needs all chip\ngoal at exit"), grid, "spanning tree"), as_goal);
+    // A walker that starts on it has not had to meet that need.
+    assert_eq!(
+        answer(
+            &rules("tile exit 'E' needs all chip\ngoal at exit\nstart at exit").replace("start at start", ""),
+            grid,
+            ""
+        ),
+        0
+    );
+}
+
+#[test]
+fn one_way_steps_take_one_pass() {
+    let rules = format!("{WALK}tile gem '$' gives gem\ntile drop '>' needs heading east\nanswer most gem");
+    assert_eq!(answer(&rules, &format!("@{}\n", "$>".repeat(30_000)), "strong components"), 30_000);
+}
+
+#[test]
+fn searches_that_share_their_moves_agree_with_the_reference() {
+    let turning = "ruleset turning\ntile floor \".@E\"\ntile wall '#' blocks\nstart at (7, 7) facing north\n\
+                   move forward\nmove right needs at wall on ahead\ngoal at (1, 1) or at border and row > 9\n";
+    let questions = [
+        "print \"{grid(solvable with '#' at here)}\"",
+        "print \"{grid(solvable with '.' at here)}\"",
+        "print \"{list(count(cell if solvable from (r, c) facing east to here) for r in 1..height for c in 1..2)}\"",
+    ];
+    for question in questions {
+        let desk = desk(&format!("{turning}answer 1\n{question}"), &scattered(13, "......#"));
+        let on = |engine: &str| desk.ok(&format!("gatewalk run -r my.rules my.in --engine {engine}"));
+        assert_eq!(on("auto"), on("reference"), "{question}");
+    }
+}
