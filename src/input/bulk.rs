@@ -46,6 +46,32 @@ impl SmallNumbers {
         let (expected, code) = self.0[index];
         code.filter(|_| characters == expected && (length == 1) | (second != 0xff))
     }
+
+    /// The numbers before these separators, with their bytes in all, if each is small and another follows it at once. It is
+    /// checked only at the end, so that the loop has no branch.
+    #[inline(always)]
+    fn take_all(
+        &self,
+        text: &[u8],
+        ends: &[u64],
+        codes: &mut [u64; BATCH],
+        widths: &mut [u8; BATCH],
+    ) -> Option<(usize, usize)> {
+        let text: &[u8; 2 * BATCH + 1] = text.first_chunk()?;
+        let (mut count, mut start, mut are_good) = (0, 0, true);
+        for (index, &word) in ends.iter().enumerate() {
+            for end in CellSet::cells_of_word(index, word).map(Cell::index) {
+                let (length, at) = (end - start, start % (2 * BATCH));
+                let (index, characters) = Self::key([text[at], text[at + 1]], 2 - length % 2);
+                let (expected, code) = self.0[index];
+                are_good &= (characters == expected) & code.is_some() & (length.wrapping_sub(1) < 2);
+                are_good &= (length == 1) | (text[at + 1] != 0xff);
+                (codes[count % BATCH], widths[count % BATCH]) = (code.map_or(0, |code| code.0), (length + 1) as u8);
+                (count, start) = (count + 1, end + 1);
+            }
+        }
+        (are_good && matches!(text[start], b'0'..=b'9' | b'-')).then_some((count, start))
+    }
 }
 
 #[derive(Clone, Copy, Default)]
@@ -96,14 +122,16 @@ pub fn take_numbers(
         _ => return Ok(taken),
     };
     let (mut codes, mut widths, mut ends) = ([0; BATCH], [0; BATCH], [0; BATCH / 32]);
-    let separators = ByteSet::from_iter([separator]);
+    let (separators, mut are_small) = (ByteSet::from_iter([separator]), gap == 1);
     loop {
         // With the separators found first, no number waits for the length of the one before.
         let rest = &text[taken.bytes..];
         ends.fill(0);
         simd::mark(&rest[..rest.len().min(2 * BATCH - 1)], &separators, &mut ends);
-        let (mut count, mut start, mut is_stopped) = (0, 0, false);
-        'window: for (index, &word) in ends.iter().enumerate() {
+        let quick = if are_small { small.take_all(rest, &ends, &mut codes, &mut widths) } else { None };
+        are_small = quick.is_some();
+        let ((mut count, mut start), mut is_stopped) = (quick.unwrap_or_default(), false);
+        'window: for (index, &word) in ends.iter().enumerate().filter(|_| !are_small) {
             for end in CellSet::cells_of_word(index, word).map(Cell::index) {
                 let code = match (rest.get(start..).and_then(|text| text.first_chunk()), end.wrapping_sub(start)) {
                     (Some(&bytes), length @ 1..=2) => small.code(bytes, length),

@@ -115,7 +115,7 @@ fn a_planted_glyph_is_placed_exactly() {
         let mut planted = 0;
         for _ in 0..200 {
             let line = random.below(lines.len());
-            if lines[line].is_empty() {
+            if matches!(lines[line][..], [] | [';', ..]) {
                 continue;
             }
             let (column, mut edited) = (random.below(lines[line].len()), lines.clone());
@@ -123,7 +123,7 @@ fn a_planted_glyph_is_placed_exactly() {
             // Only a cell's place is certain: a number or a mark that is spoiled may have several readings.
             if " ,[]\"".contains(original)
                 || lines[line].len() < 5 && original.is_ascii_digit()
-                || line == 0 && original.is_ascii_digit()
+                || line == 0 && original.is_ascii_digit() && lines[0][0] != '['
                 || lines[line].starts_with(&['[']) && line > 0
             {
                 continue;
@@ -132,8 +132,9 @@ fn a_planted_glyph_is_placed_exactly() {
             let error = rules.cases("input", input.as_bytes()).find_map(Result::err).expect(&input);
             let places: Vec<_> =
                 error.diagnostics().iter().map(|found| (found.code(), found.line(), found.column())).collect();
-            if places[0].0 == "input::not-a-number" {
-                // A spoiled number is shown from its start.
+            let follows_sign = lines[line][..column].ends_with(&['-']) && original.is_ascii_digit();
+            if places[0].0 == "input::not-a-number" || follows_sign {
+                // A spoiled number, in a cell or not, is shown from its start.
                 let start =
                     lines[line][..column].iter().rposition(|symbol| " ,[".contains(*symbol)).map_or(0, |gap| gap + 1);
                 assert_eq!((places[0].1, places[0].2), (Some(line as u64 + 1), Some(start + 1)), "{name}\n{input}");

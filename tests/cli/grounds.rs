@@ -132,7 +132,7 @@ fn what_runs_out_is_called_unknown() {
         run.code == 3 && run.out.contains("the answer is 90000") && run.out.contains("the rest is unknown"),
         "{run:?}"
     );
-    let run = desk("answer max(heat for each floor)", &rows).sh("gatewalk explain -r my.rules my.in --max-memory 200K");
+    let run = desk("answer max(heat for each floor)", &rows).sh("gatewalk explain -r my.rules my.in --max-memory 20K");
     assert!(run.code == 3 && run.out.contains("the answer is unknown") && !run.err.contains("goal"), "{run:?}");
 }
 

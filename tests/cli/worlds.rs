@@ -54,6 +54,7 @@ fn a_straight_step_sets_the_facing() {
         &[
             ("move forward", "E..S", "3"),
             ("move back", "ES", "1"),
+            ("move forward or within 2 needs cost < 9", "S#.#E", "2"),
             ("move forward\nstart at start facing east", "E.S.", "-1"),
             ("move forward or right\nstart at start facing east", "S.\n.E", "2"),
             ("move forward or left\nstart at start facing east", "S.\n.E", "-1"),
@@ -95,6 +96,7 @@ fn a_step_by_an_offset_pushes_a_box() {
             ("boxes at crate\nmove east by 2", "S#B#T", "1"),
             ("boxes at crate\nmove diagonal", "S..\n.B.\n..T", "1"),
             ("boxes at crate\nmove within 1", "SBT", "-1"),
+            ("boxes at crate\nmove east or within 2", "S#.BT", "2"),
             ("boxes at crate\ntile target 'T' needs 0", "SBT", "1"),
             ("boxes at crate\ntile crate 'B' slides", "SB~~T", "3"),
             ("boxes at crate\ntile crate 'B' slides", "SB~T.", "-1"),

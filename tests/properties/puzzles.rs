@@ -27,11 +27,15 @@ enum Theme {
     Prices,
     /// Gates and waits that read the cost.
     Time,
+    /// Free steps that each wait for a height, so that a play costs its greatest.
+    Heights,
+    /// Moves that spend what is held at first.
+    Rations,
     Facing,
     Boxes,
 }
 
-const THEMES: [Theme; 9] = [
+const THEMES: [Theme; 11] = [
     Theme::Flood,
     Theme::Tolls,
     Theme::Paths,
@@ -39,6 +43,8 @@ const THEMES: [Theme; 9] = [
     Theme::Traps,
     Theme::Prices,
     Theme::Time,
+    Theme::Heights,
+    Theme::Rations,
     Theme::Facing,
     Theme::Boxes,
 ];
@@ -374,6 +380,8 @@ impl Writer {
                 self.one_of(&["once spends x", "needs heading south", "spends y", "sets x to 0"]),
                 self.one_of(&["", "costs value", "needs heading east"]),
             ),
+            Theme::Heights => (String::new(), "needs heading east".into(), self.one_of(&["", "", "after value"])),
+            Theme::Rations => (String::new(), "spends y".into(), self.one_of(&["", "", "spends value x"])),
             Theme::Paths => (
                 gate(self, Site::Lettered),
                 self.one_of(&["spends x", "toggles y", "blocks", "needs heading east", "slides"]),
@@ -394,10 +402,11 @@ impl Writer {
             _ if self.random.percent(12) => format!("gives {} x", i64::MAX),
             _ => "gives x".into(),
         };
+        let exit = if self.theme == Theme::Collecting { self.one_of(&["", "", "needs all x"]) } else { String::new() };
         let tiles = [
             ("floor '.'", Site::Tile, ""),
             ("start '@'", Site::Tile, ""),
-            ("exit 'E'", Site::Tile, ""),
+            ("exit 'E'", Site::Tile, &exit),
             ("pad \"pq\"", Site::Tile, ""),
             ("coin '$'", Site::Tile, &coin),
             ("gem 'é'", Site::Tile, "gives y"),
@@ -430,6 +439,19 @@ impl Writer {
         let mut moves = vec![format!("move {usual} {}", self.clauses(Site::Move, ""))];
         if self.is_wild() {
             moves.clear();
+        }
+        if self.theme == Theme::Heights {
+            let height =
+                self.one_of(&["next value", "abs(next value - value)", "3 * next row % 4", "value - next column"]);
+            moves = vec![format!("move {usual} after {height}, {}", self.clauses(Site::Move, "costs 0"))];
+        }
+        if self.theme == Theme::Rations {
+            let spending = [
+                ["north or south", "west spends x", "east spends y"],
+                ["north spends 2 x", "south or east", "west spends x"],
+                ["orthogonal spends x", "diagonal spends y", "east"],
+            ];
+            moves = self.random.pick(&spending).map(|usual| format!("move {usual}")).into();
         }
         if self.has(Theme::Facing) {
             let turning = [
@@ -518,7 +540,9 @@ impl Writer {
         if self.theme == Theme::Prices {
             return format!("{}\nhold {} x\nanswer most y", lines.join("\n"), self.random.between(4, 6));
         }
-        if self.random.percent(if self.theme == Theme::Paths { 70 } else { 20 }) {
+        if self.theme == Theme::Rations {
+            lines.push(format!("hold {} x\nhold {} y", self.random.below(5), self.one_of(&["n", "2", "300"])));
+        } else if self.random.percent(if self.theme == Theme::Paths { 70 } else { 20 }) {
             lines.push(self.one_of(&["hold x", "hold n x", "hold 3 x", "hold y"]));
         }
         let is_wild = self.is_wild();
@@ -543,15 +567,14 @@ impl Writer {
             Theme::Facing if self.random.percent(25) => {
                 self.one_of(&["at exit and facing east", "at wall on ahead and at exit"])
             }
-            Theme::Paths | Theme::Time | Theme::Facing => {
+            Theme::Paths | Theme::Time | Theme::Heights | Theme::Facing => {
                 self.one_of(&["at exit", "at (LAYER height, width)", "at exit and y", "at border"])
             }
             _ => self.one_of(&["", "", "at exit", "at exit and x", "all y", "key >= 2"]),
         };
         lines.extend((!goal.is_empty()).then(|| format!("goal {goal}")));
         let weighs_costs =
-            matches!(self.theme, Theme::Paths | Theme::Collecting | Theme::Time | Theme::Facing | Theme::Boxes)
-                || self.is_wild();
+            !matches!(self.theme, Theme::Flood | Theme::Tolls | Theme::Traps | Theme::Rations) || self.is_wild();
         let question = match weighs_costs && self.random.percent(60) {
             true => "least cost".into(),
             false => self.one_of(&[
@@ -620,7 +643,8 @@ impl Writer {
             (0..depth * height * width).map(|_| if self.random.percent(walls) { '#' } else { '.' }).collect();
         let own = match self.theme {
             Theme::Boxes => Some("$$E"),
-            Theme::Time | Theme::Facing => Some("0123"),
+            Theme::Time | Theme::Heights | Theme::Facing => Some("0123"),
+            Theme::Rations => Some("01%"),
             _ => None,
         };
         let mut kinds: Vec<char> = self

@@ -85,7 +85,8 @@ features! {
     ConditionalScore "a pickup that is counted has a condition",
     Each "each pickup or cell is judged on its own",
     Most "the most of an item is asked for",
-    Route "more than the answer is wanted",
+    ByCell "something is wanted of each cell",
+    Route "a route is wanted",
 }
 
 /// The features that are found, each with the first rule that has it.

@@ -75,7 +75,8 @@ impl Facts {
         features.note_if(world.starts.iter().len() > 1, Feature::SeveralStarts, table.start_rule);
         features.note_if(has_gated_start(world), Feature::GatedStart, table.start_rule);
         features.note_if(world.midway.is_some(), Feature::Midway, None);
-        features.note_if(wanted != Wanted::Answer, Feature::Route, None);
+        features.note_if(wanted == Wanted::Route, Feature::Route, None);
+        features.note_if(wanted.is_by_cell(), Feature::ByCell, None);
         if features.has(Feature::Ends)
             && (ask.question, wanted) == (Question::Solvable, Wanted::Answer)
             && !has_several_walkers

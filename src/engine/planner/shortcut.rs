@@ -76,7 +76,7 @@ impl Shortcut {
     }
 
     pub fn allows(self) -> EnumSet<Feature> {
-        let one_play = Most | Route;
+        let one_play = Most | Route | ByCell;
         let questions = one_play | Each | EachToGoal | ConditionalScore;
         let inside_starts = SeveralStarts | GatedStart | Midway;
         let one_walker = inside_starts | EnterAt | Border | EntryClause;
@@ -107,7 +107,7 @@ impl Shortcut {
 
         match self {
             Self::Flood => reversible | Within | Twin | MoveGate | StatefulMove,
-            Self::BitBlocks => reversible - Route - SeveralStarts - EnterAt - FarStep - CellScore,
+            Self::BitBlocks => reversible - Route - ByCell - SeveralStarts - EnterAt - FarStep - CellScore,
             Self::Rooms => reversible | Toll,
             Self::Bytes => {
                 fixed_costs | SeveralStarts | EnterAt | PositionalGoal | LongStep | OneWayMove | Twin | Wait | Ends
@@ -122,13 +122,13 @@ impl Shortcut {
             }
             Self::Rations => {
                 let steps = LongStep | Wait | OneWayMove | MoveGate | stateful_moves;
-                Each | SeveralStarts | GatedStart | PositionalGoal | steps | Gate | SidedGate | effects
+                Each | ByCell | SeveralStarts | GatedStart | PositionalGoal | steps | Gate | SidedGate | effects
             }
             // Holding more never hurts, and a step does the same whatever came before it.
             Self::SimplePaths => {
                 let steps = plain_moves | stateful_moves;
                 let tiles = Gate | SidedGate | effects | Ends;
-                Route | Each | (one_walker - Midway) | steady_goals | steps | costs | tiles | CellRule
+                Route | Each | ByCell | (one_walker - Midway) | steady_goals | steps | costs | tiles | CellRule
             }
             // Every step is by an offset that is known ahead, or goes nowhere.
             Self::GoalDistances => {
@@ -137,7 +137,7 @@ impl Shortcut {
             }
             Self::Waves => {
                 let near_moves = LongStep | Wait | OneWayMove | MoveGate | MoveCost | StatefulMove;
-                Each | SeveralStarts | GatedStart | goals | near_moves | costs | gates | Ends | per_cell | Time
+                Each | ByCell | SeveralStarts | GatedStart | goals | near_moves | costs | gates | Ends | per_cell | Time
             }
             Self::Runs => {
                 let near_moves = LongStep | OneWayMove | MoveGate | MoveCost | StatefulMove;

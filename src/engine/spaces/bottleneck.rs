@@ -75,14 +75,12 @@ pub struct Bottleneck<'w> {
 
 impl<'w> Bottleneck<'w> {
     pub fn new(stepper: &Stepper<'w>, meter: &mut Meter) -> Result<Self, Limit> {
-        let (world, bound) = (stepper.world, &stepper.world.bound);
-        let offsets =
-            |way: WayId| bound.way(way).fixed_offsets().into_iter().flatten().map(move |offset| (way, offset));
+        let world = stepper.world;
         let mut prices = Prices::new(world, stepper.packing);
         prices.is_at_zero = true;
         Ok(Self {
             world,
-            steps: bound.table.way_ids().flat_map(offsets).collect(),
+            steps: world.fixed_steps().to_vec(),
             prices,
             known: FxHashMap::default(),
             inventory: stepper.packing.held_at_first(world),

@@ -17,10 +17,11 @@ use super::reference::State;
 use crate::model::{
     Case, Cell, Cells, CellsInOrder, FieldId, KindId, Offset, Slot, Start, Starts, Stop, Table, Topology,
 };
-use crate::model::{CellSet, Expr, PlaceId, Term, Verb};
+use crate::model::{CellSet, Expr, PlaceId, Term, Verb, WayId};
 use crate::support::Meter;
 use fields::{Field, Sorting};
 use std::borrow::Cow;
+use std::cell::OnceCell;
 use std::collections::BTreeSet;
 use std::rc::Rc;
 use twins::Twins;
@@ -50,6 +51,7 @@ pub struct World<'a> {
     twins: Twins,
     /// By way, the offset of its step, if that is the same everywhere.
     fixed_offsets: Vec<Option<Offset>>,
+    fixed_steps: OnceCell<Vec<(WayId, Offset)>>,
     fields: Vec<Field>,
 }
 
@@ -148,6 +150,7 @@ impl<'a> World<'a> {
             entrances,
             twins: Twins::new(table, case, meter)?,
             fixed_offsets: bound.ways.iter().map(|way| way.fixed_offset()).collect(),
+            fixed_steps: OnceCell::new(),
             fields: Vec::new(),
             bound,
         })
@@ -171,6 +174,12 @@ impl<'a> World<'a> {
     /// `wanted` is by kind.
     pub fn cells_of_kinds(&self, wanted: Vec<bool>) -> CellsInOrder<'_> {
         self.kinds.positions(move |kind| wanted.get(kind as usize) == Some(&true))
+    }
+
+    /// Every step that is the same everywhere, those of a short `within` among them.
+    pub fn fixed_steps(&self) -> &[(WayId, Offset)] {
+        let steps_of = |way| self.bound.way(way).fixed_offsets().into_iter().flatten().map(move |offset| (way, offset));
+        self.fixed_steps.get_or_init(|| self.bound.table.way_ids().flat_map(steps_of).collect())
     }
 
     /// The cells of a place at which a rule counts boxes.

@@ -131,6 +131,14 @@ impl<'e, 'a> Loops<'e, 'a> {
 
     pub fn tally(&self, scope: &Scope) -> Result<Tally, Stop> {
         let mut tally = Tally::new(self.aggregate, self.top(scope)?);
+        if let ([Level::Cells(finder)], Some(Bulk::Question(question))) = (&self.levels[..], &self.bulk)
+            && finder.with(scope, |found| match found {
+                Found::Set(set) => self.count_solvable(set, question, scope, &mut tally),
+                _ => Ok(false),
+            })?
+        {
+            return Ok(tally);
+        }
         if self.evaluator.threads > 1 && self.searches_at_each_turn() {
             self.run_in_parallel(scope, &mut tally)?;
         } else {

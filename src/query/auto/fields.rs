@@ -185,7 +185,7 @@ impl<'e, 'a> FieldRoutine<'e, 'a> {
             let Steps::Masks(masks) = &*self.steps()? else { return Ok(None) };
             evaluator.count_searches(1);
             let scratch = &mut evaluator.buffers.borrow_mut().scratch;
-            Ok(Some(masks.fold(sources.iter(), cells, fold, scratch, &mut evaluator.meter())?))
+            Ok(Some(masks.fold(|| sources.iter(), cells, fold, scratch, &mut evaluator.meter())?))
         })
     }
 

@@ -11,7 +11,7 @@ use crate::model::{
     Scope, Stop, Term,
 };
 use crate::query::evaluate::{self, Reason, Value, is_true};
-use crate::query::fields::{CACHED_CELLS, fold_distances};
+use crate::query::fields::fold_distances;
 use std::cell::OnceCell;
 use std::sync::Arc;
 
@@ -100,9 +100,8 @@ impl<'e, 'a> Routine<'e, 'a> {
     /// The sum, least or greatest of a spread on some cells, if any has one; and whether any has none.
     pub fn fold_spread(&self, cells: &CellSet, fold: Fold) -> Result<(Option<i64>, bool), Stop> {
         let version = self.evaluator.versions.of(&self.memos.changeables);
-        // On a large grid, distances are not kept unless they are wanted a second time.
+        // Distances are not kept unless they are wanted a second time.
         if self.memos.field.read(version, |_| ()).is_none()
-            && (self.evaluator.original.grid.area() > CACHED_CELLS || self.evaluator.options.is_eager)
             && self.memos.folded.read(version, |_| ()).is_none()
             && let Form::Field(routine) = self.form()
             && let Some(folded) = routine.fold_spread(cells, fold)?

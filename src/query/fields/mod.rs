@@ -1,11 +1,12 @@
 //! The algorithms of spreads and regions. They are given sets of cells and of steps, and read no rule.
 
+mod bit_waves;
 pub mod plain;
 mod regions;
 mod spread;
 
 pub use regions::regions;
-pub use spread::{CACHED_CELLS, Scratch, StepMasks, fold_distances};
+pub use spread::{Scratch, StepMasks, fold_distances};
 
 use crate::model::CellSet;
 

@@ -4,6 +4,7 @@
 //! search tests no bounds and reads no rule, and no branch depends on what a step finds.
 
 use super::Links;
+use super::bit_waves::{BitScratch, BitWaves};
 use crate::model::{Cell, CellSet, Fold, UNSPREAD};
 use crate::support::hardware::simd;
 use crate::support::{Limit, Meter};
@@ -12,7 +13,7 @@ use crate::support::{Limit, Meter};
 const BATCH: usize = 128;
 const FOUND: usize = 8 * BATCH;
 /// Cells whose distances fit in a core's cache.
-pub const CACHED_CELLS: usize = 1 << 18;
+const CACHED_CELLS: usize = 1 << 18;
 /// How far down a wave a cell's memory is fetched.
 const LOOKAHEAD: usize = 16;
 
@@ -25,6 +26,7 @@ pub struct StepMasks {
     distances: Vec<u32>,
     /// The planes, end to end.
     masks: Vec<u8>,
+    bit_waves: Option<BitWaves>,
 }
 
 /// What one spread leaves for the next to use.
@@ -32,6 +34,8 @@ pub struct StepMasks {
 pub struct Scratch {
     open: Vec<u8>,
     waves: [Vec<u32>; 2],
+    bits: BitScratch,
+    has_met_thin_waves: bool,
 }
 
 /// Each bit of a byte, as a byte of its own.
@@ -59,7 +63,8 @@ impl StepMasks {
                 bytes.copy_from_slice(eights.map(u64::to_le_bytes).as_flattened());
             }
         }
-        Ok(Self { area, margin, distances: links.iter().map(|each| each.distance as u32).collect(), masks })
+        let distances = links.iter().map(|each| each.distance as u32).collect();
+        Ok(Self { area, margin, distances, masks, bit_waves: BitWaves::new(links, area) })
     }
 
     pub fn bytes(&self) -> usize {
@@ -82,17 +87,16 @@ impl StepMasks {
     }
 
     /// What `fold_distances` would give for the spread.
-    pub fn fold(
+    pub fn fold<I: Iterator<Item = Cell>>(
         &self,
-        sources: impl Iterator<Item = Cell>,
+        sources: impl Fn() -> I,
         cells: &CellSet,
         fold: Fold,
         scratch: &mut Scratch,
         meter: &mut Meter,
     ) -> Result<(Option<i64>, bool), Limit> {
         let (mut total, mut spread) = (None, 0);
-        self.for_each_wave(sources, scratch, meter, |wave, cost| {
-            let count = wave.iter().filter(|&&position| cells.contains(Cell(position - self.margin as u32))).count();
+        let mut add = |count: usize, cost: u32| {
             spread += count;
             total = match fold {
                 _ if count == 0 => total,
@@ -100,7 +104,16 @@ impl StepMasks {
                 Fold::Max => Some(cost.into()),
                 _ => Some(total.unwrap_or(0) + count as i64 * i64::from(cost)),
             };
-        })?;
+        };
+        if let Some(bit_waves) = self.bit_waves.as_ref().filter(|_| !scratch.has_met_thin_waves)
+            && bit_waves.count(sources(), cells, &mut scratch.bits, meter)?
+        {
+            scratch.bits.counts.iter().zip(0..).for_each(|(&count, cost)| add(count, cost));
+        } else {
+            scratch.has_met_thin_waves = true;
+            let counts = |&&position: &&u32| cells.contains(Cell(position - self.margin as u32));
+            self.for_each_wave(sources(), scratch, meter, |wave, cost| add(wave.iter().filter(counts).count(), cost))?;
+        }
         Ok((total, spread < cells.len()))
     }
 
@@ -113,7 +126,7 @@ impl StepMasks {
         meter: &mut Meter,
         mut visit: impl FnMut(&[u32], u32),
     ) -> Result<(), Limit> {
-        let Scratch { open, waves: [wave, next] } = scratch;
+        let Scratch { open, waves: [wave, next], .. } = scratch;
         let (margin, plane_length) = (self.margin as u32, self.area + 2 * self.margin);
         open.clear();
         meter.reserve(open, self.masks.len())?;

@@ -83,9 +83,8 @@ fn for_each_approach(
     mut visit: impl FnMut(Cell, Cost, &mut Meter) -> Result<(), Stop>,
 ) -> Result<(), Stop> {
     let (world, origin) = (stepper.world, stepper.world.topology.offset_of(to));
-    for way in world.bound.table.way_ids() {
+    for &(way, offset) in world.fixed_steps() {
         meter.work(1)?;
-        let Some(offset) = world.fixed_offset(way) else { continue };
         let Some(from) = world.topology.cell_beyond(origin, offset.opposite()) else { continue };
         let landing = Landing { from, travel: Travel::Way(way), heading: offset.heading(), to };
         if !world.kind(from).blocks

@@ -101,12 +101,13 @@ impl Pushes {
         let (mut links, mut firsts) = (Vec::new(), vec![0]);
         for from in topology.all() {
             let can_leave = !world.kind(from).blocks && !world.kind(from).ends;
-            for way in world.bound.table.way_ids().filter(|_| can_leave) {
+            for &(way, offset) in world.fixed_steps().iter().filter(|_| can_leave) {
                 meter.work(1)?;
-                let Some(offset) = world.fixed_offset(way) else { continue };
                 let Some(to) = topology.shift(from, offset).filter(|&to| !world.kind(to).blocks) else { continue };
+                let can_push = world.fixed_offset(way).is_some();
                 let bears_box = |&cell: &Cell| world.bound.table.bears_box(world.case, cell) && !is_fatal(cell);
-                let beyond = topology.shift(to, offset).filter(bears_box).unwrap_or(Cell::OUTSIDE);
+                let beyond =
+                    topology.shift(to, offset).filter(|cell| can_push && bears_box(cell)).unwrap_or(Cell::OUTSIDE);
                 let heading = offset.heading();
                 let action = stepper.action(Landing { from, travel: Travel::Way(way), heading, to }, meter)?;
                 let plain_cost = action.and_then(|action| stepper.actions[action as usize].fixed_cost);

@@ -21,8 +21,6 @@ const MAY_BE_GOAL: u8 = 0x80;
 /// The state in which the goal is met.
 const GOAL: u32 = u32::MAX;
 const NONE: u32 = u32::MAX;
-/// The parent of a stride that goes on from the one before it in the list.
-const PREVIOUS: u32 = u32::MAX - 1;
 
 /// A step of a tree. They are listed depth first.
 #[derive(Clone, Copy)]
@@ -37,6 +35,9 @@ struct Stride {
     /// The stride that it goes on from, and the first that does not go on from it.
     parent: u32,
     end: u32,
+    /// So many strides from this one on make a straight line, with no fork, and differ only in going `step` further each.
+    line: u32,
+    step: u32,
 }
 
 #[derive(Clone, Copy)]
@@ -129,14 +130,14 @@ impl<'a, 'w> Runs<'a, 'w> {
     /// Adds the steps of a choice, each with all that is forced after it. No choice is inside two trees, so they are small.
     fn add_tree(&mut self, choice: usize, parent: u32, so_far: u32) {
         for edge in self.automaton.choices[choice].clone() {
-            let (index, distance) = (self.strides.len(), so_far.wrapping_add(self.frame.distance(edge.offset)));
+            let (index, step) = (self.strides.len(), self.frame.distance(edge.offset));
+            let distance = so_far.wrapping_add(step);
             let choices = self.automaton.choices_of[edge.to as usize].clone();
             let mut numbers =
                 choices.iter().map(|&choice| self.numbers[choice as usize]).filter(|&number| number != NONE);
             let (cost, choice) = ((edge.cost as u32).wrapping_sub(1), numbers.next().unwrap_or(NONE));
-            let stride = Stride { distance, cost, choice, inventory: edge.to, parent, end: 0 };
-            let follows_parent = parent != NONE && parent as usize + 1 == index;
-            self.strides.push(Stride { parent: if follows_parent { PREVIOUS } else { parent }, ..stride });
+            let stride = Stride { distance, cost, choice, inventory: edge.to, parent, end: 0, line: 1, step };
+            self.strides.push(stride);
             // A stride leads to one remembered choice, so the step is listed again for each other.
             let others: Vec<u32> = numbers.collect();
             for forced in choices {
@@ -144,7 +145,10 @@ impl<'a, 'w> Runs<'a, 'w> {
                     self.add_tree(forced as usize, index as u32, distance);
                 }
             }
-            self.strides[index].end = self.strides.len() as u32;
+            let end = self.strides.len() as u32;
+            let repeats = |next: &&Stride| (next.end, next.step, next.cost, next.choice) == (end, step, cost, choice);
+            let line = 1 + self.strides.get(index + 1).filter(repeats).map_or(0, |next| next.line);
+            self.strides[index] = Stride { end, line, ..stride };
             for choice in others {
                 self.strides.push(Stride { choice, end: self.strides.len() as u32 + 1, ..stride });
             }
@@ -157,44 +161,46 @@ impl<'a, 'w> Runs<'a, 'w> {
 
     /// Walks a tree, and puts the states whose cost it lowers at the front of `improved`, with no branch on whether it does. It
     /// says how many they are, and whether it came to a cell at which the goal may hold.
-    #[inline(always)]
+    #[inline(never)]
     fn walk(&mut self, tree: Range<usize>, root: u32, root_cost: u32) -> (usize, bool) {
         let (strides, reached) = (&self.strides[..tree.end], &mut self.reached[..tree.end]);
-        let (bytes, costs, improved, shift) =
-            (&self.bytes[..], &mut self.costs[..], &mut self.improved[..], self.shift);
-        let (mut index, mut cost, mut count, mut all_bytes) = (tree.start, root_cost, 0, 0);
-        while let Some(stride) = strides.get(index) {
-            let position = root.wrapping_add(stride.distance);
-            let byte = bytes[position as usize];
-            if byte == 0 {
-                index = stride.end as usize;
-                continue;
+        let (bytes, costs, improved) = (&self.bytes[..], &mut self.costs[..], &mut self.improved[..]);
+        let (mut index, mut count, mut all_bytes) = (tree.start, 0, 0);
+        while let Some(&Stride { distance, cost: more, choice, parent, end, line, step, .. }) = strides.get(index) {
+            let mut cost = reached.get(parent as usize).copied().unwrap_or(root_cost);
+            let mut position = root.wrapping_add(distance);
+            let (mut state, state_step) = (position << self.shift | choice, step << self.shift);
+            index += line as usize;
+            for _ in 0..line {
+                let byte = bytes[position as usize];
+                if byte == 0 {
+                    index = end as usize;
+                    break;
+                }
+                cost += more.wrapping_add((byte & !MAY_BE_GOAL).into());
+                all_bytes |= byte;
+                if choice != NONE {
+                    let least = &mut costs[state as usize];
+                    improved[count] = Entry { state, cost };
+                    count += usize::from(cost < *least);
+                    *least = cost.min(*least);
+                }
+                (position, state) = (position.wrapping_add(step), state.wrapping_add(state_step));
             }
-            if stride.parent != PREVIOUS {
-                cost = reached.get(stride.parent as usize).copied().unwrap_or(root_cost);
-            }
-            cost += stride.cost.wrapping_add((byte & !MAY_BE_GOAL).into());
-            reached[index] = cost;
-            all_bytes |= byte;
-            if stride.choice != NONE {
-                let state = position << shift | stride.choice;
-                let least = &mut costs[state as usize];
-                improved[count] = Entry { state, cost };
-                count += usize::from(cost < *least);
-                *least = cost.min(*least);
-            }
-            index += 1;
+            reached[index - 1] = cost;
         }
         (count, all_bytes & MAY_BE_GOAL != 0)
     }
 
-    /// The least cost at which the tree just walked meets the goal.
+    /// The least cost at which a tree meets the goal.
     #[cold]
-    fn cheapest_goal(&self, Range { start: mut index, end }: Range<usize>, root: u32) -> Result<Option<u32>, Stop> {
-        let mut least: Option<u32> = None;
-        while let Some(stride) = self.strides[..end].get(index) {
+    fn cheapest_goal(&mut self, tree: Range<usize>, root: u32, root_cost: u32) -> Result<Option<u32>, Stop> {
+        let (mut index, mut least): (usize, Option<u32>) = (tree.start, None);
+        while let Some(&stride) = self.strides[..tree.end].get(index) {
             let position = root.wrapping_add(stride.distance);
             let byte = self.bytes[position as usize];
+            let before = self.reached.get(stride.parent as usize).copied().unwrap_or(root_cost);
+            self.reached[index] = before.wrapping_add(stride.cost).wrapping_add((byte & !MAY_BE_GOAL).into());
             if byte & MAY_BE_GOAL != 0 && self.holds_goal(self.frame.cell(position), stride.inventory)? {
                 least = Some(self.reached[index].min(least.unwrap_or(u32::MAX)));
             }
@@ -223,7 +229,9 @@ impl Space for Runs<'_, '_> {
         for &entry in &self.improved[..improved] {
             queue.push((entry.cost - from.cost).into(), entry, meter)?;
         }
-        if meets_goal_cell && let Some(cost) = self.cheapest_goal(tree, root)?.filter(|&cost| cost < self.too_dear) {
+        if meets_goal_cell
+            && let Some(cost) = self.cheapest_goal(tree, root, from.cost)?.filter(|&cost| cost < self.too_dear)
+        {
             self.too_dear = cost;
             queue.push((cost - from.cost).into(), Entry { state: GOAL, cost }, meter)?;
         }
