@@ -9,6 +9,7 @@ mod files;
 mod generate;
 mod options;
 mod output;
+mod placement;
 mod play;
 mod pool;
 mod program;

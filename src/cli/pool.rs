@@ -3,6 +3,7 @@
 //! Each thread reads a batch, works on it while it is still in its cache, and delivers whatever has come due.
 //! It is written by hand because a channel needs a thread to deliver, which adds a tenth to a short run.
 
+use super::placement::spawn_apart;
 use crate::input::{Next, Reader};
 use crate::model::Case;
 use std::collections::BTreeMap;
@@ -131,7 +132,8 @@ impl<'a, J: Job, R: Read + Send> Pool<'a, J, R> {
         // Threads start one by one, so that a short input pays for few. If the system has no more, the rest do the work.
         if feed.reader.expects_another_case() && feed.threads < self.job.max_threads() {
             feed.threads += 1;
-            let _ = thread::Builder::new().spawn_scoped(scope, || self.work(scope));
+            drop(feed);
+            let _ = spawn_apart(scope, || self.work(scope));
         }
         Some(batch)
     }

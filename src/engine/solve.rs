@@ -7,7 +7,7 @@ use super::planner::{Attempt, Method, Options, Plan, Planner, Shortcut};
 use super::questions::best::{self, Objective};
 use super::questions::{reach, softlock};
 use super::reference::{self, Game, State};
-use super::spaces::{Bottleneck, BoxDistances, GoalDistances, Heuristic, Pushes, Rations, Runs, Visits, Waves};
+use super::spaces::{Blocks, Bottleneck, BoxDistances, GoalDistances, Heuristic, Pushes, Rations, Runs, Visits, Waves};
 use super::spaces::{Bytes, Districts, Flat, Hashed, Junctions, Layout, Manhattan, Mark, Mover, NoHeuristic, Subsets};
 use super::stepper::{Packing, RankedField, Stepper};
 use super::{Account, Ask, Solution, Wanted, World, components, rooms};
@@ -249,6 +249,8 @@ impl Search<'_> {
             return reference::solve(&Game::new(world.bound.table, world.case), meter).map(Some);
         } else if let (Method::Components, Some(stock)) = (method, world.bound.ask.most()) {
             return components::most(world, stock, meter).map(Some);
+        } else if method == Method::Blocks {
+            return best::solve(&mut Blocks::new(world), world, &Objective::first_play(), wanted, meter).map(Some);
         } else if method == Method::Bytes {
             return best::solve(&mut Bytes::new(world, meter)?, world, &Objective::first_play(), wanted, meter)
                 .map(Some);

@@ -181,11 +181,13 @@ impl<'r> Alphabet<'r> {
         if self.style == GridStyle::Spaced {
             let (pairs, last) = row.as_chunks::<2>();
             // With no early exit, so that it becomes vector code.
-            let is_regular = pairs.iter().fold(true, |so_far, &[cell, gap]| so_far & (cell != b' ') & (gap == b' '));
+            let words = pairs.iter().map(|&pair| u16::from_le_bytes(pair));
+            let is_irregular = |word: u16| u16::from((word >> 8 != 0x20) | (word == 0x2020));
+            let is_regular = words.clone().fold(0, |any, word| any | is_irregular(word)) == 0;
             if last.is_empty() || !is_regular {
                 return false;
             }
-            codes.extend(pairs.iter().map(|&[cell, _]| cell));
+            codes.extend(words.map(|word| word as u8));
             codes.extend(last);
         } else {
             codes.extend_from_slice(row);

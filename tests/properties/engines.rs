@@ -92,7 +92,7 @@ fn every_engine_agrees_with_the_reference() {
     assert_eq!(
         Vec::from_iter(methods),
         [
-            NoPlay, Flood, Rooms, Relaxation, Bytes, Components, Bottleneck, Rations, Waves, Runs, FlatArrays,
+            NoPlay, Flood, Rooms, Relaxation, Blocks, Bytes, Components, Bottleneck, Rations, Waves, Runs, FlatArrays,
             Districts, Subsets, Hashed
         ]
     );

@@ -118,7 +118,11 @@ fn every_cause_and_every_remedy_holds() {
             let is_unreached = !reached.contains(&link.cell);
             let holds = match link.obstacle {
                 Obstacle::Wall | Obstacle::NoMove => {
-                    let open = Graph::explore(&Game::new(&with_only_walls(table), &case), 20_000).unwrap();
+                    let open_table = with_only_walls(table);
+                    // A box may have taken the place of a start.
+                    let starts = |table: &Table| table.starts(&case, &mut ample()).unwrap().cells;
+                    let open = Graph::explore(&Game::new(&open_table, &case), 20_000).unwrap();
+                    let open = open.filter(|_| starts(&open_table) == starts(table));
                     is_unreached && open.is_none_or(|open| !open.cells().contains(&link.cell))
                 }
                 Obstacle::Refused(rule) | Obstacle::OneWay(rule) => {

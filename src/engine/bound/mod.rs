@@ -202,6 +202,20 @@ impl<'a> Bound<'a> {
         self.ways.iter().filter_map(BoundWay::fixed_offsets).flatten().collect()
     }
 
+    pub fn twin_ways(&self) -> Vec<WayId> {
+        self.table.way_ids().filter(|&way| matches!(self.way(way).form, Form::Twin(_))).collect()
+    }
+
+    /// Whether more may happen on a kind of cell than near steps: it may meet the goal, end a play or have twins.
+    pub fn is_special(&self, kind: &Kind) -> bool {
+        let has_twins = |way: &BoundWay| match way.form {
+            Form::Twin(Twinning::Glyph(tile)) => kind.glyph.is_some_and(|glyph| glyph.tile == tile),
+            Form::Twin(Twinning::Field) => true,
+            Form::Offset(_) | Form::Within | Form::Wait => false,
+        };
+        !kind.goal.is_false() || kind.ends || self.ways.iter().any(has_twins)
+    }
+
     /// The clauses of moves, of `enter` and of `boxes`.
     pub fn travel_clauses(&self) -> impl Iterator<Item = &Clause> {
         self.moves.iter().flatten().chain(&self.entry).chain(&self.push)

@@ -6,7 +6,7 @@ mod shortcut;
 pub use plan::{Attempt, Method, Objection, Plan, Refusal};
 pub use shortcut::Shortcut;
 
-use super::facts::{Facts, Feature, SearchFacts};
+use super::facts::{Facts, Feature, Neighbourhood, SearchFacts};
 use super::world::Frame;
 use super::{flood, spaces};
 use crate::support::Share;
@@ -125,7 +125,17 @@ impl<'a> Planner<'a> {
             .framed(Shortcut::Bytes, self.facts.kinds)
             .requires(self.facts.dearest_step <= spaces::DEAREST_BYTE, "a cost does not fit in a byte");
         if self.accepts(bytes) {
-            self.add(Method::Bytes, EnumSet::empty(), None);
+            let blocks = self
+                .consider(Shortcut::Blocks)
+                .requires(self.facts.dearest_step == 1, "a step may cost more than 1")
+                .requires(
+                    self.facts.neighbourhood == Some(Neighbourhood::Four),
+                    "the steps are not to the four neighbours",
+                )
+                .requires(!self.facts.topology.is_layered(), "the grid has layers")
+                .pays_if(flood::blocks_suit(self.facts.topology), "the grid is very thin");
+            let method = if blocks.taken().is_empty() { Method::Bytes } else { Method::Blocks };
+            self.add(method, EnumSet::empty(), None);
             return self.plan;
         }
 

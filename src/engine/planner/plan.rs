@@ -30,6 +30,7 @@ pub enum Method {
     Rooms,
     /// It can only show that no play counts.
     Relaxation,
+    Blocks,
     Bytes,
     Components,
     Bottleneck,
@@ -65,6 +66,7 @@ impl Method {
             Self::Flood => "flood, since every step can be walked back and gates only ever open",
             Self::Rooms => "branch and bound over rooms, since steps can be walked back and only tolls use anything up",
             Self::Relaxation => "flood, since it may show that the goal cannot be met at any cost",
+            Self::Blocks => "search with a bit for each cell, since the cell is the whole state and each step costs 1",
             Self::Bytes => "search with a byte for each cell, since the cell is the whole state",
             Self::Components => "longest path among strong components, since no rule reads an item",
             Self::Bottleneck => "search from both ends, since a play costs the greatest `after` on it",

@@ -9,6 +9,7 @@ pub enum Shortcut {
     Flood,
     BitBlocks,
     Rooms,
+    Blocks,
     Bytes,
     Components,
     Bottleneck,
@@ -44,6 +45,7 @@ impl Shortcut {
             Self::Flood => "a flood",
             Self::BitBlocks => "8x8 bit blocks",
             Self::Rooms => "branch and bound over rooms",
+            Self::Blocks => "a bit for each cell",
             Self::Bytes => "a byte for each cell",
             Self::Components => "strong components",
             Self::Bottleneck => "a search from both ends",
@@ -109,6 +111,7 @@ impl Shortcut {
             Self::Flood => reversible | Within | Twin | MoveGate | StatefulMove,
             Self::BitBlocks => reversible - Route - ByCell - SeveralStarts - EnterAt - FarStep - CellScore,
             Self::Rooms => reversible | Toll,
+            Self::Blocks => Self::Bytes.allows() - FreeStep,
             Self::Bytes => {
                 fixed_costs | SeveralStarts | EnterAt | PositionalGoal | LongStep | OneWayMove | Twin | Wait | Ends
             }

@@ -1,15 +1,17 @@
 //! Dijkstra's cheapest-first search, written once. What its states are is up to a `Space`, and their order up to the
 //! space's `Queue`. With a heuristic in the priorities it is A*.
 
+mod block_queue;
 mod distances;
 mod graph;
 mod queues;
 mod radix;
 mod state_set;
 
+pub use block_queue::{BlockLayout, BlockQueue, Part};
 pub use distances::Distances;
 pub use graph::{Approaches, Counted, Move, StateGraph};
-pub use queues::{Buckets, CostQueue, Fifo, Heap};
+pub use queues::{Buckets, CostQueue, Fifo, Heap, WholeBuckets, retain_evenly};
 pub use radix::RadixHeap;
 pub use state_set::StateSet;
 

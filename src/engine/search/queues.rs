@@ -85,15 +85,6 @@ impl<T> Buckets<T> {
         meter.push(&mut self.deferred, entry)
     }
 
-    /// Takes all the entries of the least cost, in exchange for an empty buffer.
-    #[inline]
-    pub fn pop_all(&mut self, mut buffer: Vec<T>) -> Option<Vec<T>> {
-        let last = self.ring[self.cost as usize % RING].pop().or_else(|| self.advance())?;
-        std::mem::swap(&mut self.ring[self.cost as usize % RING], &mut buffer);
-        buffer.push(last);
-        Some(buffer)
-    }
-
     fn advance(&mut self) -> Option<T> {
         let now = self.cost as usize % RING;
         if !self.deferred.is_empty() {
@@ -116,6 +107,66 @@ impl<T> Buckets<T> {
         }
         self.ring[self.cost as usize % RING].pop()
     }
+}
+
+/// Buckets that are taken whole, as **waves**, so that the loops over them are long and even.
+pub struct WholeBuckets<T> {
+    buckets: Buckets<T>,
+    budget: Cost,
+    /// The buffer of the last wave, to be used again.
+    spare: Vec<T>,
+}
+
+impl<T> Queue for WholeBuckets<T> {
+    type Entry = Vec<T>;
+
+    #[inline]
+    fn pop(&mut self, meter: &mut Meter) -> Option<Vec<T>> {
+        let last = self.buckets.pop(meter)?;
+        let bucket = &mut self.buckets.ring[self.buckets.cost as usize % RING];
+        let mut wave = std::mem::replace(bucket, std::mem::take(&mut self.spare));
+        wave.push(last);
+        (self.priority() <= self.budget).then_some(wave)
+    }
+
+    #[inline(always)]
+    fn priority(&self) -> Cost {
+        self.buckets.cost
+    }
+}
+
+impl<T> WholeBuckets<T> {
+    /// The budget is not below 0.
+    pub fn within(budget: Option<i64>) -> Self {
+        Self {
+            buckets: Buckets::default(),
+            budget: budget.map_or(Cost::MAX, |budget| budget as Cost),
+            spare: Vec::new(),
+        }
+    }
+
+    /// Adds an entry that costs `more` than the wave last taken.
+    #[inline(always)]
+    pub fn push(&mut self, more: Cost, entry: T, meter: &mut Meter) -> Result<(), Limit> {
+        self.buckets.push(more, entry, meter)
+    }
+
+    pub fn give_back(&mut self, mut wave: Vec<T>) {
+        wave.clear();
+        self.spare = wave;
+    }
+}
+
+/// As `Vec::retain`, with no branch on what is kept.
+#[inline(always)]
+pub fn retain_evenly<T: Copy>(wave: &mut Vec<T>, mut keeps: impl FnMut(T) -> bool) {
+    let (entries, mut count) = (&mut wave[..], 0);
+    for index in 0..entries.len() {
+        let entry = entries[index];
+        entries[count] = entry;
+        count += usize::from(keeps(entry));
+    }
+    wave.truncate(count);
 }
 
 /// A binary heap, for few entries whose costs lie far apart.

@@ -5,7 +5,7 @@
 
 use super::Plays;
 use crate::engine::World;
-use crate::engine::bound::{Form, Kind, Twinning};
+use crate::engine::bound::Kind;
 use crate::engine::search::{Cost, Queue, Space};
 use crate::engine::world::Frame;
 use crate::model::{Cell, Cells, Route, Stop, WayId};
@@ -76,17 +76,13 @@ impl<'a> Bytes<'a> {
         let (bound, Cells::Narrow(kinds)) = (&world.bound, &*world.kinds) else { unreachable!("the kinds are few") };
         let offsets = bound.fixed_offsets();
         let frame = Frame::new(world.topology, offsets.iter().copied());
-        let twin_ways: Vec<WayId> =
-            bound.table.way_ids().filter(|&way| matches!(bound.way(way).form, Form::Twin(_))).collect();
-
         let byte_of = |kind: &Kind| {
-            let has_twins = |&way: &WayId| match bound.way(way).form {
-                Form::Twin(Twinning::Glyph(tile)) => kind.glyph.is_some_and(|glyph| glyph.tile == tile),
-                _ => true,
-            };
-            let is_special = !kind.goal.is_false() || kind.ends || twin_ways.iter().any(has_twins);
             let cost = kind.clauses.iter().filter_map(|cost| cost.expr.constant()).reduce(|sum, cost| sum + cost);
-            if kind.blocks { 0 } else { (cost.unwrap_or(1) as u8 + 1) | if is_special { SPECIAL } else { 0 } }
+            if kind.blocks {
+                0
+            } else {
+                (cost.unwrap_or(1) as u8 + 1) | if bound.is_special(kind) { SPECIAL } else { 0 }
+            }
         };
         let by_kind: [u8; 256] = std::array::from_fn(|kind| bound.kinds.get(kind).map_or(0, byte_of));
         let bytes = frame.lay_out_by(kinds, &by_kind, meter)?;
@@ -95,7 +91,7 @@ impl<'a> Bytes<'a> {
             frame,
             bytes,
             distances: offsets.iter().map(|&offset| frame.distance(offset)).collect(),
-            twin_ways,
+            twin_ways: bound.twin_ways(),
             twins_done: FxHashSet::default(),
             found: vec![(0, 0); BATCH * offsets.len() + 1],
         })
@@ -127,9 +123,9 @@ impl<'a> Bytes<'a> {
     }
 
     #[inline(always)]
-    fn expand_by(
+    fn expand_by<const AT_ONCE: usize>(
         &mut self,
-        distances: &[u32],
+        distances: &[[u32; AT_ONCE]],
         wave: &[u32],
         waves: &mut ByteQueue,
         meter: &mut Meter,
@@ -139,7 +135,7 @@ impl<'a> Bytes<'a> {
             // On a large grid each cell of a wave is far from the last, so all are fetched before any is read.
             if self.bytes.len() > CACHED_CELLS {
                 for (&entry, &distance) in
-                    batch.iter().flat_map(|entry| distances.iter().map(move |each| (entry, each)))
+                    batch.iter().flat_map(|entry| distances.as_flattened().iter().map(move |each| (entry, each)))
                 {
                     simd::prefetch(&self.bytes, (entry & !SPECIAL_POSITION).wrapping_add(distance) as usize);
                 }
@@ -151,15 +147,24 @@ impl<'a> Bytes<'a> {
                     continue;
                 }
                 let bytes = &mut self.bytes[..];
-                for &distance in distances {
-                    let to = position.wrapping_add(distance);
-                    let byte = std::mem::take(&mut bytes[to as usize]);
-                    found[count] = (to, byte);
-                    count += usize::from(byte != 0);
+                for distances in distances {
+                    // All are read before any is written, so that no read waits to learn where a write goes.
+                    let mut targets = [(0, 0); AT_ONCE];
+                    for (target, &distance) in targets.iter_mut().zip(distances) {
+                        let to = position.wrapping_add(distance);
+                        *target = (to, bytes[to as usize]);
+                    }
+                    targets.iter().for_each(|&(to, _)| bytes[to as usize] = 0);
+                    let (slots, mut filled) = (&mut found[count..][..AT_ONCE], 0);
+                    for target in targets {
+                        slots[filled] = target;
+                        filled += usize::from(target.1 != 0);
+                    }
+                    count += filled;
                 }
             }
             found[..count].iter().try_for_each(|&(position, byte)| waves.push(position, byte, meter))?;
-            meter.work(batch.len() * distances.len() / 4)?;
+            meter.work(batch.len() * AT_ONCE * distances.len() / 4)?;
         }
         self.found = found;
         Ok(())
@@ -179,8 +184,8 @@ impl Space for Bytes<'_> {
     fn expand(&mut self, mut wave: Vec<u32>, waves: &mut ByteQueue, meter: &mut Meter) -> Result<(), Stop> {
         match self.distances[..] {
             // With its length known, the loop over the usual four steps is unrolled.
-            [first, second, third, fourth] => self.expand_by(&[first, second, third, fourth], &wave, waves, meter)?,
-            _ => self.expand_by(&self.distances.clone(), &wave, waves, meter)?,
+            [first, second, third, fourth] => self.expand_by(&[[first, second, third, fourth]], &wave, waves, meter)?,
+            _ => self.expand_by(self.distances.clone().as_chunks::<1>().0, &wave, waves, meter)?,
         }
         wave.clear();
         waves.spare = wave;

@@ -1,5 +1,6 @@
 //! The state spaces of plays. Each is a type over which the one search runs, and of which any question can be asked.
 
+mod blocks;
 mod bottleneck;
 mod bytes;
 mod districts;
@@ -11,6 +12,7 @@ mod runs;
 mod subsets;
 mod waves;
 
+pub use blocks::Blocks;
 pub use bottleneck::Bottleneck;
 pub use bytes::{Bytes, DEAREST_BYTE};
 pub use districts::Districts;

@@ -6,7 +6,7 @@
 
 use super::{Plays, Visits};
 use crate::engine::bound::{Facing, StepKind};
-use crate::engine::search::{Buckets, CostQueue, Space};
+use crate::engine::search::{Space, WholeBuckets, retain_evenly};
 use crate::engine::stepper::Stepper;
 use crate::engine::world::Frame;
 use crate::model::{Cell, Cells, KindId, Route, Slot, Stop, Travel, Verb};
@@ -18,6 +18,9 @@ type Spent = [u32; 2];
 /// About what a member of a front takes, beyond its first.
 const BYTES_PER_MEMBER: usize = 64;
 
+/// What a step that is not legal spends: more than any limit.
+const REFUSED: Spent = [i32::MAX as u32, 0];
+
 #[derive(Clone, Copy)]
 pub struct Entry {
     position: u32,
@@ -28,8 +31,8 @@ pub struct Entry {
 struct NearStep {
     /// What it adds to a position and to a cell, wrapping.
     distances: [u32; 2],
-    /// By kind, what it spends, if it is legal.
-    amounts: Box<[Option<Spent>; 256]>,
+    /// By kind, what it spends.
+    amounts: Box<[Spent; 256]>,
 }
 
 pub struct Rations<'a, 'w> {
@@ -43,6 +46,12 @@ pub struct Rations<'a, 'w> {
     firsts: Vec<Spent>,
     others: FxHashMap<u32, Vec<Spent>>,
     inventory: Vec<u64>,
+}
+
+/// Whether the first state on a cell, as `Rations::firsts` has it, has spent no more than another.
+#[inline(always)]
+fn outdoes(first: &Spent, spent: Spent) -> bool {
+    (first[0].wrapping_sub(1) <= spent[0]) & (first[1].wrapping_sub(1) <= spent[1])
 }
 
 impl<'a, 'w> Rations<'a, 'w> {
@@ -90,7 +99,9 @@ impl<'a, 'w> Rations<'a, 'w> {
         let narrowed = |amounts: [i64; 2]| counted(amounts).map(|amount| amount.min(i32::MAX.into()) as u32);
         let near_step = |(distances, amounts): ([u32; 2], Vec<Option<[i64; 2]>>)| NearStep {
             distances,
-            amounts: Box::new(std::array::from_fn(|kind| amounts.get(kind).copied().flatten().map(narrowed))),
+            amounts: Box::new(std::array::from_fn(|kind| {
+                amounts.get(kind).copied().flatten().map_or(REFUSED, narrowed)
+            })),
         };
         let unless_it_blocks =
             |index: usize| bound.kinds.get(index).map_or(0, |kind| index as u8 * u8::from(!kind.blocks));
@@ -106,11 +117,13 @@ impl<'a, 'w> Rations<'a, 'w> {
         }))
     }
 
-    #[inline(always)]
-    fn is_outdone_by_first(&self, Entry { position, spent, .. }: Entry) -> bool {
-        let outdoes =
-            |&[first, second]: &Spent| (first.wrapping_sub(1) <= spent[0]) & (second.wrapping_sub(1) <= spent[1]);
-        self.firsts.get(position as usize).is_some_and(outdoes)
+    /// Whether no state that has been on its cell outdoes an entry, where two counts may run out.
+    fn joins_front(&mut self, entry: Entry, meter: &mut Meter) -> Result<bool, Stop> {
+        match &mut self.firsts[entry.position as usize] {
+            first @ [0, _] => *first = entry.spent.map(|spent| spent + 1),
+            first => return Ok(!outdoes(first, entry.spent) && self.joins_others(entry, meter)?),
+        }
+        Ok(true)
     }
 
     #[cold]
@@ -127,65 +140,73 @@ impl<'a, 'w> Rations<'a, 'w> {
 }
 
 impl Space for Rations<'_, '_> {
-    type Queue = Buckets<Entry>;
-    type State = Entry;
+    type Queue = WholeBuckets<Entry>;
+    type State = Vec<Entry>;
 
-    #[inline(always)]
-    fn settle(&mut self, entry: Entry, meter: &mut Meter) -> Result<Option<Entry>, Stop> {
-        let is_outdone = self.is_outdone_by_first(entry);
-        let is_new = match self.firsts.get_mut(entry.position as usize) {
-            None => std::mem::take(&mut self.open[entry.position as usize]) != 0,
-            Some(first @ [0, _]) => {
-                *first = entry.spent.map(|spent| spent + 1);
-                true
-            }
-            Some(_) => !is_outdone && self.joins_others(entry, meter)?,
-        };
-        Ok(is_new.then_some(entry))
+    fn settle(&mut self, mut wave: Vec<Entry>, meter: &mut Meter) -> Result<Option<Vec<Entry>>, Stop> {
+        meter.work(1 + wave.len())?;
+        if self.firsts.is_empty() {
+            retain_evenly(&mut wave, |entry| std::mem::take(&mut self.open[entry.position as usize]) != 0);
+        } else {
+            let mut stop = None;
+            wave.retain(|&entry| self.joins_front(entry, meter).map_err(|error| stop = Some(error)).unwrap_or(false));
+            stop.map_or(Ok(()), Err)?;
+        }
+        meter.states += wave.len() as u64;
+        Ok(Some(wave))
     }
 
-    #[inline(always)]
-    fn expand(&mut self, from: Entry, queue: &mut Buckets<Entry>, meter: &mut Meter) -> Result<(), Stop> {
-        meter.visit()?;
-        for NearStep { distances, amounts } in &self.steps {
-            let position = from.position.wrapping_add(distances[0]);
-            let Some([first, second]) = amounts[usize::from(self.open[position as usize])] else { continue };
-            let spent = [from.spent[0] + first, from.spent[1] + second];
-            let entry = Entry { position, cell: Cell(from.cell.0.wrapping_add(distances[1])), spent };
-            if spent[0] <= self.limits[0] && spent[1] <= self.limits[1] && !self.is_outdone_by_first(entry) {
-                queue.push((first + second).into(), entry, meter)?;
+    fn expand(&mut self, wave: Vec<Entry>, queue: &mut WholeBuckets<Entry>, meter: &mut Meter) -> Result<(), Stop> {
+        let (open, limits, mut near) = (&self.open[..], self.limits, [0_u8; 256]);
+        for batch in wave.chunks(near.len()) {
+            for &NearStep { distances, ref amounts } in &self.steps {
+                // Most steps are onto cells that are shut, so those are sifted out first, with no branch.
+                let mut count = 0;
+                for (index, from) in batch.iter().enumerate() {
+                    near[count % 256] = index as u8;
+                    count += usize::from(open[from.position.wrapping_add(distances[0]) as usize] != 0);
+                }
+                for from in near[..count].iter().map(|&index| batch[usize::from(index)]) {
+                    let position = from.position.wrapping_add(distances[0]);
+                    let [first, second] = amounts[usize::from(open[position as usize])];
+                    let spent = [from.spent[0] + first, from.spent[1] + second];
+                    let is_outdone = self.firsts.get(position as usize).is_some_and(|first| outdoes(first, spent));
+                    if spent[0] <= limits[0] && spent[1] <= limits[1] && !is_outdone {
+                        let cell = Cell(from.cell.0.wrapping_add(distances[1]));
+                        queue.push((first + second).into(), Entry { position, cell, spent }, meter)?;
+                    }
+                }
             }
         }
+        queue.give_back(wave);
         Ok(())
     }
 }
 
 impl Plays for Rations<'_, '_> {
-    fn begin(&mut self, meter: &mut Meter) -> Result<Buckets<Entry>, Stop> {
-        let mut queue = Buckets::default();
+    fn begin(&mut self, meter: &mut Meter) -> Result<WholeBuckets<Entry>, Stop> {
+        let mut queue = WholeBuckets::within(None);
         for &cell in &self.stepper.world.starts.cells {
             queue.push(0, Entry { position: self.frame.position(cell), cell, spent: [0; 2] }, meter)?;
         }
         Ok(queue)
     }
 
-    #[inline(always)]
-    fn meets_goal(&mut self, entry: &Entry, _: &mut Meter) -> Result<bool, Stop> {
-        Ok(!self.stepper.world.kind(entry.cell).goal.is_false())
+    fn meets_goal(&mut self, wave: &Vec<Entry>, _: &mut Meter) -> Result<bool, Stop> {
+        Ok(wave.iter().any(|entry| !self.stepper.world.kind(entry.cell).goal.is_false()))
     }
 
-    fn inventory(&self, _: &Entry) -> &[u64] {
+    fn inventory(&self, _: &Vec<Entry>) -> &[u64] {
         &self.inventory
     }
 
-    fn route(&mut self, _: &Entry, _: &mut Meter) -> Result<Option<Route>, Stop> {
+    fn route(&mut self, _: &Vec<Entry>, _: &mut Meter) -> Result<Option<Route>, Stop> {
         Ok(None)
     }
 }
 
 impl Visits for Rations<'_, '_> {
-    #[inline(always)]
-    fn cells(&self, entry: &Entry) -> impl Iterator<Item = Cell> {
-        std::iter::once(entry.cell)
+    fn cells(&self, wave: &Vec<Entry>) -> impl Iterator<Item = Cell> {
+        wave.iter().map(|entry| entry.cell)
     }
 }

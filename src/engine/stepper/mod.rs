@@ -256,6 +256,26 @@ impl<'a> Stepper<'a> {
         inventory: &[u64],
         meter: &mut Meter,
     ) -> Result<Option<Cost>, Stop> {
+        let push = match self.packing.box_on(inventory, landing.to) {
+            None => None,
+            Some(index) => match self.beyond_box(landing, inventory) {
+                None => return Ok(None),
+                Some(beyond) => Some((index, beyond)),
+            },
+        };
+        self.step_pushing(walker, landing, push, inventory, meter)
+    }
+
+    /// As `step`, where it is known which box the step pushes, if any, and onto which free cell.
+    #[inline]
+    pub fn step_pushing(
+        &mut self,
+        walker: u32,
+        landing: Landing,
+        push: Option<(usize, Cell)>,
+        inventory: &[u64],
+        meter: &mut Meter,
+    ) -> Result<Option<Cost>, Stop> {
         let packing = self.packing;
         let facing = packing.facing(inventory, walker);
         if let (Some(_), Travel::Way(way)) = (facing, landing.travel)
@@ -264,13 +284,6 @@ impl<'a> Stepper<'a> {
         {
             return Ok(None);
         }
-        let push = match packing.box_on(inventory, landing.to) {
-            None => None,
-            Some(index) => match self.beyond_box(landing, inventory) {
-                None => return Ok(None),
-                Some(beyond) => Some((index, beyond)),
-            },
-        };
         let Some(action) = self.action_in(Stance { facing, pushes: push.is_some() }, landing, meter)? else {
             return Ok(None);
         };

@@ -11,6 +11,7 @@
 
 use crate::engine::bound::NEAR;
 use crate::model::{Cell, KindId, Offset, Topology};
+use crate::support::hardware::simd::ByteMap;
 use crate::support::{Limit, Meter};
 
 #[derive(Clone, Copy)]
@@ -65,10 +66,9 @@ impl Frame {
 
     /// As `lay_out`, with what a table has for each cell's byte. The margin is 0.
     pub fn lay_out_by(&self, cells: &[u8], table: &[u8; 256], meter: &mut Meter) -> Result<Vec<u8>, Limit> {
-        let mut bytes = meter.filled(0, self.length)?;
+        let (mut bytes, map) = (meter.filled(0, self.length)?, ByteMap::new(*table));
         for (row, cells) in cells.chunks(self.width as usize).enumerate() {
-            let laid = &mut bytes[self.start_of_row(row as u32) as usize..][..cells.len()];
-            laid.iter_mut().zip(cells).for_each(|(byte, &cell)| *byte = table[usize::from(cell)]);
+            map.translate(cells, &mut bytes[self.start_of_row(row as u32) as usize..][..cells.len()]);
         }
         Ok(bytes)
     }

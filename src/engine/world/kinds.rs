@@ -2,11 +2,29 @@
 
 use crate::engine::bound::Kind;
 use crate::model::{Aspect, Case, Cell, Cells, CellsInOrder, GlyphId, Table, Tile};
+use crate::support::hardware::simd::{self, ByteMap, ByteSet};
 use crate::support::{Limit, Meter};
 use rustc_hash::FxHashMap;
 
 /// Cells dealt with between looks at the clock.
-const CHUNK: usize = 1 << 20;
+const CHUNK: usize = 1 << 14;
+
+/// Up to so many different bytes, a vector pass for each is quicker than one tally of all.
+const FEW_BYTES: usize = 12;
+
+/// The bytes that a chunk has, if they are few.
+fn few_bytes(mut chunk: &[u8]) -> Option<Vec<u8>> {
+    let (mut bytes, mut seen) = (Vec::new(), ByteSet::default());
+    while let Some(index) = simd::find(chunk, &seen.complement()) {
+        chunk = &chunk[index..];
+        seen.insert(chunk[0]);
+        bytes.push(chunk[0]);
+        if bytes.len() > FEW_BYTES {
+            return None;
+        }
+    }
+    Some(bytes)
+}
 
 /// How many cells have each code below `codes`.
 pub fn census(cells: &Cells, codes: usize, meter: &mut Meter) -> Result<Vec<usize>, Limit> {
@@ -17,6 +35,11 @@ pub fn census(cells: &Cells, codes: usize, meter: &mut Meter) -> Result<Vec<usiz
             let mut tallies = [[0_u32; 256]; 8];
             for chunk in bytes.chunks(CHUNK) {
                 meter.work(chunk.len())?;
+                if let Some(bytes) = few_bytes(chunk) {
+                    let count = |byte: u8| memchr::memchr_iter(byte, chunk).count();
+                    bytes.into_iter().for_each(|byte| tallies[0][usize::from(byte)] += count(byte) as u32);
+                    continue;
+                }
                 let (eights, rest) = chunk.as_chunks::<8>();
                 for eight in eights {
                     tallies.iter_mut().zip(eight).for_each(|(tally, &byte)| tally[usize::from(byte)] += 1);
@@ -57,7 +80,9 @@ fn by_byte(table: &Table, case: &Case, glyphs: &[u8], meter: &mut Meter) -> Resu
         kind_of[glyph] = kinds.len() as u8;
         kinds.push(Kind::of(table, GlyphId(glyph as u64), cells));
     }
-    Ok((kinds, Cells::Narrow(glyphs.iter().map(|&glyph| kind_of[usize::from(glyph)]).collect())))
+    let mut cells = vec![0; glyphs.len()];
+    ByteMap::new(kind_of).translate(glyphs, &mut cells);
+    Ok((kinds, Cells::Narrow(cells)))
 }
 
 fn by_glyph(table: &Table, case: &Case, meter: &mut Meter) -> Result<(Vec<Kind>, Cells), Limit> {

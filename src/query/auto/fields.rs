@@ -129,7 +129,7 @@ impl<'e, 'a> FieldRoutine<'e, 'a> {
                 }
             }
         }
-        Ok(Links { distance, sources })
+        Ok(Links { offset, distance, sources })
     }
 
     fn release(&self, sets: impl IntoIterator<Item = CellSet>) {
@@ -151,7 +151,7 @@ impl<'e, 'a> FieldRoutine<'e, 'a> {
         let links = self.offsets()?.into_iter().map(|offset| self.links(offset, &ground, None));
         let steps = Arc::new(match links.collect::<Result<Vec<Links>, Stop>>() {
             Ok(links) => {
-                let masks = StepMasks::new(&links, self.topology.area(), &mut evaluator.meter())?;
+                let masks = StepMasks::new(&links, self.topology, &mut evaluator.meter())?;
                 self.release(links.into_iter().map(|each| each.sources));
                 Steps::Masks(masks)
             }

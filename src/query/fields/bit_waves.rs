@@ -36,7 +36,7 @@ impl BitWaves {
             return None;
         }
         let margin = links.iter().map(|each| each.distance.unsigned_abs() as usize / 64).fold(0, usize::max) + 1;
-        let landings = |Links { distance, sources }: &Links| {
+        let landings = |Links { distance, sources, .. }: &Links| {
             (*distance, (0..area as i64).step_by(64).map(|first| sources.word_at(first - distance)).collect())
         };
         Some(Self { area, margin, steps: links.iter().map(landings).collect() })

@@ -57,7 +57,7 @@ pub fn regions(
 #[inline(always)]
 fn unite(
     regions: &Regions,
-    Links { distance, sources }: &Links,
+    Links { distance, sources, .. }: &Links,
     parents: &mut [u32],
     meter: &mut Meter,
 ) -> Result<(), Limit> {

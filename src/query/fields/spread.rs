@@ -1,74 +1,50 @@
 //! A spread: one breadth-first search from all of its first cells at once, in linear time.
-//!
-//! Each cell has a byte with a bit for each step by which it may be entered, and the byte is cleared when it is. So the
-//! search tests no bounds and reads no rule, and no branch depends on what a step finds.
 
 use super::Links;
 use super::bit_waves::{BitScratch, BitWaves};
-use crate::model::{Cell, CellSet, Fold, UNSPREAD};
+use super::block_steps::BlockSteps;
+use super::byte_steps::{ByteScratch, ByteSteps};
+use crate::engine::search::BlockQueue;
+use crate::model::{Cell, CellSet, Fold, Topology, UNSPREAD};
 use crate::support::hardware::simd;
 use crate::support::{Limit, Meter};
-
-/// Cells expanded at a time, and the most that they can find.
-const BATCH: usize = 128;
-const FOUND: usize = 8 * BATCH;
-/// Cells whose distances fit in a core's cache.
-const CACHED_CELLS: usize = 1 << 18;
-/// How far down a wave a cell's memory is fetched.
-const LOOKAHEAD: usize = 16;
 
 /// The steps that a spread may take. They serve again while only its first cells change.
 pub struct StepMasks {
     area: usize,
-    /// Bytes before the first cell and after the last, onto which no step is allowed.
-    margin: usize,
-    /// What each step adds to an index, wrapping. Each eight share a plane.
-    distances: Vec<u32>,
-    /// The planes, end to end.
-    masks: Vec<u8>,
+    steps: Steps,
     bit_waves: Option<BitWaves>,
+}
+
+enum Steps {
+    Blocks(BlockSteps),
+    Bytes(ByteSteps),
 }
 
 /// What one spread leaves for the next to use.
 #[derive(Default)]
 pub struct Scratch {
-    open: Vec<u8>,
-    waves: [Vec<u32>; 2],
+    blocks: BlockQueue,
+    bytes: ByteScratch,
     bits: BitScratch,
     has_met_thin_waves: bool,
 }
 
-/// Each bit of a byte, as a byte of its own.
-#[inline]
-fn bits_to_bytes(bits: u8) -> u64 {
-    let own_bits = u64::from(bits).wrapping_mul(0x0101_0101_0101_0101) & 0x8040_2010_0804_0201;
-    (own_bits + 0x7f7f_7f7f_7f7f_7f7f) >> 7 & 0x0101_0101_0101_0101
-}
-
 impl StepMasks {
-    pub fn new(links: &[Links], area: usize, meter: &mut Meter) -> Result<Self, Limit> {
-        let margin = links.iter().map(|each| each.distance.unsigned_abs() as usize).fold(64, usize::max);
-        let mut masks = meter.filled(0, (area + 2 * margin).saturating_mul(links.len().div_ceil(8)))?;
-        for (plane, links) in masks.chunks_mut(area + 2 * margin).zip(links.chunks(8)) {
-            for (bytes, first) in plane[margin..].as_chunks_mut::<64>().0.iter_mut().zip((0..area as i64).step_by(64)) {
-                meter.work(links.len())?;
-                let mut eights = [0; 8];
-                for (bit, each) in links.iter().enumerate() {
-                    for (eight, bits) in
-                        eights.iter_mut().zip(each.sources.word_at(first - each.distance).to_le_bytes())
-                    {
-                        *eight |= bits_to_bytes(bits) << bit;
-                    }
-                }
-                bytes.copy_from_slice(eights.map(u64::to_le_bytes).as_flattened());
-            }
-        }
-        let distances = links.iter().map(|each| each.distance as u32).collect();
-        Ok(Self { area, margin, distances, masks, bit_waves: BitWaves::new(links, area) })
+    pub fn new(links: &[Links], topology: Topology, meter: &mut Meter) -> Result<Self, Limit> {
+        let area = topology.area();
+        let steps = match BlockSteps::new(links, topology, meter)? {
+            Some(steps) => Steps::Blocks(steps),
+            None => Steps::Bytes(ByteSteps::new(links, area, meter)?),
+        };
+        Ok(Self { area, steps, bit_waves: BitWaves::new(links, area) })
     }
 
     pub fn bytes(&self) -> usize {
-        self.masks.len()
+        match &self.steps {
+            Steps::Blocks(steps) => steps.bytes(),
+            Steps::Bytes(steps) => steps.bytes(),
+        }
     }
 
     /// Fills `costs` with the fewest steps to each cell.
@@ -81,9 +57,10 @@ impl StepMasks {
     ) -> Result<(), Limit> {
         costs.clear();
         meter.extend(costs, UNSPREAD, self.area)?;
-        self.for_each_wave(sources, scratch, meter, |wave, cost| {
-            wave.iter().for_each(|&position| costs[position as usize - self.margin] = cost);
-        })
+        match &self.steps {
+            Steps::Blocks(steps) => steps.spread(sources, costs, &mut scratch.blocks, meter),
+            Steps::Bytes(steps) => steps.spread(sources, costs, &mut scratch.bytes, meter),
+        }
     }
 
     /// What `fold_distances` would give for the spread.
@@ -111,93 +88,12 @@ impl StepMasks {
             scratch.bits.counts.iter().zip(0..).for_each(|(&count, cost)| add(count, cost));
         } else {
             scratch.has_met_thin_waves = true;
-            let counts = |&&position: &&u32| cells.contains(Cell(position - self.margin as u32));
-            self.for_each_wave(sources(), scratch, meter, |wave, cost| add(wave.iter().filter(counts).count(), cost))?;
+            match &self.steps {
+                Steps::Blocks(steps) => steps.count(sources(), cells, &mut scratch.blocks, meter, add)?,
+                Steps::Bytes(steps) => steps.count(sources(), cells, &mut scratch.bytes, meter, add)?,
+            }
         }
         Ok((total, spread < cells.len()))
-    }
-
-    /// Gives `visit` the positions at each distance in turn.
-    #[inline]
-    fn for_each_wave(
-        &self,
-        sources: impl Iterator<Item = Cell>,
-        scratch: &mut Scratch,
-        meter: &mut Meter,
-        mut visit: impl FnMut(&[u32], u32),
-    ) -> Result<(), Limit> {
-        let Scratch { open, waves: [wave, next], .. } = scratch;
-        let (margin, plane_length) = (self.margin as u32, self.area + 2 * self.margin);
-        open.clear();
-        meter.reserve(open, self.masks.len())?;
-        open.extend_from_slice(&self.masks);
-        wave.clear();
-        for source in sources {
-            open.iter_mut().skip((source.0 + margin) as usize).step_by(plane_length).for_each(|byte| *byte = 0);
-            meter.push(wave, source.0 + margin)?;
-        }
-        let (mut found, mut cost) = ([0; FOUND], 0);
-        while !wave.is_empty() {
-            meter.work(wave.len() * self.distances.len().div_ceil(4))?;
-            visit(wave, cost);
-            next.clear();
-            for batch in wave.chunks(BATCH) {
-                let mut search = Batch { cells: batch, found: &mut found };
-                let count = match (&self.distances[..], self.area > CACHED_CELLS) {
-                    // With its length known, the loop over the usual four steps is unrolled.
-                    (&[first, second, third, fourth], false) => {
-                        search.expand::<false>(&[first, second, third, fourth], open)
-                    }
-                    (&[first, second, third, fourth], true) => {
-                        search.expand::<true>(&[first, second, third, fourth], open)
-                    }
-                    (steps, _) if steps.len() <= 8 => search.expand::<false>(steps, open),
-                    (steps, _) => {
-                        for (plane, steps) in steps.chunks(8).enumerate() {
-                            let count = search.expand::<false>(steps, &mut open[plane * plane_length..]);
-                            for &position in &search.found[..count] {
-                                open[position as usize..].iter_mut().step_by(plane_length).for_each(|byte| *byte = 0);
-                                meter.push(next, position)?;
-                            }
-                        }
-                        0
-                    }
-                };
-                meter.reserve(next, count)?;
-                next.extend_from_slice(&found[..count]);
-            }
-            std::mem::swap(wave, next);
-            cost += 1;
-        }
-        Ok(())
-    }
-}
-
-/// Some cells of one wave, by their positions in a plane.
-struct Batch<'a> {
-    cells: &'a [u32],
-    found: &'a mut [u32; FOUND],
-}
-
-impl Batch<'_> {
-    /// Puts the cells that are next at the front of `found`. It says how many they are.
-    #[inline(always)]
-    fn expand<const FETCHES: bool>(&mut self, steps: &[u32], open: &mut [u8]) -> usize {
-        let mut count = 0;
-        for (index, &position) in self.cells.iter().enumerate() {
-            if FETCHES && let Some(&later) = self.cells.get(index + LOOKAHEAD) {
-                steps.iter().for_each(|&step| simd::prefetch(open, later.wrapping_add(step) as usize));
-            }
-            for (bit, &step) in steps.iter().enumerate() {
-                let to = position.wrapping_add(step);
-                let byte = &mut open[to as usize];
-                let enters = *byte >> bit & 1;
-                *byte &= enters.wrapping_sub(1);
-                self.found[count % FOUND] = to;
-                count += usize::from(enters);
-            }
-        }
-        count
     }
 }
 

@@ -87,6 +87,44 @@ fn mark_chunks<S: Simd>(simd: S, chunks: &[[u8; 64]], set: ByteSet, words: &mut 
     }
 }
 
+/// A table of bytes, with a note of which of its rows of 16 are not all 0.
+pub struct ByteMap {
+    table: [u8; 256],
+    rows: Vec<u8>,
+}
+
+impl ByteMap {
+    /// With more rows than this, a shuffle for each is slower than looking up each byte.
+    const MOST_ROWS: usize = 6;
+
+    pub fn new(table: [u8; 256]) -> Self {
+        let rows = (0..=u8::MAX).step_by(16).filter(|&first| table[usize::from(first)..][..16] != [0; 16]).collect();
+        Self { table, rows }
+    }
+
+    /// Writes what the table has for each byte.
+    pub fn translate(&self, bytes: &[u8], out: &mut [u8]) {
+        let shuffled = if self.rows.len() <= Self::MOST_ROWS { bytes.len() / 32 * 32 } else { 0 };
+        dispatch!(*LEVEL, simd => self.translate_chunks(simd, &bytes[..shuffled], out));
+        out[shuffled..]
+            .iter_mut()
+            .zip(&bytes[shuffled..])
+            .for_each(|(out, &byte)| *out = self.table[usize::from(byte)]);
+    }
+
+    #[inline(always)]
+    fn translate_chunks<S: Simd>(&self, simd: S, bytes: &[u8], out: &mut [u8]) {
+        for (chunk, out) in bytes.as_chunks::<32>().0.iter().zip(out.as_chunks_mut::<32>().0) {
+            let (chunk, mut found) = (u8x32::from_slice(simd, chunk), u8x32::splat(simd, 0));
+            for &first in &self.rows {
+                let entries = shuffle(&self.table[usize::from(first)..][..16], chunk & 15);
+                found = (chunk & 0xf0).simd_eq(first).select(entries, found);
+            }
+            out.copy_from_slice(found.as_slice());
+        }
+    }
+}
+
 /// The indices of all bytes that are in `set`.
 pub fn positions<'a>(bytes: &'a [u8], set: &'a ByteSet) -> impl Iterator<Item = usize> + 'a {
     let mut next = 0;
@@ -252,5 +290,18 @@ fn all_the_instructions_agree_with_a_plain_list() {
             dispatch!(level, simd => classify_with(simd, &bytes, width, &[set, set.complement()], &mut blocks));
             assert_eq!(blocks, expected);
         }
+    }
+}
+
+#[test]
+fn a_map_translates_as_its_table_does() {
+    let mut random = fastrand::Rng::with_seed(1);
+    for _ in 0..500 {
+        let mut table = [0; 256];
+        (0..random.usize(..10)).for_each(|_| table[random.usize(..256)] = random.u8(..));
+        let bytes: Vec<u8> = (0..random.usize(..600)).map(|_| random.u8(..)).collect();
+        let mut out = vec![7; bytes.len()];
+        ByteMap::new(table).translate(&bytes, &mut out);
+        assert!(out.into_iter().eq(bytes.iter().map(|&byte| table[usize::from(byte)])));
     }
 }

@@ -14,6 +14,9 @@ const OPEN: u8 = 0;
 const WALKED: u8 = 1;
 const BOX: u8 = 2;
 
+/// Links that a breadth-first walk tries at once. A cell with fewer makes up the number with steps onto itself.
+const AT_ONCE: usize = 4;
+
 #[derive(Clone, Copy)]
 struct Link {
     from: Cell,
@@ -68,10 +71,11 @@ impl Expansion<'_, '_> {
         Ok(())
     }
 
-    /// Adds a step that changes the state. Of one that does not, it gives the cost.
+    /// Adds a step that changes the state. Of one that does not, it gives the cost. Any box in its way can be pushed.
     fn try_step(&mut self, link: &Link, index: u32, so_far: Cost, meter: &mut Meter) -> Result<Option<Cost>, Stop> {
         let landing = Landing { from: link.from, travel: Travel::Way(link.way), heading: link.heading, to: link.to };
-        match self.stepper.step(0, landing, self.inventory, meter)? {
+        let push = self.stepper.packing.box_on(self.inventory, link.to).map(|index| (index, link.beyond));
+        match self.stepper.step_pushing(0, landing, push, self.inventory, meter)? {
             Some(cost) if self.stepper.after.iter().ne(self.inventory) => {
                 let cost = so_far.saturating_add(cost).min(TOO_DEAR);
                 self.out.add(
@@ -118,7 +122,7 @@ impl Pushes {
         }
         let first_cost = links.first().and_then(|link| link.plain_cost);
         Ok(Self {
-            ends: meter.collect(links.iter().map(|link| link.to.0))?,
+            ends: meter.collect(links.iter().map(|link| link.to.0).chain([0; AT_ONCE]))?,
             firsts,
             common_cost: first_cost.filter(|_| links.iter().all(|link| link.plain_cost == first_cost)),
             goal_is_positional: world.bound.goal_is_positional(),
@@ -163,13 +167,16 @@ impl Pushes {
         let (mut cell, mut steps) = (expansion.start.index(), 0);
         loop {
             let (first, end) = (self.firsts[cell], self.firsts[cell + 1]);
-            for (&to, link) in self.ends[first as usize..end as usize].iter().zip(first..) {
-                let mark = marks[to as usize];
-                marks[to as usize] = mark.max(WALKED);
-                walked[found] = (link, steps + 1);
-                found += usize::from(mark == OPEN);
-                onto_boxes[touching] = (link, steps);
-                touching += usize::from(mark == BOX);
+            for first in (first..end).step_by(AT_ONCE) {
+                for (&to, link) in self.ends[first as usize..][..AT_ONCE].iter().zip(first..) {
+                    let to = std::hint::select_unpredictable(link < end, to as usize, cell);
+                    let mark = marks[to];
+                    marks[to] = mark.max(WALKED);
+                    walked[found] = (link, steps + 1);
+                    found += usize::from(mark == OPEN);
+                    onto_boxes[touching] = (link, steps);
+                    touching += usize::from(mark == BOX);
+                }
             }
             done += 1;
             if done == found {

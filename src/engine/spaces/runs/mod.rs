@@ -6,7 +6,7 @@
 mod automaton;
 
 use super::Plays;
-use crate::engine::search::{Buckets, Cost, CostQueue, Space};
+use crate::engine::search::{Cost, Space, WholeBuckets, retain_evenly};
 use crate::engine::stepper::Stepper;
 use crate::engine::world::Frame;
 use crate::model::{Cell, Cells, Route, Stop};
@@ -21,6 +21,9 @@ const MAY_BE_GOAL: u8 = 0x80;
 /// The state in which the goal is met.
 const GOAL: u32 = u32::MAX;
 const NONE: u32 = u32::MAX;
+
+/// Improved states that are gathered before they are queued.
+const BATCH: usize = 256;
 
 /// A step of a tree. They are listed depth first.
 #[derive(Clone, Copy)]
@@ -123,7 +126,7 @@ impl<'a, 'w> Runs<'a, 'w> {
             }
         }
         runs.reached = vec![0; runs.strides.len()];
-        runs.improved = vec![Entry { state: 0, cost: 0 }; runs.strides.len() + 1];
+        runs.improved = vec![Entry { state: 0, cost: 0 }; runs.strides.len() + BATCH];
         Ok(Some(runs))
     }
 
@@ -159,13 +162,13 @@ impl<'a, 'w> Runs<'a, 'w> {
         Ok(self.stepper.goal_holds(0, cell, self.automaton.inventories.get(inventory))?)
     }
 
-    /// Walks a tree, and puts the states whose cost it lowers at the front of `improved`, with no branch on whether it does. It
-    /// says how many they are, and whether it came to a cell at which the goal may hold.
+    /// Walks a tree, and puts the states whose cost it lowers after the first `count` of `improved`, with no branch on whether it
+    /// does. It gives the new count, and whether it came to a cell at which the goal may hold.
     #[inline(never)]
-    fn walk(&mut self, tree: Range<usize>, root: u32, root_cost: u32) -> (usize, bool) {
+    fn walk(&mut self, tree: Range<usize>, root: u32, root_cost: u32, mut count: usize) -> (usize, bool) {
         let (strides, reached) = (&self.strides[..tree.end], &mut self.reached[..tree.end]);
         let (bytes, costs, improved) = (&self.bytes[..], &mut self.costs[..], &mut self.improved[..]);
-        let (mut index, mut count, mut all_bytes) = (tree.start, 0, 0);
+        let (mut index, mut all_bytes) = (tree.start, 0);
         while let Some(&Stride { distance, cost: more, choice, parent, end, line, step, .. }) = strides.get(index) {
             let mut cost = reached.get(parent as usize).copied().unwrap_or(root_cost);
             let mut position = root.wrapping_add(distance);
@@ -211,37 +214,43 @@ impl<'a, 'w> Runs<'a, 'w> {
 }
 
 impl Space for Runs<'_, '_> {
-    type Queue = Buckets<Entry>;
-    type State = Entry;
+    type Queue = WholeBuckets<Entry>;
+    type State = Vec<Entry>;
 
-    #[inline(always)]
-    fn settle(&mut self, entry: Entry, _: &mut Meter) -> Result<Option<Entry>, Stop> {
-        Ok(self.costs.get(entry.state as usize).is_none_or(|&least| least == entry.cost).then_some(entry))
+    fn settle(&mut self, mut wave: Vec<Entry>, meter: &mut Meter) -> Result<Option<Vec<Entry>>, Stop> {
+        retain_evenly(&mut wave, |entry| self.costs.get(entry.state as usize).is_none_or(|&least| least == entry.cost));
+        meter.states += wave.len() as u64;
+        Ok(Some(wave))
     }
 
-    #[inline(always)]
-    fn expand(&mut self, from: Entry, queue: &mut Buckets<Entry>, meter: &mut Meter) -> Result<(), Stop> {
-        let root = from.state >> self.shift;
-        let tree = self.trees[(from.state - (root << self.shift)) as usize].clone();
-        meter.states += 1;
-        meter.work(1 + tree.len() / 4)?;
-        let (improved, meets_goal_cell) = self.walk(tree.clone(), root, from.cost);
-        for &entry in &self.improved[..improved] {
-            queue.push((entry.cost - from.cost).into(), entry, meter)?;
+    fn expand(&mut self, wave: Vec<Entry>, queue: &mut WholeBuckets<Entry>, meter: &mut Meter) -> Result<(), Stop> {
+        let mut count = 0;
+        for (index, from) in wave.iter().enumerate() {
+            let root = from.state >> self.shift;
+            let tree = self.trees[(from.state - (root << self.shift)) as usize].clone();
+            meter.work(1 + tree.len() / 4)?;
+            let meets_goal_cell;
+            (count, meets_goal_cell) = self.walk(tree.clone(), root, from.cost, count);
+            if count >= BATCH || index + 1 == wave.len() {
+                for &entry in &self.improved[..std::mem::take(&mut count)] {
+                    queue.push((entry.cost - from.cost).into(), entry, meter)?;
+                }
+            }
+            if meets_goal_cell
+                && let Some(cost) = self.cheapest_goal(tree, root, from.cost)?.filter(|&cost| cost < self.too_dear)
+            {
+                self.too_dear = cost;
+                queue.push((cost - from.cost).into(), Entry { state: GOAL, cost }, meter)?;
+            }
         }
-        if meets_goal_cell
-            && let Some(cost) = self.cheapest_goal(tree, root, from.cost)?.filter(|&cost| cost < self.too_dear)
-        {
-            self.too_dear = cost;
-            queue.push((cost - from.cost).into(), Entry { state: GOAL, cost }, meter)?;
-        }
+        queue.give_back(wave);
         Ok(())
     }
 }
 
 impl Plays for Runs<'_, '_> {
-    fn begin(&mut self, meter: &mut Meter) -> Result<Buckets<Entry>, Stop> {
-        let mut queue = Buckets::default();
+    fn begin(&mut self, meter: &mut Meter) -> Result<WholeBuckets<Entry>, Stop> {
+        let mut queue = WholeBuckets::within(None);
         for &start in &self.stepper.world.starts.cells {
             if self.holds_goal(start, 0)? {
                 queue.push(0, Entry { state: GOAL, cost: 0 }, meter)?;
@@ -255,16 +264,15 @@ impl Plays for Runs<'_, '_> {
         Ok(queue)
     }
 
-    #[inline(always)]
-    fn meets_goal(&mut self, entry: &Entry, _: &mut Meter) -> Result<bool, Stop> {
-        Ok(entry.state == GOAL)
+    fn meets_goal(&mut self, wave: &Vec<Entry>, _: &mut Meter) -> Result<bool, Stop> {
+        Ok(wave.iter().any(|entry| entry.state == GOAL))
     }
 
-    fn inventory(&self, _: &Entry) -> &[u64] {
+    fn inventory(&self, _: &Vec<Entry>) -> &[u64] {
         &[]
     }
 
-    fn route(&mut self, _: &Entry, _: &mut Meter) -> Result<Option<Route>, Stop> {
+    fn route(&mut self, _: &Vec<Entry>, _: &mut Meter) -> Result<Option<Route>, Stop> {
         Ok(None)
     }
 }

@@ -8,7 +8,7 @@ mod visited;
 use super::prices::{Price, Prices};
 use super::{Plays, Visits};
 use crate::engine::bound::{Facing, Form, Kind, StepKind};
-use crate::engine::search::{Buckets, Cost, CostQueue, Queue, Space};
+use crate::engine::search::{Cost, Queue, Space, WholeBuckets, retain_evenly};
 use crate::engine::stepper::Stepper;
 use crate::engine::world::Frame;
 use crate::model::batch::{LANES, Lanes, NEVER};
@@ -32,22 +32,17 @@ pub struct Wave {
     cost: Cost,
 }
 
-pub struct WaveQueue {
-    buckets: Buckets<Spot>,
-    budget: Cost,
-    spare: Vec<Spot>,
-}
+pub struct WaveQueue(WholeBuckets<Spot>);
 
 impl Queue for WaveQueue {
     type Entry = Wave;
 
-    fn pop(&mut self, _: &mut Meter) -> Option<Wave> {
-        let spots = self.buckets.pop_all(std::mem::take(&mut self.spare))?;
-        Some(Wave { spots, cost: self.priority() }).filter(|wave| wave.cost <= self.budget)
+    fn pop(&mut self, meter: &mut Meter) -> Option<Wave> {
+        Some(Wave { spots: self.0.pop(meter)?, cost: self.priority() })
     }
 
     fn priority(&self) -> Cost {
-        self.buckets.priority()
+        self.0.priority()
     }
 }
 
@@ -200,7 +195,7 @@ impl<'a, 'w> Waves<'a, 'w> {
     }
 
     /// Queues the legal steps among those that wait for a formula.
-    fn flush(&mut self, index: u32, queue: &mut Buckets<Spot>, meter: &mut Meter) -> Result<(), Stop> {
+    fn flush(&mut self, index: u32, queue: &mut WholeBuckets<Spot>, meter: &mut Meter) -> Result<(), Stop> {
         let (formula, pending) = (&mut self.compiled.formulas[index as usize], &mut self.pending[index as usize]);
         let length = std::mem::take(&mut pending.length);
         meter.work(1 + length * formula.size / 16)?;
@@ -223,7 +218,7 @@ impl<'a, 'w> Waves<'a, 'w> {
     }
 
     #[inline(always)]
-    fn take(&mut self, candidate: Candidate, queue: &mut Buckets<Spot>, meter: &mut Meter) -> Result<(), Stop> {
+    fn take(&mut self, candidate: Candidate, queue: &mut WholeBuckets<Spot>, meter: &mut Meter) -> Result<(), Stop> {
         let price = match self.prices[candidate.price as usize] {
             Price::Unseen => self.work_out_price(candidate, meter)?,
             known => known,
@@ -258,13 +253,7 @@ impl Space for Waves<'_, '_> {
         if let Some(visited) = &mut self.visited {
             visited.keep_new(&mut wave.spots, |spot| spot.position, wave.cost, meter)?;
         } else if !self.is_same_from_all_sides {
-            let mut count = 0;
-            for index in 0..wave.spots.len() {
-                let spot = wave.spots[index];
-                wave.spots[count] = spot;
-                count += usize::from(std::mem::take(&mut self.open[spot.position as usize]) != 0);
-            }
-            wave.spots.truncate(count);
+            retain_evenly(&mut wave.spots, |spot| std::mem::take(&mut self.open[spot.position as usize]) != 0);
         }
         meter.states += wave.spots.len() as u64;
         self.stepper.packing.set_clock(&mut self.words, wave.cost);
@@ -284,17 +273,16 @@ impl Space for Waves<'_, '_> {
                 self.to_reopen.extend(self.candidates[..count].iter().map(|candidate| candidate.to.position));
             }
             for index in 0..count {
-                self.take(self.candidates[index], &mut queue.buckets, meter)?;
+                self.take(self.candidates[index], &mut queue.0, meter)?;
             }
         }
         while let Some(index) = self.waiting.pop() {
             if self.pending[index as usize].length > 0 {
-                self.flush(index, &mut queue.buckets, meter)?;
+                self.flush(index, &mut queue.0, meter)?;
             }
         }
         self.to_reopen.drain(..).for_each(|position| self.open[position as usize] = self.kinds[position as usize]);
-        spots.clear();
-        queue.spare = spots;
+        queue.0.give_back(spots);
         Ok(())
     }
 }
@@ -302,7 +290,7 @@ impl Space for Waves<'_, '_> {
 impl Plays for Waves<'_, '_> {
     fn begin(&mut self, meter: &mut Meter) -> Result<WaveQueue, Stop> {
         let world = self.stepper.world;
-        let mut buckets = Buckets::default();
+        let mut buckets = WholeBuckets::within(world.bound.ask.budget);
         for &start in &world.starts.cells {
             let position = self.frame.position(start);
             if self.is_same_from_all_sides && self.visited.is_none() {
@@ -310,8 +298,7 @@ impl Plays for Waves<'_, '_> {
             }
             buckets.push(0, Spot { position, cell: start.0 }, meter)?;
         }
-        let budget = world.bound.ask.budget.map_or(Cost::MAX, |budget| budget as Cost);
-        Ok(WaveQueue { buckets, budget, spare: Vec::new() })
+        Ok(WaveQueue(buckets))
     }
 
     fn meets_goal(&mut self, wave: &Wave, _: &mut Meter) -> Result<bool, Stop> {
