@@ -15,36 +15,44 @@ const fn each(byte: u8) -> u64 {
 
 const LONGEST: usize = "-9223372036854775808".len();
 
-/// The numbers of one or two characters, each with those and its id. They are found by the low four bits of each character.
-pub struct SmallNumbers([(u16, Option<GlyphId>); 256]);
+/// The numbers of one or two characters. They are found by the low four bits of each character.
+pub struct SmallNumbers {
+    /// Each with its characters and their count, or `NO_NUMBER`.
+    spellings: [u32; 256],
+    codes: [u64; 256],
+}
+
+const NO_NUMBER: u32 = u32::MAX;
 
 impl SmallNumbers {
     pub fn new(glyphs: &Glyphs) -> Self {
-        let mut all = [(0, None); 256];
+        let mut all = Self { spellings: [NO_NUMBER; 256], codes: [0; 256] };
         for number in -9..100_i8 {
             let digit = |digit: i8| b'0' + digit.unsigned_abs();
-            let (index, characters) = match number {
+            let (index, spelling) = match number {
                 ..0 => Self::key([b'-', digit(number)], 2),
                 0..10 => Self::key([digit(number), 0], 1),
                 10.. => Self::key([digit(number / 10), digit(number % 10)], 2),
             };
-            all[index] = (characters, glyphs.find_number(number.into()));
+            if let Some(GlyphId(code)) = glyphs.find_number(number.into()) {
+                (all.spellings[index], all.codes[index]) = (spelling, code);
+            }
         }
-        Self(all)
+        all
     }
 
+    /// The index and the spelling of a word that opens with these bytes.
     #[inline(always)]
-    fn key(bytes: [u8; 2], length: usize) -> (usize, u16) {
+    fn key(bytes: [u8; 2], length: usize) -> (usize, u32) {
         // A lone digit is filled out with a byte that is no digit.
-        let characters = u16::from_le_bytes(bytes) | (0xff00 << (8 * (length - 1)));
-        (usize::from(characters & 15 | characters >> 4 & 0xf0), characters)
+        let characters = u32::from(u16::from_le_bytes(bytes)) | ((length as u32 & 1) * 0xff00);
+        ((characters & 15 | characters >> 4 & 0xf0) as usize, characters | (length as u32) << 16)
     }
 
     #[inline(always)]
     fn code(&self, [first, second, ..]: [u8; 8], length: usize) -> Option<GlyphId> {
-        let (index, characters) = Self::key([first, second], length);
-        let (expected, code) = self.0[index];
-        code.filter(|_| characters == expected && (length == 1) | (second != 0xff))
+        let (index, spelling) = Self::key([first, second], length);
+        (spelling == self.spellings[index]).then_some(GlyphId(self.codes[index]))
     }
 
     /// The numbers before these separators, with their bytes in all, if each is small and another follows it at once. It is
@@ -58,19 +66,17 @@ impl SmallNumbers {
         widths: &mut [u8; BATCH],
     ) -> Option<(usize, usize)> {
         let text: &[u8; 2 * BATCH + 1] = text.first_chunk()?;
-        let (mut count, mut start, mut are_good) = (0, 0, true);
+        let (mut count, mut start, mut differences) = (0, 0, 0);
         for (index, &word) in ends.iter().enumerate() {
             for end in CellSet::cells_of_word(index, word).map(Cell::index) {
                 let (length, at) = (end - start, start % (2 * BATCH));
-                let (index, characters) = Self::key([text[at], text[at + 1]], 2 - length % 2);
-                let (expected, code) = self.0[index];
-                are_good &= (characters == expected) & code.is_some() & (length.wrapping_sub(1) < 2);
-                are_good &= (length == 1) | (text[at + 1] != 0xff);
-                (codes[count % BATCH], widths[count % BATCH]) = (code.map_or(0, |code| code.0), (length + 1) as u8);
+                let (index, spelling) = Self::key([text[at], text[at + 1]], length);
+                differences |= spelling ^ self.spellings[index];
+                (codes[count % BATCH], widths[count % BATCH]) = (self.codes[index], (length + 1) as u8);
                 (count, start) = (count + 1, end + 1);
             }
         }
-        (are_good && matches!(text[start], b'0'..=b'9' | b'-')).then_some((count, start))
+        (differences == 0 && matches!(text[start], b'0'..=b'9' | b'-')).then_some((count, start))
     }
 }
 

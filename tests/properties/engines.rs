@@ -65,7 +65,7 @@ fn every_engine_agrees_with_the_reference() {
             Err(Stop::Exhausted(_)) => continue,
         };
         let mut runs = vec![(Solver::new(table, Engine::Auto).solve(&case, &mut meter(32)), Options::default(), false)];
-        for wanted in [Wanted::Answer, Wanted::Route, Wanted::Route] {
+        for wanted in [Wanted::Answer, Wanted::Route, Wanted::Route, Wanted::Answer] {
             let options = random_options(&mut random);
             runs.push((
                 solve_with(options, table, &case, ask, wanted, &mut meter(32)),

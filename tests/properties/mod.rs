@@ -12,6 +12,7 @@ mod layouts;
 mod playing;
 mod puzzles;
 mod queries;
+mod waves;
 
 use crate::support::{Allowance, Meter, Spent};
 pub use graph::Graph;

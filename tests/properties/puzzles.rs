@@ -540,6 +540,10 @@ impl Writer {
         if self.theme == Theme::Prices {
             return format!("{}\nhold {} x\nanswer most y", lines.join("\n"), self.random.between(4, 6));
         }
+        if self.theme == Theme::Collecting && self.random.percent(30) {
+            let goal = self.one_of(&["", "goal at exit"]);
+            return format!("{}\n{goal}\nbudget {}\nanswer most x", lines.join("\n"), self.random.between(2, 12));
+        }
         if self.theme == Theme::Rations {
             lines.push(format!("hold {} x\nhold {} y", self.random.below(5), self.one_of(&["n", "2", "300"])));
         } else if self.random.percent(if self.theme == Theme::Paths { 70 } else { 20 }) {

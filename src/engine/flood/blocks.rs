@@ -199,7 +199,8 @@ impl BlockFlood {
             match queue.len() {
                 0 => return Ok(()),
                 1 if !DIAGONAL && self.follow_corridor(blocks, &mut queue) => {}
-                1..4 => self.visit::<DIAGONAL, false, 1>(run, blocks, &mut queue)?,
+                1 => self.visit::<DIAGONAL, false, 1>(run, blocks, &mut queue)?,
+                2 | 3 => self.visit::<DIAGONAL, false, 2>(run, blocks, &mut queue)?,
                 _ => self.visit::<DIAGONAL, IS_LARGE, 4>(run, blocks, &mut queue)?,
             }
         }
@@ -212,10 +213,13 @@ impl BlockFlood {
         let (first, stride) = (queue.peek(0), self.stride);
         let (entry, bit) = (blocks[first].touched, blocks[first].touched.trailing_zeros());
         let (column, row) = (0xff << (bit & 56), TOP_ROW << (bit & 7));
-        let is_clear = |block: &Block, line: u64| block.open & grow::<false>(line) == line && block.special & line == 0;
+        let is_clear = |block: &Block, line: u64| (block.open & grow::<false>(line) ^ line) | block.special & line == 0;
+        // In a maze this is seldom so, and one branch that can be predicted is cheaper than those below.
+        if !(entry.is_power_of_two() & (is_clear(&blocks[first], column) | is_clear(&blocks[first], row))) {
+            return false;
+        }
         // The line, the step along it, and the cells that it lies beside in the blocks on either side.
         let (line, step, sides) = match (bit & 7, bit >> 3) {
-            _ if !entry.is_power_of_two() => return false,
             (end @ (0 | 7), _) if is_clear(&blocks[first], column) => {
                 (column, if end == 0 { stride } else { stride.wrapping_neg() }, (1, column << 56, column >> 56))
             }

@@ -38,6 +38,10 @@ impl ByteSet {
         self.0[entry] & bit != 0
     }
 
+    fn is_ascii(&self) -> bool {
+        self.0[16..] == [0; 16]
+    }
+
     pub fn complement(&self) -> Self {
         Self(self.0.map(|entry| !entry))
     }
@@ -60,8 +64,20 @@ pub fn find(bytes: &[u8], set: &ByteSet) -> Option<usize> {
 
 #[inline(always)]
 fn find_in_chunks<S: Simd>(simd: S, chunks: &[[u8; 32]], set: ByteSet) -> Option<usize> {
-    for (index, chunk) in chunks.iter().enumerate() {
-        let found = members(u8x32::from_slice(simd, chunk), &set);
+    // Most searches find nothing, so four chunks share a test.
+    let mut clean = 0;
+    for [first, rest @ ..] in chunks.as_chunks::<4>().0 {
+        let mut found = members::<S, false>(u8x32::from_slice(simd, first), &set);
+        for chunk in rest {
+            found |= members::<S, false>(u8x32::from_slice(simd, chunk), &set);
+        }
+        if found.any_true() {
+            break;
+        }
+        clean += 4;
+    }
+    for (index, chunk) in chunks.iter().enumerate().skip(clean) {
+        let found = members::<S, false>(u8x32::from_slice(simd, chunk), &set);
         if found.any_true() {
             return Some(32 * index + found.to_bitmask().trailing_zeros() as usize);
         }
@@ -81,8 +97,8 @@ pub fn mark(bytes: &[u8], set: &ByteSet, words: &mut [u64]) {
 #[inline(always)]
 fn mark_chunks<S: Simd>(simd: S, chunks: &[[u8; 64]], set: ByteSet, words: &mut [u64]) {
     for (chunk, word) in chunks.iter().zip(words) {
-        let low = members(u8x32::from_slice(simd, &chunk[..32]), &set).to_bitmask();
-        let high = members(u8x32::from_slice(simd, &chunk[32..]), &set).to_bitmask();
+        let low = members::<S, false>(u8x32::from_slice(simd, &chunk[..32]), &set).to_bitmask();
+        let high = members::<S, false>(u8x32::from_slice(simd, &chunk[32..]), &set).to_bitmask();
         *word = low | high << 32;
     }
 }
@@ -140,12 +156,16 @@ pub fn positions<'a>(bytes: &'a [u8], set: &'a ByteSet) -> impl Iterator<Item = 
 /// `rows` starts at the band and may run on past it. Bit `8 * column + row` of `blocks[i][s]` is set if that cell of
 /// the `i`th block is in `sets[s]`; bits beyond the band are clear.
 pub fn classify<const N: usize>(rows: &[u8], width: usize, sets: &[ByteSet; N], blocks: &mut [[u64; N]]) {
-    dispatch!(*LEVEL, simd => classify_with(simd, rows, width, sets, blocks));
+    if sets.iter().all(ByteSet::is_ascii) {
+        dispatch!(*LEVEL, simd => classify_with::<_, true, N>(simd, rows, width, sets, blocks));
+    } else {
+        dispatch!(*LEVEL, simd => classify_with::<_, false, N>(simd, rows, width, sets, blocks));
+    }
 }
 
 /// Each row adds one bit to every byte of a vector, so a byte becomes a block's column with no transposing.
 #[inline(always)]
-fn classify_with<S: Simd, const N: usize>(
+fn classify_with<S: Simd, const IS_ASCII: bool, const N: usize>(
     simd: S,
     rows: &[u8],
     width: usize,
@@ -160,11 +180,11 @@ fn classify_with<S: Simd, const N: usize>(
         {
             // The common case apart, so that it is unrolled.
             for row in [7, 6, 5, 4, 3, 2, 1, 0] {
-                add_row(&mut columns, u8x32::from_slice(simd, &band[row * width..][..32]), sets);
+                add_row::<S, IS_ASCII, N>(&mut columns, u8x32::from_slice(simd, &band[row * width..][..32]), sets);
             }
         } else {
             for row in (0..height).rev() {
-                add_row(&mut columns, load_padded(simd, &rows[row * width + 32 * group..]), sets);
+                add_row::<S, IS_ASCII, N>(&mut columns, load_padded(simd, &rows[row * width + 32 * group..]), sets);
             }
         }
         for (set, column) in columns.into_iter().enumerate() {
@@ -181,11 +201,15 @@ fn classify_with<S: Simd, const N: usize>(
 }
 
 #[inline(always)]
-fn add_row<S: Simd, const N: usize>(columns: &mut [u8x32<S>; N], bytes: u8x32<S>, sets: &[ByteSet; N]) {
+fn add_row<S: Simd, const IS_ASCII: bool, const N: usize>(
+    columns: &mut [u8x32<S>; N],
+    bytes: u8x32<S>,
+    sets: &[ByteSet; N],
+) {
     let [all_bits, no_bits] = [u8x32::splat(bytes.simd, 255), u8x32::splat(bytes.simd, 0)];
     for (column, set) in columns.iter_mut().zip(sets) {
         // Doubling shifts the rows so far, and taking away 255 sets the new bit.
-        *column = *column + *column - members(bytes, set).select(all_bits, no_bits);
+        *column = *column + *column - members::<S, IS_ASCII>(bytes, set).select(all_bits, no_bits);
     }
 }
 
@@ -200,9 +224,13 @@ fn load_padded<S: Simd>(simd: S, bytes: &[u8]) -> u8x32<S> {
     padded.simd_into(simd)
 }
 
+/// `IS_ASCII` promises that the set is, which saves a shuffle.
 #[inline(always)]
-fn members<S: Simd>(bytes: u8x32<S>, set: &ByteSet) -> mask8x32<S> {
-    let entries = shuffle(&set.0[..16], bytes) | shuffle(&set.0[16..], bytes ^ 0x80);
+fn members<S: Simd, const IS_ASCII: bool>(bytes: u8x32<S>, set: &ByteSet) -> mask8x32<S> {
+    let mut entries = shuffle(&set.0[..16], bytes);
+    if !IS_ASCII {
+        entries |= shuffle(&set.0[16..], bytes ^ 0x80);
+    }
     // Shifted in pairs, since x86 has no shift of single bytes.
     let bit_numbers = (bytes.bitcast::<u16x16<S>>() >> 4).bitcast::<u8x32<S>>() & 7;
     let bits = shuffle(&[1, 2, 4, 8, 16, 32, 64, 128, 0, 0, 0, 0, 0, 0, 0, 0], bit_numbers);
@@ -287,8 +315,15 @@ fn all_the_instructions_agree_with_a_plain_list() {
         }
         for level in [Level::new(), narrow(), Level::baseline()] {
             let mut blocks = vec![[7; 2]; expected.len()];
-            dispatch!(level, simd => classify_with(simd, &bytes, width, &[set, set.complement()], &mut blocks));
+            dispatch!(level, simd => classify_with::<_, false, 2>(simd, &bytes, width, &[set, set.complement()], &mut blocks));
             assert_eq!(blocks, expected);
+        }
+        let ascii: ByteSet = list.iter().copied().filter(u8::is_ascii).collect();
+        for level in [Level::new(), narrow(), Level::baseline()] {
+            let (mut short, mut long) = (vec![[7]; expected.len()], vec![[7]; expected.len()]);
+            dispatch!(level, simd => classify_with::<_, true, 1>(simd, &bytes, width, &[ascii], &mut short));
+            dispatch!(level, simd => classify_with::<_, false, 1>(simd, &bytes, width, &[ascii], &mut long));
+            assert_eq!(short, long);
         }
     }
 }

@@ -1,0 +1,61 @@
+//! Breadth-first searches over bit blocks against the reference, on grids large enough for blocks to matter.
+
+use crate::compile::Rules;
+use crate::engine::Method;
+use crate::input::CaseParts;
+use crate::model::Case;
+use crate::query::{Engine, Solver};
+use crate::support::random::Random;
+use crate::testing::{ample, seeds};
+
+const TILES: &str = "ruleset waves\ntile floor '.'\ntile wall '#' blocks\ntile start 'S'\ntile exit 'E'\n\
+    tile pad \"pq\"\ntile pit 'x' ends\n";
+
+fn draw(statements: &str, random: &mut Random) -> (Rules, Case, String) {
+    let rules = Rules::compile("waves.rules", &format!("{TILES}{statements}\n")).expect(statements);
+    let (height, width) = (random.pick(&[1, 4, 7, 8, 9, 17]), random.pick(&[2, 8, 9, 16, 63, 64, 65, 70]));
+    let walls = random.pick(&[0, 20, 35]);
+    let mut cells: Vec<char> = (0..height * width).map(|_| if random.percent(walls) { '#' } else { '.' }).collect();
+    for glyph in "xxxxppqqqEESS".chars() {
+        cells[random.below(height * width)] = glyph;
+    }
+    let rows: Vec<String> = cells.chunks(width).map(String::from_iter).collect();
+    let case = CaseParts::of_rows(&rows).build(&rules).expect(statements);
+    (rules, case, format!("{statements}\n{}", rows.join("\n")))
+}
+
+#[test]
+fn the_least_cost_in_bit_blocks_is_that_of_the_reference() {
+    let mut by_blocks = 0;
+    for seed in seeds(300) {
+        let mut random = Random::new(seed);
+        let start = random.pick(&["start at start", "enter at start"]);
+        let moves = random.pick(&["", "move orthogonal\nmove twin pad"]);
+        let budget = random.pick(&["", "", "budget 0", "budget 1", "budget 12"]);
+        let statements = format!("{start}\n{moves}\n{budget}\ngoal at exit\nanswer least cost");
+        let (rules, case, text) = draw(&statements, &mut random);
+        let [fast, plain] = [Engine::Auto, Engine::Reference]
+            .map(|engine| Solver::new(&rules.table, engine).solve(&case, &mut ample()).expect(&text));
+        assert_eq!(fast.answer, plain.answer, "{text}");
+        by_blocks += usize::from(fast.account.method == Method::Blocks && fast.answer.is_some());
+    }
+    assert!(by_blocks * 3 > seeds(300).count(), "{by_blocks}");
+}
+
+#[test]
+fn a_spread_in_bit_blocks_is_that_of_the_reference() {
+    for seed in seeds(200) {
+        let mut random = Random::new(seed);
+        let steps = random.pick(&["", "by north or east", "by orthogonal or diagonal", "if next row >= row or at pad"]);
+        let asked =
+            random.pick(&["{grid(far)}", "{max(far for each floor if far != never)}", "{max(far for each pad)}"]);
+        let statements = format!("spread far from start {steps}\nanswer 1\nprint \"{asked}\"");
+        let (rules, case, text) = draw(&statements, &mut random);
+        let [fast, plain] = [Engine::Auto, Engine::Reference].map(|engine| {
+            let mut line = String::new();
+            Solver::new(&rules.table, engine).print(&case, &mut line, &mut ample()).expect(&text);
+            line
+        });
+        assert_eq!(fast, plain, "{text}");
+    }
+}
