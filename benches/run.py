@@ -2,12 +2,14 @@
 """Benchmarks the release binary, and prints the tables of docs/performance.md.
 
 race     against single-purpose C++ solvers, which must print the same answers, on five seeds
+narrow   the same for the mixed heists, with vectors of 128 bits
 renamed  the heist against copies of it with other names and glyphs
 bounds   each published puzzle on a hard input at its published bounds
 explain  `gatewalk explain` on a large heist
 scaling  ten times the cells, for rulesets with no inventory
 """
 import argparse
+import os
 import subprocess
 import sys
 from collections.abc import Callable
@@ -135,8 +137,18 @@ def rules_of(name: str) -> str | Path:
 
 
 def race(seed: int, runs: int) -> None:
+    race_on(RACE, seed, runs)
+
+
+def narrow(seed: int, runs: int) -> None:
+    os.environ["GATEWALK_VECTOR_BITS"] = "128"
+    race_on(RACE[1:2], seed, runs)
+    del os.environ["GATEWALK_VECTOR_BITS"]
+
+
+def race_on(workloads: list[Workload], seed: int, runs: int) -> None:
     heading("ruleset", "input", "ms", "speed-up", "worst seed", "in processor time", "MiB")
-    for workload in RACE:
+    for workload in workloads:
         label, ruleset, _ = workload
         baseline: Command = [built(f"baselines/{ruleset}")]
         command, sources = gatewalk(rules_of(ruleset)), [input_of(workload, seed + more) for more in range(RACE_SEEDS)]
@@ -187,11 +199,11 @@ def scaling(seed: int, runs: int) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (race, renamed, bounds, explain, scaling)}
+    parts = {part.__name__: part for part in (race, narrow, renamed, bounds, explain, scaling)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("part", choices=[*parts, "all"], nargs="?", default="all")
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--runs", type=int, default=7)
+    parser.add_argument("--runs", type=int, default=5)
     arguments = parser.parse_args()
     for name in parts if arguments.part == "all" else [arguments.part]:
         parts[name](arguments.seed, arguments.runs)
