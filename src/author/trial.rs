@@ -93,10 +93,11 @@ pub fn case_of(rules: &Rules, test: &Test) -> Result<Case, Error> {
 fn check_expectation(table: &Table, expected: &Expectation) -> Result<(), Diagnostic> {
     let name = quote(&table.name);
     match expected {
-        Expectation::NoSoftlock if !table.has_start => {
-            let message = format!("there is nothing to play, so no softlock: {name} has no `start` or `enter`");
-            Err(Diagnostic::new(Code::Misplaced, message).advise("remove this line, or say where a play begins"))
-        }
+        Expectation::NoSoftlock => level::lack_for_softlocks(table).map_or(Ok(()), |lack| {
+            let message = format!("there is nothing to play, so no softlock: {name} has {lack}");
+            Err(Diagnostic::new(Code::Misplaced, message)
+                .advise("remove this line, or say where a play begins and ends"))
+        }),
         Expectation::Verdict(is_yes) if !table.is_verdict => {
             let message = format!("the answer of {name} is a number, and not `yes` or `no`");
             let (number, word) = if *is_yes { (1, "yes") } else { (0, "no") };

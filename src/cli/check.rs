@@ -89,11 +89,11 @@ pub fn run(arguments: &Arguments, options: &Options, console: &Console) -> Resul
         checker.report(problems);
     }
     let has_inputs = !arguments.files.is_empty();
-    if has_inputs && arguments.softlocks && !rules.table.has_start {
-        console.note(&format!(
-            "{} has no `start` or `enter`, so `--softlocks` has nothing to search",
-            quote(rules.name())
-        ));
+    if has_inputs
+        && arguments.softlocks
+        && let Some(lack) = level::lack_for_softlocks(&rules.table)
+    {
+        console.note(&format!("{} has {lack}, so `--softlocks` has nothing to search", quote(rules.name())));
     }
     if !has_inputs && (arguments.strict || arguments.softlocks || is_input_waiting()) {
         console.note("only the rules were checked; name a file, or `-` to read standard input");

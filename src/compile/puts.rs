@@ -36,10 +36,15 @@ impl Lowering<'_> {
     }
 
     pub fn layers(&mut self, written: Option<&ast::Layers>, layout: &Layout) -> Layers {
-        match written.map(|layers| &layers.node) {
-            None => Layers::Flat,
-            Some(None) => Layers::All,
-            Some(Some(count)) => Layers::Counted(self.input_amount(count, "the number of `layers`", layout)),
+        let Some(written) = written else { return Layers::Flat };
+        let depth = self.table.input_named("depth").filter(|&input| has_read(layout, input));
+        match (&written.node, depth) {
+            (Some(count), _) => Layers::Counted(self.input_amount(count, "the number of `layers`", layout)),
+            // Like `height` and `width`, it binds the grid by its name.
+            (None, Some(depth)) => {
+                Layers::Counted(Formula { expr: Expr::Term(Term::Input(depth)), rule: self.rule(written.span) })
+            }
+            (None, None) => Layers::All,
         }
     }
 

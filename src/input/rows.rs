@@ -256,12 +256,15 @@ impl<R: Read> Reader<'_, R> {
             _ if has_commas => ("commas", "rows with nothing between cells: remove the commas from every row"),
             _ => ("spaces", "rows with nothing between cells: remove the spaces from every row"),
         };
-        let mut error = Diagnostic::new(Code::CellSpacing, format!("the cells have {gaps} between them"))
+        // Without their gaps, numbers would be read as other numbers.
+        let advice = if self.alphabet.style == GridStyle::Packed && self.alphabet.glyphs.has_numbers() {
+            format!("{} reads one digit as each cell; {SPACED_NUMBERS}", quote(self.rules.name()))
+        } else {
+            format!("{} reads {style}", quote(self.rules.name()))
+        };
+        let error = Diagnostic::new(Code::CellSpacing, format!("the cells have {gaps} between them"))
             .label(self.excerpt(skip, 1), format!("from row {} of case {}", row + 1, self.number))
-            .advise(format!("{} reads {style}", quote(self.rules.name())));
-        if self.alphabet.style == GridStyle::Packed && self.alphabet.glyphs.has_numbers() {
-            error = error.advise(SPACED_NUMBERS);
-        }
+            .advise(advice);
         self.findings.add_first(mistake, error.in_case(self.number));
     }
 

@@ -117,3 +117,11 @@ fn searches_that_share_their_moves_agree_with_the_reference() {
         assert_eq!(on("auto"), on("reference"), "{question}");
     }
 }
+
+#[test]
+fn a_pickup_that_no_play_can_come_back_to_is_taken_once() {
+    let tiles = "tile key 'k' gives key\ntile door 'D' needs all key\ntile coin '$' gives x\n\
+        tile hoard 'H' gives 1000000000000 x\n";
+    let rules = format!("{WALK}{tiles}move south or east\nanswer most x\n");
+    assert_eq!(answer(&rules, &format!("H@${}D$\n", "k".repeat(40)), "districts"), 2);
+}

@@ -48,6 +48,19 @@ fn with_no_start_there_is_nothing_to_play() {
 }
 
 #[test]
+fn a_softlock_search_says_that_a_to_is_no_goal() {
+    let desk = Desk::new();
+    let rules = "ruleset my\ntile floor '.'\ntile wall '#' blocks\ntile exit 'E'\nstart at (1, 1)\n\
+        answer least cost to exit\ntest \"shut\" {\n| .#E\nexpect no softlock\n}\n";
+    desk.write("my.rules", rules).write("my.in", ".#E\n");
+    for command in ["check --softlocks my.in", "gen --no-softlock", "test"] {
+        let run = desk.sh(&format!("gatewalk {command} -r my.rules 2>&1"));
+        assert!(run.out.contains("no `goal`, only a `to`"), "{run:?}");
+        assert!(run.code != 0 || command.starts_with("check"), "{run:?}");
+    }
+}
+
+#[test]
 fn the_text_of_a_requirement_stays_text() {
     let desk = variant("islands", r#"require count(land) < 0 else "a\u{1b}[31m\n{b}""#);
     for command in ["check examples/islands/example.in", "gen --seed 1 --tries 2"] {

@@ -222,3 +222,12 @@ fn a_bare_grid_a_test_and_the_library_give_depth_its_value() {
     let error = ruleset.case(["a", "b", "", "c"]).build().unwrap_err();
     assert_eq!((error.diagnostics()[0].code(), error.diagnostics()[0].line()), ("input::layer-size", Some(4)));
 }
+
+#[test]
+fn a_depth_that_has_been_read_is_the_number_of_layers() {
+    let bare = "line depth in 1..3, height, width\ngrid layers";
+    for input in ["2 1 2/..//.#/", "1 1 2/..//.#/", "3 1 2/..//.#/"] {
+        let [implied, stated] = [bare, SIZED].map(|layout| places(&desk(GLYPHS, layout, input), "check"));
+        assert!(implied == stated && implied.is_empty() == input.starts_with('2'), "{input}: {implied}");
+    }
+}

@@ -32,6 +32,7 @@ pub use script::Sample;
 pub use shrink::shrink;
 pub use terrain::Landscape;
 
+use crate::author::level;
 use crate::compile::Rules;
 use crate::diagnostic::words::quote;
 use crate::diagnostic::{Code, Diagnostic};
@@ -118,8 +119,8 @@ impl<'a> Generator<'a> {
         let (markers, derived) = (Markers::new(table, &layout, &subjects), Derived::new(&layout, &recipe));
         let generator =
             Self { rules, recipe, layout, markers, coordinates, derived, sizes, larger_sizes, subjects, weights };
-        if generator.recipe.no_softlock && !table.has_start {
-            let message = format!("{} has no `start` or `enter`, so there is nothing to play", quote(&table.name));
+        if let Some(lack) = level::lack_for_softlocks(table).filter(|_| generator.recipe.no_softlock) {
+            let message = format!("{} has {lack}, so there is nothing to play", quote(&table.name));
             return Err(Diagnostic::new(Code::CannotGenerate, message).advise("leave out `--no-softlock`"));
         }
         if !table.glyphs.iter().any(|(glyph, _)| palette::is_writable(table, glyph, generator.style())) {

@@ -2,7 +2,7 @@
 
 use crate::compile::Rules;
 use crate::engine::{self, Ask, Wanted};
-use crate::model::{Asked, Case, Expr, Inquiry, LoopName, QueryForm, QueryId, Question, Stop, Table};
+use crate::model::{Asked, Case, Expr, Inquiry, LoopName, Query, QueryForm, QueryId, Question, Stop, Table};
 use crate::support::Meter;
 use std::borrow::Cow;
 use std::collections::BTreeSet;
@@ -47,6 +47,18 @@ pub fn plain_questions(table: &Table) -> Vec<Inquiry> {
 /// Whether a question goes from the ruleset's own start to its own goal.
 pub fn has_own_ends(question: &Inquiry) -> bool {
     question.from.is_none() && question.to.is_none()
+}
+
+/// What the rules lack for a search for softlocks to mean anything, as in "it has no ...".
+pub fn lack_for_softlocks(table: &Table) -> Option<&'static str> {
+    let has_to = |query: &Query| matches!(&query.form, QueryForm::Question(inquiry) if inquiry.to.is_some());
+    if !table.has_start {
+        Some("no `start` or `enter`")
+    } else if table.goal.is_none() && table.queries.iter().any(has_to) {
+        Some("no `goal`, only a `to`")
+    } else {
+        None
+    }
 }
 
 /// The rules with the one question that a player has, in place of an answer that is an expression.

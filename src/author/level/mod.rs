@@ -6,7 +6,7 @@ mod gates;
 mod requirements;
 mod starts;
 
-pub use asked::{can_be_won, for_a_player, is_solvable, plain_queries};
+pub use asked::{can_be_won, for_a_player, is_solvable, lack_for_softlocks, plain_queries};
 pub use gates::warnings;
 pub use requirements::{Breach, breaches};
 pub use starts::{missing_start, start_cells};

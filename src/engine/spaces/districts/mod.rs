@@ -14,6 +14,7 @@ use crate::engine::stepper::Stepper;
 use crate::model::{Cell, Route, Step, Stop};
 use crate::support::{Limit, Meter};
 use chart::Chart;
+use rustc_hash::FxHashSet;
 
 type ArrivalId = u32;
 
@@ -97,6 +98,8 @@ impl<'a, 'w> Districts<'a, 'w> {
         states.get(id).clone_into(inventory);
         let mut here = stepper.packing.cell(inventory, 0);
         stepper.packing.set_cell(inventory, 0, Cell::OUTSIDE);
+        // Where no cell can be entered twice, the inventory does not say what has been taken.
+        let mut taken = FxHashSet::default();
         loop {
             chart.draw(stepper, here, inventory, meter)?;
             if bounds == Bounds::District {
@@ -106,7 +109,7 @@ impl<'a, 'w> Districts<'a, 'w> {
             let mut pickups = 0;
             for edge in chart.edges.iter().filter(|edge| edge.gains) {
                 let Landing { from, to, .. } = edge.landing;
-                if chart.is_within(from) && chart.is_within(to) && !is_wanted[chart.number(to)] {
+                if chart.is_within(from) && chart.is_within(to) && taken.insert(to) {
                     is_wanted[chart.number(to)] = true;
                     pickups += 1;
                     if stepper.step(0, edge.landing, inventory, meter)?.is_some() {
