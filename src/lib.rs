@@ -22,7 +22,6 @@
 #![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
 mod api;
-#[cfg(feature = "cli")]
 mod author;
 #[cfg(feature = "cli")]
 mod cli;

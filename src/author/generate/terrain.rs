@@ -9,7 +9,8 @@ const SHORTEST_FRAMED_SIDE: usize = 5;
 /// A cave with fewer cells is left as noise.
 const SMALLEST_SMOOTH_CAVE: usize = 64;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 pub enum Landscape {
     Caves,
     Rooms,
