@@ -124,4 +124,6 @@ fn a_pickup_that_no_play_can_come_back_to_is_taken_once() {
         tile hoard 'H' gives 1000000000000 x\n";
     let rules = format!("{WALK}{tiles}move south or east\nanswer most x\n");
     assert_eq!(answer(&rules, &format!("H@${}D$\n", "k".repeat(40)), "districts"), 2);
+    let rules = rules.replace("1000000000000", &i64::MAX.to_string());
+    assert_eq!(answer(&rules, &format!("@H{}D\n", "k".repeat(40)), "no memory of cells"), i64::MAX);
 }

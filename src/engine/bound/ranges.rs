@@ -140,6 +140,11 @@ impl Ranges {
         self.totals[item.index()] > i64::MAX.into()
     }
 
+    /// Whether every count would fit even if each pickup were taken twice.
+    pub fn fit_twice(&self) -> bool {
+        self.totals.iter().all(|&total| total <= (i64::MAX / 2).into())
+    }
+
     pub fn can_fail(&self, clause: &Clause) -> bool {
         self.fails_with(clause, self.values)
     }

@@ -58,6 +58,8 @@ pub struct SearchFacts {
     pub is_bottleneck: bool,
     /// One or two counts change, and only by being spent in fixed amounts.
     pub only_spends: bool,
+    /// No count would overflow if each pickup were taken twice.
+    pub counts_fit_twice: bool,
     /// The goal needs some count of an item that only tiles give.
     pub needs_count: bool,
     /// The goal needs some number of boxes at a place.
@@ -127,6 +129,7 @@ impl SearchFacts {
                     Verb::Spends(_) | Verb::Needs => true,
                     Verb::Costs | Verb::After | Verb::Sets(_) | Verb::Toggles(_) => false,
                 }),
+            counts_fit_twice: bound.ranges.fit_twice(),
             rankings: dominance::find_rankings(bound, &shape, meter)?,
             only_earliest_ends: shape
                 .timing

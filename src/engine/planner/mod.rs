@@ -166,7 +166,9 @@ impl<'a> Planner<'a> {
             let share = Share { bytes: usize::MAX, bytes_per_state: 0, states: RELAXATION_STATES };
             self.add(Method::Relaxation, EnumSet::empty(), Some(share));
         }
-        let districts = self.consider(Shortcut::Districts);
+        // A district is charted with its pickups in hand, so one that is not remembered is tried once more.
+        let may_overflow = search.shape.shortcuts.contains(Shortcut::NoReturn) && !search.counts_fit_twice;
+        let districts = self.consider(Shortcut::Districts).requires(!may_overflow, "a count is very large");
         if self.accepts(districts.pays_if(search.shape.flagged_cells > FEW_PICKUPS, "there are few pickups")) {
             self.add(Method::Districts, search.shape.shortcuts, None);
             return self.plan;
