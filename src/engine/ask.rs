@@ -40,6 +40,11 @@ impl Wanted {
 }
 
 impl Ask {
+    /// The most that a play may cost. Any budget must not be below 0.
+    pub fn dearest_play(self) -> Cost {
+        self.budget.map_or(Cost::MAX, |budget| budget as Cost)
+    }
+
     /// Whether the goal can be met at any cost.
     pub const SOLVABLE: Self =
         Self { question: Question::Solvable, goal: true, budget: None, costs: false, without: None };

@@ -202,10 +202,6 @@ impl<'a> Bound<'a> {
         self.ways.iter().filter_map(BoundWay::fixed_offsets).flatten().collect()
     }
 
-    pub fn twin_ways(&self) -> Vec<WayId> {
-        self.table.way_ids().filter(|&way| matches!(self.way(way).form, Form::Twin(_))).collect()
-    }
-
     /// Whether more may happen on a kind of cell than near steps: it may meet the goal, end a play or have twins.
     pub fn is_special(&self, kind: &Kind) -> bool {
         let has_twins = |way: &BoundWay| match way.form {

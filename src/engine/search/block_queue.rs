@@ -47,7 +47,7 @@ impl BlockLayout {
         (self.height.div_ceil(8) + 2) * self.stride
     }
 
-    pub fn part_of(self, cell: Cell) -> Part {
+    fn part_of(self, cell: Cell) -> Part {
         let (row, column) = (cell.index() / self.width, cell.index() % self.width);
         Part { block: ((row / 8 + 1) * self.stride + column / 8) as u32, cells: 1 << (row % 8 * 8 + column % 8) }
     }

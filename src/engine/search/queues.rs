@@ -136,13 +136,8 @@ impl<T> Queue for WholeBuckets<T> {
 }
 
 impl<T> WholeBuckets<T> {
-    /// The budget is not below 0.
-    pub fn within(budget: Option<i64>) -> Self {
-        Self {
-            buckets: Buckets::default(),
-            budget: budget.map_or(Cost::MAX, |budget| budget as Cost),
-            spare: Vec::new(),
-        }
+    pub fn within(budget: Cost) -> Self {
+        Self { buckets: Buckets::default(), budget, spare: Vec::new() }
     }
 
     /// Adds an entry that costs `more` than the wave last taken.

@@ -2,26 +2,26 @@
 //! a twin. The search is then breadth first, and what it settles is a whole wave.
 
 use super::Plays;
+use super::jumps::Jumps;
 use crate::engine::World;
 use crate::engine::bound::Kind;
 use crate::engine::search::{BlockLayout, BlockQueue, Cost, Part, Queue, Space};
-use crate::model::{Cell, CellSet, Cells, Route, Stop, WayId};
+use crate::model::{Cell, CellSet, Cells, Route, Stop};
 use crate::support::hardware::simd;
 use crate::support::{Limit, Meter};
-use rustc_hash::FxHashSet;
 
 pub struct Blocks<'a> {
     world: &'a World<'a>,
-    twin_ways: Vec<WayId>,
-    twins_done: FxHashSet<usize>,
+    jumps: Jumps,
 }
 
 /// A queue whose entries are the **special** cells of each wave: those that may meet the goal, end a play or have twins.
 pub struct BlockWaves {
     queue: BlockQueue,
     layout: BlockLayout,
-    /// By block.
+    /// By block: the special cells, and those that end a play, if any does.
     special: Vec<u64>,
+    ends: Vec<u64>,
     /// What the first wave costs: 1 if plays begin outside.
     first_cost: Cost,
     budget: Cost,
@@ -56,7 +56,7 @@ impl Queue for BlockWaves {
 
 impl<'a> Blocks<'a> {
     pub fn new(world: &'a World<'a>) -> Self {
-        Self { world, twin_ways: world.bound.twin_ways(), twins_done: FxHashSet::default() }
+        Self { world, jumps: Jumps::new(world) }
     }
 
     fn cells_where(&self, wanted: impl Fn(&Kind) -> bool, meter: &mut Meter) -> Result<CellSet, Limit> {
@@ -77,22 +77,12 @@ impl Space for Blocks<'_> {
     }
 
     fn expand(&mut self, special: Vec<Cell>, waves: &mut BlockWaves, meter: &mut Meter) -> Result<(), Stop> {
-        let (world, BlockWaves { queue, layout, special: stops, .. }) = (self.world, waves);
+        let (world, BlockWaves { queue, ends, .. }) = (self.world, waves);
         meter.work(special.len())?;
         for &from in special.iter().filter(|&&from| !world.kind(from).ends) {
-            // From now on, what is special in this wave is where plays end.
-            let Part { block, cells } = layout.part_of(from);
-            stops[block as usize] ^= cells;
-            for &way in &self.twin_ways {
-                if world.twin_group(way, from).is_some_and(|group| self.twins_done.insert(group)) {
-                    world.landings(from, way, 1, |landing| meter.work(1).map(|()| queue.enter(landing.to)))?;
-                }
-            }
+            self.jumps.take(world, from, |to| meter.work(1).map(|()| queue.enter(to)))?;
         }
-        if !special.is_empty() {
-            queue.wave.iter_mut().for_each(|part| part.cells &= !stops[part.block as usize]);
-        }
-        Ok(queue.step(|_| [u64::MAX; 4], meter)?)
+        Ok(queue.step(|block| [!ends.get(block).unwrap_or(&0); 4], meter)?)
     }
 }
 
@@ -108,9 +98,13 @@ impl Plays for Blocks<'_> {
             meter.work(1)?;
             queue.enter(first);
         }
-        let budget = world.bound.ask.budget.map_or(Cost::MAX, |budget| budget as Cost);
+        let budget = world.bound.ask.dearest_play();
         let special = layout.lay_out(&special, meter)?;
-        Ok(BlockWaves { queue, layout, special, first_cost: begins_outside.into(), budget })
+        let mut ends = Vec::new();
+        if world.bound.kinds.iter().any(|kind| kind.ends) {
+            ends = layout.lay_out(&self.cells_where(|kind| kind.ends, meter)?, meter)?;
+        }
+        Ok(BlockWaves { queue, layout, special, ends, first_cost: begins_outside.into(), budget })
     }
 
     fn meets_goal(&mut self, special: &Vec<Cell>, _: &mut Meter) -> Result<bool, Stop> {

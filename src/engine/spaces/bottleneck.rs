@@ -169,7 +169,7 @@ impl Plays for Bottleneck<'_> {
             fronts: [starts, goals].map(|within| Front { within, above: RadixHeap::default() }),
             turn: End::Start,
             level: 0,
-            budget: world.bound.ask.budget.map_or(Cost::MAX, |budget| budget as Cost),
+            budget: world.bound.ask.dearest_play(),
         })
     }
 

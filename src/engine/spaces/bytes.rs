@@ -4,14 +4,14 @@
 //! is shut or taken. All cells of one cost are settled together as a **wave**, with no branch on what they find.
 
 use super::Plays;
+use super::jumps::Jumps;
 use crate::engine::World;
 use crate::engine::bound::Kind;
 use crate::engine::search::{Cost, Queue, Space};
 use crate::engine::world::Frame;
-use crate::model::{Cell, Cells, Route, Stop, WayId};
+use crate::model::{Cells, Route, Stop};
 use crate::support::hardware::simd;
 use crate::support::{Limit, Meter};
-use rustc_hash::FxHashSet;
 
 /// Waves waiting at once.
 const RING: usize = 64;
@@ -56,6 +56,15 @@ impl ByteQueue {
         let wave = (self.cost as usize + usize::from(byte & !SPECIAL) - 1) % RING;
         meter.push(&mut self.ring[wave], position | u32::from(byte & SPECIAL) << 24)
     }
+
+    /// Steps onto a position, unless it is shut or taken.
+    fn enter(&mut self, position: u32, bytes: &mut [u8], meter: &mut Meter) -> Result<(), Limit> {
+        meter.work(1)?;
+        match std::mem::take(&mut bytes[position as usize]) {
+            0 => Ok(()),
+            byte => self.push(position, byte, meter),
+        }
+    }
 }
 
 pub struct Bytes<'a> {
@@ -65,8 +74,7 @@ pub struct Bytes<'a> {
     bytes: Vec<u8>,
     /// What each near step adds to a position.
     distances: Vec<u32>,
-    twin_ways: Vec<WayId>,
-    twins_done: FxHashSet<usize>,
+    jumps: Jumps,
     /// The positions that a batch has found, with their bytes.
     found: Vec<(u32, u8)>,
 }
@@ -91,19 +99,9 @@ impl<'a> Bytes<'a> {
             frame,
             bytes,
             distances: offsets.iter().map(|&offset| frame.distance(offset)).collect(),
-            twin_ways: bound.twin_ways(),
-            twins_done: FxHashSet::default(),
+            jumps: Jumps::new(world),
             found: vec![(0, 0); BATCH * offsets.len() + 1],
         })
-    }
-
-    fn enter(&mut self, cell: Cell, waves: &mut ByteQueue, meter: &mut Meter) -> Result<(), Limit> {
-        let position = self.frame.position(cell);
-        meter.work(1)?;
-        match std::mem::take(&mut self.bytes[position as usize]) {
-            0 => Ok(()),
-            byte => waves.push(position, byte, meter),
-        }
     }
 
     /// Takes the jumps from a special cell, and says whether it has near steps too.
@@ -113,12 +111,7 @@ impl<'a> Bytes<'a> {
         if world.kind(from).ends {
             return Ok(false);
         }
-        for index in 0..self.twin_ways.len() {
-            let way = self.twin_ways[index];
-            if world.twin_group(way, from).is_some_and(|group| self.twins_done.insert(group)) {
-                world.landings(from, way, 1, |landing| self.enter(landing.to, waves, meter))?;
-            }
-        }
+        self.jumps.take(world, from, |to| waves.enter(self.frame.position(to), &mut self.bytes, meter))?;
         Ok(true)
     }
 
@@ -196,10 +189,10 @@ impl Space for Bytes<'_> {
 impl Plays for Bytes<'_> {
     fn begin(&mut self, meter: &mut Meter) -> Result<ByteQueue, Stop> {
         let world = self.world;
-        let budget = world.bound.ask.budget.map_or(Cost::MAX, |budget| budget as Cost);
+        let budget = world.bound.ask.dearest_play();
         let mut waves = ByteQueue { ring: std::array::from_fn(|_| Vec::new()), cost: 0, budget, spare: Vec::new() };
         for landing in world.entrances() {
-            self.enter(landing.to, &mut waves, meter)?;
+            waves.enter(self.frame.position(landing.to), &mut self.bytes, meter)?;
         }
         for &start in world.starts.cells.iter().filter(|start| !start.is_outside()) {
             let position = self.frame.position(start);

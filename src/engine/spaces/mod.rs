@@ -6,6 +6,7 @@ mod bytes;
 mod districts;
 mod flat;
 mod hashed;
+mod jumps;
 mod prices;
 mod rations;
 mod runs;

@@ -6,7 +6,7 @@
 
 use super::{Plays, Visits};
 use crate::engine::bound::{Facing, StepKind};
-use crate::engine::search::{Space, WholeBuckets, retain_evenly};
+use crate::engine::search::{Cost, Space, WholeBuckets, retain_evenly};
 use crate::engine::stepper::Stepper;
 use crate::engine::world::Frame;
 use crate::model::{Cell, Cells, KindId, Route, Slot, Stop, Travel, Verb};
@@ -75,15 +75,13 @@ impl<'a, 'w> Rations<'a, 'w> {
             Some(amounts)
         };
         let mut steps = Vec::new();
-        for way in bound.table.way_ids() {
-            for offset in bound.way(way).fixed_offsets().unwrap_or_default() {
-                let Some(cells) = world.topology.distance(offset) else { continue };
-                meter.work(16 * bound.kinds.len())?;
-                let (travel, heading, facing) = (Travel::Way(way), offset.heading(), Facing::Known(None));
-                let onto = |to| StepKind { travel, from: KindId::OUTSIDE, heading, to, facing, pushes: false };
-                let amounts: Vec<_> = (0..bound.kinds.len()).map(|to| amounts_of(onto(KindId::new(to)))).collect();
-                steps.push(([frame.distance(offset), cells as u32], amounts));
-            }
+        for &(way, offset) in world.fixed_steps() {
+            let Some(cells) = world.topology.distance(offset) else { continue };
+            meter.work(16 * bound.kinds.len())?;
+            let (travel, heading, facing) = (Travel::Way(way), offset.heading(), Facing::Known(None));
+            let onto = |to| StepKind { travel, from: KindId::OUTSIDE, heading, to, facing, pushes: false };
+            let amounts: Vec<_> = (0..bound.kinds.len()).map(|to| amounts_of(onto(KindId::new(to)))).collect();
+            steps.push(([frame.distance(offset), cells as u32], amounts));
         }
 
         let held = [0, 1].map(|count| slots.get(count).and_then(|slot| shape.held.get(slot)).copied().unwrap_or(0));
@@ -185,7 +183,7 @@ impl Space for Rations<'_, '_> {
 
 impl Plays for Rations<'_, '_> {
     fn begin(&mut self, meter: &mut Meter) -> Result<WholeBuckets<Entry>, Stop> {
-        let mut queue = WholeBuckets::within(None);
+        let mut queue = WholeBuckets::within(Cost::MAX);
         for &cell in &self.stepper.world.starts.cells {
             queue.push(0, Entry { position: self.frame.position(cell), cell, spent: [0; 2] }, meter)?;
         }

@@ -131,20 +131,23 @@ impl<'e, 'a> Loops<'e, 'a> {
 
     pub fn tally(&self, scope: &Scope) -> Result<Tally, Stop> {
         let mut tally = Tally::new(self.aggregate, self.top(scope)?);
-        if let ([Level::Cells(finder)], Some(Bulk::Question(question))) = (&self.levels[..], &self.bulk)
-            && finder.with(scope, |found| match found {
-                Found::Set(set) => self.count_solvable(set, question, scope, &mut tally),
-                _ => Ok(false),
-            })?
-        {
-            return Ok(tally);
-        }
-        if self.evaluator.threads > 1 && self.searches_at_each_turn() {
-            self.run_in_parallel(scope, &mut tally)?;
-        } else {
+        if self.evaluator.threads <= 1 || !self.searches_at_each_turn() {
             self.run(0, scope, &mut tally)?;
+        } else if !self.count_by_one_survey(scope, &mut tally)? {
+            self.run_in_parallel(scope, &mut tally)?;
         }
         Ok(tally)
+    }
+
+    /// Says whether one survey could stand for all the turns, which leaves threads nothing to share.
+    fn count_by_one_survey(&self, scope: &Scope, tally: &mut Tally) -> Result<bool, Stop> {
+        let ([Level::Cells(finder)], Some(Bulk::Question(question))) = (&self.levels[..], &self.bulk) else {
+            return Ok(false);
+        };
+        finder.with(scope, |found| match found {
+            Found::Set(set) => self.count_solvable(set, question, scope, tally),
+            _ => Ok(false),
+        })
     }
 
     /// Runs the loops from the one at `depth` inwards.

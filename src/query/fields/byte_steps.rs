@@ -5,16 +5,11 @@
 
 use super::Links;
 use crate::model::{Cell, CellSet};
-use crate::support::hardware::simd;
 use crate::support::{Limit, Meter};
 
 /// Cells expanded at a time, and the most that they can find.
 const BATCH: usize = 128;
 const FOUND: usize = 8 * BATCH;
-/// Cells whose distances fit in a core's cache.
-const CACHED_CELLS: usize = 1 << 18;
-/// How far down a wave a cell's memory is fetched.
-const LOOKAHEAD: usize = 16;
 
 pub struct ByteSteps {
     area: usize,
@@ -117,29 +112,19 @@ impl ByteSteps {
             visit(wave, cost);
             next.clear();
             for batch in wave.chunks(BATCH) {
-                let mut search = Batch { cells: batch, found: &mut found };
-                let count = match (&self.distances[..], self.area > CACHED_CELLS) {
-                    // With its length known, the loop over the usual four steps is unrolled.
-                    (&[first, second, third, fourth], false) => {
-                        search.expand::<false>(&[first, second, third, fourth], open)
+                if self.distances.len() <= 8 {
+                    let count = expand(batch, &self.distances, open, &mut found);
+                    meter.reserve(next, count)?;
+                    next.extend_from_slice(&found[..count]);
+                    continue;
+                }
+                for (plane, steps) in self.distances.chunks(8).enumerate() {
+                    let count = expand(batch, steps, &mut open[plane * plane_length..], &mut found);
+                    for &position in &found[..count] {
+                        open[position as usize..].iter_mut().step_by(plane_length).for_each(|byte| *byte = 0);
+                        meter.push(next, position)?;
                     }
-                    (&[first, second, third, fourth], true) => {
-                        search.expand::<true>(&[first, second, third, fourth], open)
-                    }
-                    (steps, _) if steps.len() <= 8 => search.expand::<false>(steps, open),
-                    (steps, _) => {
-                        for (plane, steps) in steps.chunks(8).enumerate() {
-                            let count = search.expand::<false>(steps, &mut open[plane * plane_length..]);
-                            for &position in &search.found[..count] {
-                                open[position as usize..].iter_mut().step_by(plane_length).for_each(|byte| *byte = 0);
-                                meter.push(next, position)?;
-                            }
-                        }
-                        0
-                    }
-                };
-                meter.reserve(next, count)?;
-                next.extend_from_slice(&found[..count]);
+                }
             }
             std::mem::swap(wave, next);
             cost += 1;
@@ -148,30 +133,19 @@ impl ByteSteps {
     }
 }
 
-/// Some cells of one wave, by their positions in a plane.
-struct Batch<'a> {
-    cells: &'a [u32],
-    found: &'a mut [u32; FOUND],
-}
-
-impl Batch<'_> {
-    /// Puts the cells that are next at the front of `found`. It says how many they are.
-    #[inline(always)]
-    fn expand<const FETCHES: bool>(&mut self, steps: &[u32], open: &mut [u8]) -> usize {
-        let mut count = 0;
-        for (index, &position) in self.cells.iter().enumerate() {
-            if FETCHES && let Some(&later) = self.cells.get(index + LOOKAHEAD) {
-                steps.iter().for_each(|&step| simd::prefetch(open, later.wrapping_add(step) as usize));
-            }
-            for (bit, &step) in steps.iter().enumerate() {
-                let to = position.wrapping_add(step);
-                let byte = &mut open[to as usize];
-                let enters = *byte >> bit & 1;
-                *byte &= enters.wrapping_sub(1);
-                self.found[count % FOUND] = to;
-                count += usize::from(enters);
-            }
+/// Puts the cells that follow some of a wave at the front of `found`, and says how many they are. All are positions in a plane.
+#[inline(always)]
+fn expand(cells: &[u32], steps: &[u32], open: &mut [u8], found: &mut [u32; FOUND]) -> usize {
+    let mut count = 0;
+    for &position in cells {
+        for (bit, &step) in steps.iter().enumerate() {
+            let to = position.wrapping_add(step);
+            let byte = &mut open[to as usize];
+            let enters = *byte >> bit & 1;
+            *byte &= enters.wrapping_sub(1);
+            found[count % FOUND] = to;
+            count += usize::from(enters);
         }
-        count
     }
+    count
 }

@@ -64,7 +64,7 @@ impl<'a, 'w, M: Mark, H: Heuristic> Flat<'a, 'w, M, H> {
             heuristic,
             settles_early: false,
             weighs_costs: ask.costs,
-            budget: ask.budget.map_or(Cost::MAX, |budget| budget as Cost),
+            budget: ask.dearest_play(),
             trail: None,
             successors: Successors::default(),
         }

@@ -117,7 +117,7 @@ impl<'a, 'w> Hashed<'a, 'w> {
             states: StateSet::new(width),
             nodes: Vec::new(),
             weighs_costs: ask.costs || !mover.stepper.packing.shape.is_shallow(),
-            budget: ask.budget.map_or(Cost::MAX, |budget| budget as Cost),
+            budget: ask.dearest_play(),
             dominance: (!ranked.is_empty()).then(|| Dominance::new(ranked, width)),
             is_best_ranked_first: false,
             heuristics: Vec::new(),

@@ -250,7 +250,7 @@ impl Space for Runs<'_, '_> {
 
 impl Plays for Runs<'_, '_> {
     fn begin(&mut self, meter: &mut Meter) -> Result<WholeBuckets<Entry>, Stop> {
-        let mut queue = WholeBuckets::within(None);
+        let mut queue = WholeBuckets::within(Cost::MAX);
         for &start in &self.stepper.world.starts.cells {
             if self.holds_goal(start, 0)? {
                 queue.push(0, Entry { state: GOAL, cost: 0 }, meter)?;

@@ -290,7 +290,7 @@ impl Space for Waves<'_, '_> {
 impl Plays for Waves<'_, '_> {
     fn begin(&mut self, meter: &mut Meter) -> Result<WaveQueue, Stop> {
         let world = self.stepper.world;
-        let mut buckets = WholeBuckets::within(world.bound.ask.budget);
+        let mut buckets = WholeBuckets::within(world.bound.ask.dearest_play());
         for &start in &world.starts.cells {
             let position = self.frame.position(start);
             if self.is_same_from_all_sides && self.visited.is_none() {
