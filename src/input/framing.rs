@@ -1,5 +1,6 @@
 //! Where one case ends and the next begins: the count, the closing zeros, and the end of the file.
 
+use super::labels::Scanner;
 use super::numbers::are_zeros;
 use super::{Lost, Reader};
 use crate::diagnostic::words::{count, quote};
@@ -9,6 +10,13 @@ use std::io::Read;
 
 pub const SECOND_JSON_GRID: &str =
     "to read several grids, put `cases until end` first in the `input` block of the rules";
+
+/// Whether a line opens a JSON array, after any labels.
+fn opens_array(line: &[u8]) -> bool {
+    let mut scanner = Scanner::new(line);
+    scanner.labels("grid");
+    scanner.rest().starts_with(b"[")
+}
 
 impl<R: Read> Reader<'_, R> {
     /// Moves to the first line of the next case, and says whether there is one.
@@ -162,7 +170,7 @@ impl<R: Read> Reader<'_, R> {
             error.advise(
                 "a blank line ends a grid; remove it to make these rows part of the grid, or give each grid its own file",
             )
-        } else if self.alphabet.style == GridStyle::Json && (self.trimmed(0).starts_with(b"[") || self.fits(0, 0)) {
+        } else if self.alphabet.style == GridStyle::Json && (opens_array(self.trimmed(0)) || self.fits(0, 0)) {
             error.advise(self.layout_advice()).advise(SECOND_JSON_GRID)
         } else {
             error.advise(self.layout_advice())

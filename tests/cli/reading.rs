@@ -132,7 +132,8 @@ fn a_cell_is_placed_after_its_text_is_gone() {
 
 #[test]
 fn a_second_json_grid_is_told_how_to_be_read() {
-    for text in ["[\".E\"]\n[\"..E\"]\n", "[\".E\"], [\"..E\"]\n"] {
+    let labelled = ["grid = [\".E\"]\ngrid = [\"..E\"]\n", "Input: grid = [\".E\"]\nInput: grid = [\n\"..E\"]\n"];
+    for text in ["[\".E\"]\n[\"..E\"]\n", "[\".E\"], [\"..E\"]\n"].into_iter().chain(labelled) {
         let run = desk_reading("grid json").write("my.in", text).sh("gatewalk run -r my.rules my.in");
         assert!(run.code == 1 && run.err.contains("`cases until end`"), "{}", run.err);
     }
