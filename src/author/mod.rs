@@ -1,10 +1,12 @@
-//! What the author of a puzzle does with it: tests, generating, shrinking, judging and play. It gives data, which
+//! What the author of a puzzle does with it: tests, generating, test sets, judging and play. It gives data, which
 //! `report` words and draws.
 
 pub mod generate;
 pub mod judge;
 pub mod level;
 pub mod play;
+pub mod referee;
+pub mod suite;
 pub mod trial;
 
 use crate::engine::reference::State;

@@ -1,7 +1,7 @@
 //! `gatewalk check`: diagnostics, and no answers.
 
 use super::console::Console;
-use super::files::{self, Input};
+use super::files::{self, Input, STANDARD_STREAM};
 use super::options::Options;
 use super::{Failure, Status, progress};
 use crate::author::{level, trial};
@@ -41,6 +41,9 @@ pub struct Arguments {
     /// Treat warnings as errors
     #[arg(long)]
     deny_warnings: bool,
+    /// Be a Kattis input validator: check standard input strictly, and exit with 42 if it is valid and 43 if not
+    #[arg(long)]
+    kattis: bool,
 }
 
 /// A warning's code, with or without the part before `::`.
@@ -80,15 +83,20 @@ pub fn run(arguments: &Arguments, options: &Options, console: &Console) -> Resul
     let mut checker =
         Checker { arguments, rules, played, engine, console, cases: 0, has_reported: false, has_unknown: false };
     checker.report(problems_in_rules(rules));
-    for path in &arguments.files {
-        let reading = ReadOptions { strict: arguments.strict, ..options.reading(rules)? };
+    if arguments.kattis && console.status() == Status::Failed {
+        return Ok(Status::Failed);
+    }
+    let files =
+        if arguments.kattis && arguments.files.is_empty() { &vec![STANDARD_STREAM.into()] } else { &arguments.files };
+    for path in files {
+        let reading = ReadOptions { strict: arguments.strict || arguments.kattis, ..options.reading(rules)? };
         let problems = match Input::open(path) {
             Ok(input) => progress::during(console, options, "checking", || checker.problems_in(input, &reading)),
             Err(error) => vec![error],
         };
         checker.report(problems);
     }
-    let has_inputs = !arguments.files.is_empty();
+    let has_inputs = !files.is_empty();
     if has_inputs
         && arguments.softlocks
         && let Some(lack) = level::lack_for_softlocks(&rules.table)
@@ -101,7 +109,8 @@ pub fn run(arguments: &Arguments, options: &Options, console: &Console) -> Resul
         let inputs = if has_inputs { format!(" and {}", count(checker.cases, "case")) } else { String::new() };
         console.note(&format!("checked the rules of `{}`{inputs}: no problems", rules.name()));
     }
-    Ok(console.status().max(if checker.has_unknown { Status::Unknown } else { Status::Done }))
+    let status = console.status().max(if checker.has_unknown { Status::Unknown } else { Status::Done });
+    Ok(if arguments.kattis { status.for_kattis() } else { status })
 }
 
 /// Whether standard input is a pipe or a file, as opposed to a terminal or /dev/null.

@@ -50,10 +50,11 @@ pub fn find(walk: WalkDir, extension: &str) -> Result<Vec<PathBuf>, Diagnostic> 
     Ok(found)
 }
 
-/// A whole text file, in any encoding that an input may have.
+/// A whole text file or standard input, in any encoding that an input may have.
 pub fn read_text(path: &Path) -> Result<String, Diagnostic> {
     let mut bytes = Vec::new();
-    let read = File::open(path).and_then(|file| Decoder::new(file).read_to_end(&mut bytes));
+    let file = if path == Path::new(STANDARD_STREAM) { standard_input() } else { File::open(path) };
+    let read = file.and_then(|file| Decoder::new(file).read_to_end(&mut bytes));
     read.map_err(|error| Diagnostic::io(Code::Unreadable, &path.display().to_string(), &error))?;
     Ok(String::from_utf8_lossy(&bytes).trim_end_matches('\u{1a}').into())
 }

@@ -3,7 +3,7 @@
 use super::console::Console;
 use super::options::{Options, assignment};
 use super::{Failure, Status, progress};
-use crate::author::generate::{DEFAULT_TRIES, Generator, Landscape, Recipe};
+use crate::author::generate::{DEFAULT_TRIES, Generator, Landscape, Maximand, Recipe, SEARCHING_TRIES};
 use crate::compile::Rules;
 use crate::diagnostic::words::quote;
 use crate::support::random::Random;
@@ -23,7 +23,8 @@ const MIN_CASE_CELLS: u64 = 256;
 Examples:
   gatewalk gen --seed 1 --cases 100 --size 100x100
   gatewalk gen -r small-keys --style rooms --no-softlock --min-answer 30
-  gatewalk gen -r vault --weight wall=10")]
+  gatewalk gen -r vault --weight wall=10
+  gatewalk gen -r moon-maze --size 50x50 --maximize answer")]
 pub struct Arguments {
     #[command(flatten)]
     flags: RecipeFlags,
@@ -32,9 +33,8 @@ pub struct Arguments {
 /// The flags that `gen` and `stress` share.
 #[derive(clap::Args, Default)]
 pub struct RecipeFlags {
-    /// The same seed gives the same bytes [default: a new one, printed on standard error]
-    #[arg(long, value_name = "N")]
-    seed: Option<u64>,
+    #[command(flatten)]
+    pub seed: Seed,
     /// Cases in a file
     #[arg(long, value_name = "N")]
     cases: Option<u64>,
@@ -59,9 +59,25 @@ pub struct RecipeFlags {
     /// Keep only cases whose answer is at least this
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     min_answer: Option<i64>,
-    /// Drafts of a case before giving up [default: 3000]
+    /// Keep only cases whose answer is a number, and at most this
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    max_answer: Option<i64>,
+    /// Keep only cases that cannot be solved
+    #[arg(long, conflicts_with_all = ["solvable", "no_softlock", "min_answer", "max_answer"])]
+    unsolvable: bool,
+    /// Search for the case with the greatest answer, or the one that takes the most states to solve
+    #[arg(long, alias = "maximise", value_enum, value_name = "WHAT")]
+    maximize: Option<Maximand>,
+    /// Drafts of a case before giving up [default: 3000, or 20000 with --min-answer, --max-answer or --maximize]
     #[arg(long, value_name = "N")]
     tries: Option<NonZeroUsize>,
+}
+
+#[derive(clap::Args, Default)]
+pub struct Seed {
+    /// The same seed gives the same bytes [default: a new one, printed on standard error]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
 }
 
 #[derive(Clone, Copy)]
@@ -83,6 +99,15 @@ fn size(text: &str) -> Result<Size, &'static str> {
 
 impl RecipeFlags {
     pub fn recipe(&self, rules: &Rules, options: &Options) -> Result<Recipe, Failure> {
+        if let (Some(least), Some(most)) = (self.min_answer, self.max_answer)
+            && least > most
+        {
+            return Err(Failure::Usage(format!("no answer is at least {least} and at most {most}")));
+        }
+        if self.unsolvable && self.maximize == Some(Maximand::Answer) {
+            return Err(Failure::with_tip("an unsolvable case has no answer to maximize", "try `--maximize states`"));
+        }
+        let is_search = self.min_answer.or(self.max_answer).is_some() || self.maximize.is_some();
         Ok(Recipe {
             size: self.size.map(|size| (size.height, size.width)),
             depth: self.size.and_then(|size| size.depth),
@@ -94,8 +119,12 @@ impl RecipeFlags {
             solvable: self.solvable,
             no_softlock: self.no_softlock,
             min_answer: self.min_answer,
+            max_answer: self.max_answer,
+            unsolvable: self.unsolvable,
+            maximize: self.maximize,
+            must_be_answered: false,
             is_rough: false,
-            tries: self.tries.map_or(DEFAULT_TRIES, usize::from),
+            tries: self.tries.map_or(if is_search { SEARCHING_TRIES } else { DEFAULT_TRIES }, usize::from),
         })
     }
 
@@ -123,7 +152,9 @@ impl RecipeFlags {
         }
         Ok(if self.cases.is_some() { cases..=cases } else { allowed })
     }
+}
 
+impl Seed {
     /// Seeded by `--seed`, or else by a new seed, which it prints.
     pub fn random(&self, console: &Console) -> Random {
         Random::new(self.seed.unwrap_or_else(|| {
@@ -139,10 +170,9 @@ pub fn run(Arguments { flags }: &Arguments, options: &Options, console: &Console
     let rules = options.ruleset()?;
     let generator = Generator::new(&rules, flags.recipe(&rules, options)?).map_err(Failure::usage)?;
     let count = *flags.case_counts(&rules, &generator)?.start();
-    let mut random = flags.random(console);
+    let mut random = flags.seed.random(console);
     console.diagnose_all(&rules.warnings);
-    let generate = || (1..=count).map(|number| generator.case(number, &mut random)).collect::<Result<Vec<_>, _>>();
-    let cases = progress::during(console, options, "generating", generate)?;
+    let cases = progress::during(console, options, "generating", || generator.cases(count, &mut random))?;
     console.print_untrusted(&generator.text(&cases));
     Ok(Status::Done)
 }

@@ -7,8 +7,10 @@ mod console;
 mod explain;
 mod files;
 mod generate;
+mod judge;
 mod options;
 mod output;
+mod package;
 mod placement;
 mod play;
 mod pool;
@@ -20,6 +22,7 @@ mod show;
 mod signals;
 mod status;
 mod stress;
+mod suite;
 mod terminal;
 mod test;
 
@@ -63,6 +66,8 @@ enum Command {
     Show(show::Arguments),
     Test(test::Arguments),
     Gen(generate::Arguments),
+    Suite(suite::Arguments),
+    Judge(judge::Arguments),
     Stress(stress::Arguments),
     Play(play::Arguments),
     Completions(completions::Arguments),
@@ -89,7 +94,9 @@ fn parse() -> Result<Arguments, clap::Error> {
 pub fn main() -> ExitCode {
     let Arguments { command, options } = parse().unwrap_or_else(|error| refuse(error));
     let on_closed_pipe = match command {
-        Some(Command::Check(_) | Command::Test(_) | Command::Stress(_)) => OnClosedPipe::Finish,
+        Some(Command::Check(_) | Command::Test(_) | Command::Stress(_) | Command::Suite(_) | Command::Judge(_)) => {
+            OnClosedPipe::Finish
+        }
         _ => OnClosedPipe::Stop,
     };
     let console = Console::new(&options, on_closed_pipe);
@@ -105,6 +112,8 @@ pub fn main() -> ExitCode {
         Some(Command::Show(arguments)) => show::run(&arguments, &options, &console),
         Some(Command::Test(arguments)) => test::run(&arguments, &options, &console),
         Some(Command::Gen(arguments)) => generate::run(&arguments, &options, &console),
+        Some(Command::Suite(arguments)) => suite::run(&arguments, &options, &console),
+        Some(Command::Judge(arguments)) => judge::run(&arguments, &options, &console),
         Some(Command::Stress(arguments)) => stress::run(&arguments, &options, &console),
         Some(Command::Play(arguments)) => play::run(&arguments, &options, &console),
         Some(Command::Completions(arguments)) => completions::run(&arguments, interface(), &console),

@@ -46,7 +46,7 @@ pub fn write(path: &Path, text: &str, console: &Console) -> Result<(), Diagnosti
 }
 
 /// Writes a new file beside the old one and renames it, wherever there is a name to replace.
-fn write_file(path: &Path, text: &str) -> io::Result<()> {
+pub fn write_file(path: &Path, text: &str) -> io::Result<()> {
     let permissions = match fs::metadata(path) {
         Ok(metadata) if !metadata.is_file() => return fs::write(path, text),
         Ok(metadata) => {

@@ -86,7 +86,7 @@ fn level(selection: &Selection, rules: &Rules, options: &Options, console: &Cons
         let flags = RecipeFlags::default();
         let recipe = Recipe { solvable: true, ..flags.recipe(rules, options)? };
         let generator = Generator::new(rules, recipe).map_err(Failure::usage)?;
-        return Ok(Some(generator.case(1, &mut flags.random(console))?.case));
+        return Ok(Some(generator.case(1, &mut flags.seed.random(console))?.case));
     }
     let mut chosen = None;
     selection.for_each(rules, options, console, ByDefault::First, |case| {

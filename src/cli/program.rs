@@ -4,6 +4,8 @@
 //! process group of its own, so that whatever it starts ends with it.
 
 use super::{Failure, signals};
+use crate::author::referee::Ending;
+use crate::author::suite::Contestant;
 use crate::diagnostic::words::{clean, quote, system_reason};
 use crate::diagnostic::{Code, Diagnostic};
 use std::ffi::OsString;
@@ -32,13 +34,6 @@ pub struct Program<'a> {
     time_limit: Duration,
 }
 
-pub enum Ending {
-    Output(String),
-    /// How it ended, and the last that it wrote to standard error.
-    Crash(String),
-    Timeout,
-}
-
 impl<'a> Program<'a> {
     pub fn new(command: &'a [OsString], time_limit: Duration) -> Result<Self, Failure> {
         let program = Self { command, time_limit };
@@ -53,15 +48,22 @@ impl<'a> Program<'a> {
         Ok(program)
     }
 
+    /// Fails as a mistake in the arguments if there is no such program.
+    pub fn try_starting(&self) -> Result<(), Failure> {
+        let mut child = self.start(Stdio::null()).map_err(|error| self.cannot_run(&error))?;
+        kill_group(&mut running());
+        child.kill().and_then(|()| child.wait()).map(drop).map_err(|error| self.cannot_run(&error))
+    }
+
     pub fn run(&self, input: &str) -> Result<Ending, Failure> {
         let input = temporary_file(input).map_err(|error| {
             let name = format!("a temporary file in {}", std::env::temp_dir().display());
             Diagnostic::io(Code::Unwritable, &name, &error).advise("set TMPDIR to a folder that you can write to")
         })?;
-        self.start(input).and_then(|child| self.wait(child)).map_err(|error| self.cannot_run(&error))
+        self.start(input.into()).and_then(|child| self.wait(child)).map_err(|error| self.cannot_run(&error))
     }
 
-    fn start(&self, input: File) -> io::Result<Child> {
+    fn start(&self, input: Stdio) -> io::Result<Child> {
         let mut command = Command::new(&self.command[0]);
         command.args(&self.command[1..]).stdin(input).stdout(Stdio::piped()).stderr(Stdio::piped());
         #[cfg(unix)]
@@ -99,6 +101,15 @@ impl<'a> Program<'a> {
             "the command runs with no shell, so each word of it is an argument".into()
         };
         Failure::with_tip(format!("cannot run {}: {}", quote(&name), system_reason(error)), tip)
+    }
+}
+
+impl Contestant for Program<'_> {
+    fn run(&mut self, input: &str) -> Result<Option<Ending>, Diagnostic> {
+        Program::run(self, input).map(Some).map_err(|failure| match failure {
+            Failure::Error(error) => error.diagnostics()[0].clone(),
+            Failure::Usage(message) => Diagnostic::new(Code::Unreadable, message.lines().next().unwrap_or_default()),
+        })
     }
 }
 

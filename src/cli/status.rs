@@ -11,6 +11,9 @@ pub enum Status {
     Unknown,
     Failed,
     Usage,
+    /// The two verdicts of a Kattis validator.
+    Accepted,
+    Rejected,
 }
 
 impl Status {
@@ -20,6 +23,17 @@ impl Status {
             Self::Failed => 1,
             Self::Usage => 2,
             Self::Unknown => 3,
+            Self::Accepted => 42,
+            Self::Rejected => 43,
+        }
+    }
+
+    /// What is no verdict keeps its code, which a judge takes for a fault in the validator.
+    pub fn for_kattis(self) -> Self {
+        match self {
+            Self::Done => Self::Accepted,
+            Self::Failed => Self::Rejected,
+            other => other,
         }
     }
 }

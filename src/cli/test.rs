@@ -2,17 +2,15 @@
 
 use super::console::Console;
 use super::files::{self, Input, has_extension};
+use super::judge::{self, Output, Verdict};
 use super::options::Options;
 use super::{Failure, Status, progress};
-use crate::author::judge::{Difference, Judge};
 use crate::author::level::for_a_player;
 use crate::author::trial::{self, Outcome};
 use crate::compile::Rules;
 use crate::diagnostic::words::{clean, count, quote};
 use crate::diagnostic::{Code, Diagnostic, Error};
-use crate::input::{Next, cell_excerpt};
-use crate::model::{Case, Cell};
-use crate::query::Solver;
+use crate::model::Case;
 use crate::report::{self, Wording};
 use crate::syntax::ast::Test;
 use std::path::{Path, PathBuf};
@@ -164,37 +162,11 @@ impl Suite<'_> {
     }
 
     /// Fails at the first case whose output differs.
-    fn compare(&self, mut reader: files::FileReader, output: &Path) -> Result<(), Error> {
-        let rules = self.rules;
-        let allowance = self.options.allowance();
-        let name = output.display().to_string();
-        let expected = files::read_text(output)?;
-        let mut judge = Judge::new(&expected, self.options.engine());
-        let mut solver = Solver::new(&rules.table, self.options.engine());
-        let mut case = Case::default();
-        while reader.next(&mut case) == Next::Case && !reader.has_errors() {
-            let meter = &mut allowance.meter(case.spent);
-            let stopped = |stop| report::stop(rules, &case, &stop, allowance);
-            let solution = solver.solve(&case, meter).map_err(stopped)?;
-            if let Some(difference) = judge.case(&rules.table, &case, &solution, meter).map_err(stopped)? {
-                return Err(wrong_output(rules, &case, &name, &difference).into());
-            }
+    fn compare(&self, reader: files::FileReader, path: &Path) -> Result<(), Error> {
+        let output = Output { name: path.display().to_string(), text: files::read_text(path)? };
+        match judge::compare(self.rules, reader, &output, Code::TestFailed, self.options)? {
+            Verdict::Right(_) => Ok(()),
+            Verdict::Wrong(reason) => Err(reason.into()),
         }
-        Error::check(reader.finish())?;
-        let Some(surplus) = judge.surplus() else { return Ok(()) };
-        let message = format!("{name} goes on after the last case, with {}", quote(surplus));
-        Err(Diagnostic::new(Code::TestFailed, message).in_file(&name).into())
     }
-}
-
-fn wrong_output(rules: &Rules, case: &Case, file: &str, difference: &Difference) -> Diagnostic {
-    let number = case.number;
-    let report::Contrast { place, ours, theirs } = report::contrast(difference);
-    let verb = if place.is_empty() { "is" } else { "has" };
-    let message = format!("case {number} differs{place}: {file} has {theirs}, but the answer {verb} {ours}");
-    Diagnostic::new(Code::TestFailed, message)
-        .label(cell_excerpt(&rules.table, case, Cell(0)), format!("case {number}"))
-        .in_case(number)
-        .advise_if(difference.wrong_route.map(|wrong| Wording { rules, case }.wrong_route(&wrong)))
-        .advise(format!("`gatewalk explain --case {number}` on this input says why"))
 }

@@ -18,6 +18,12 @@ pub struct Chain {
 }
 
 impl Chain {
+    /// Of texts that have been loaded before.
+    pub fn of(sources: Sources) -> Self {
+        let files = sources.0.iter().enumerate().map(|(index, source)| syntax::parse(&source.text, index)).collect();
+        Self { sources, files }
+    }
+
     /// After an error, the files read until then are kept, and so are their own mistakes.
     pub fn load(&mut self, mut text: Text) -> Result<(), Diagnostic> {
         loop {
@@ -81,7 +87,7 @@ fn with_line_feeds(bytes: &[u8]) -> String {
     String::from_utf8_lossy(bytes).replace("\r\n", "\n").replace('\r', "\n")
 }
 
-fn parent_of(parsed: &Parsed) -> Option<&Spanned<Parent>> {
+pub fn parent_of(parsed: &Parsed) -> Option<&Spanned<Parent>> {
     parsed.file.statements.iter().find_map(|statement| match &statement.node {
         Statement::Ruleset { parent, .. } => parent.as_ref(),
         _ => None,

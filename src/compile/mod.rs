@@ -7,6 +7,7 @@ mod clauses;
 mod coordinates;
 mod definitions;
 mod doubts;
+mod edits;
 mod expressions;
 mod items;
 mod layout;
@@ -29,7 +30,7 @@ pub use clauses::colour_name;
 pub use loader::unknown_bundled;
 pub use rules::Rules;
 
-use crate::diagnostic::{Error, Finding, in_report_order};
+use crate::diagnostic::{Diagnostic, Error, Finding, in_report_order};
 use crate::support::limits::MAX_REPORTED;
 use crate::syntax::ast::Statement;
 use chain::Chain;
@@ -41,6 +42,11 @@ use std::hash::BuildHasher;
 fn compile(text: Text) -> Result<Rules, Error> {
     let mut chain = Chain::default();
     let unloaded = chain.load(text).err();
+    compile_chain(chain, unloaded)
+}
+
+/// `unloaded` says why the chain lacks an ancestor.
+fn compile_chain(chain: Chain, unloaded: Option<Diagnostic>) -> Result<Rules, Error> {
     let mut findings: Vec<Finding> = chain.files.iter().flat_map(|parsed| parsed.errors.clone()).collect();
     findings.extend(chain.files.first().and_then(|own| own.warning.clone()));
     let lowered = if unloaded.is_none() { lower_chain(&chain, &mut findings) } else { None };

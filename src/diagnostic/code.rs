@@ -126,5 +126,6 @@ codes! {
 
     Error TestFailed "test::failed",
     Error NothingToTest "test::nothing-to-run",
+    Error WrongOutput "judge::wrong-output",
     Error CannotGenerate "gen::gave-up",
 }

@@ -22,6 +22,7 @@ mod routes;
 mod scene;
 mod screen;
 mod stops;
+pub mod suite;
 mod svg;
 mod table;
 mod tally;

@@ -2,7 +2,7 @@
 
 use super::Recipe;
 use super::inversion::values_within;
-use super::sampling::meter_for;
+use super::screening::meter_for;
 use super::subjects::ends_of_queries;
 use crate::model::{
     Arithmetic, Aspect, Case, Cell, Expr, InputId, Layout, Offset, Part, Place, PlaceId, Reads, Table, Term, Topology,

@@ -1,13 +1,14 @@
 //! Lays out one case: walls, ground, a start and a goal, then the other tiles, and last the weights that were asked for.
 
-use super::Generator;
 use super::coordinates::{cell_named, named_cells, written_cell};
 use super::furnish::Quota;
 use super::markers::Markers;
 use super::palette;
 use super::script::Script;
+use super::sizes::Sizes;
 use super::subjects::Subjects;
-use super::terrain::{Landscape, blobs, hall};
+use super::terrain::{Landscape, blobs, hall, winding};
+use super::{Generator, Recipe};
 use crate::engine::always_floods;
 use crate::model::{
     Case, Cell, Cells, Direction, GlyphId, Grid, GridStyle, Part, Place, Put, Role, Start, Stock, Table,
@@ -19,6 +20,9 @@ const MOST_PICKUPS: usize = 10;
 
 /// Members of a family that one case uses.
 const MOST_MEMBERS: usize = 26;
+
+/// The cells that are cleared from one that the rules name.
+const TUNNEL_LENGTH: usize = 5;
 
 pub struct Draft<'a> {
     pub table: &'a Table,
@@ -47,6 +51,11 @@ pub struct Adjustments {
     /// No draft was valid, so the starts and goals that `put` lines should make are written as well.
     pub writes_ends: bool,
     pub is_larger: bool,
+    /// The most rows and columns, in place of the usual.
+    pub grown_side: Option<usize>,
+    pub is_largest: bool,
+    /// One long corridor, with the start and the goal at its ends.
+    pub is_winding: bool,
 }
 
 impl Generator<'_> {
@@ -60,8 +69,14 @@ impl Generator<'_> {
         let table = &self.rules.table;
         let mut case = Case { number, ruleset: table.identity, ..Case::default() };
         self.choose_first_values(&mut case, random);
-        let sizes = self.larger_sizes.as_ref().filter(|_| adjustments.is_larger).unwrap_or(&self.sizes);
-        let topology = self.fit_size(&mut case, sizes.choose(random, &self.recipe));
+        let grown = adjustments.grown_side.and_then(|side| {
+            let recipe = Recipe { max_size: Some(side), ..self.recipe.clone() };
+            Sizes::new(table, &self.layout, &recipe, &self.coordinates).ok()
+        });
+        let larger = if adjustments.is_larger { self.larger_sizes.as_ref() } else { None };
+        let sizes = grown.as_ref().or(larger).unwrap_or(&self.sizes);
+        let wanted = if adjustments.is_largest { sizes.largest() } else { sizes.choose(random, &self.recipe) };
+        let topology = self.fit_size(&mut case, wanted);
         let topology = topology.filter(|&fitted| sizes.allows(fitted)).ok_or("the layout cannot give that size")?;
         let area = topology.area();
         let mut glyphs = palette::choose(table, self.style(), area, random);
@@ -78,6 +93,8 @@ impl Generator<'_> {
         // Rooms and mazes are all of a piece, and have few ways through, which suits a walk better than it does a count.
         let walls = if self.recipe.landscape.is_none() && table.boxes.is_some() {
             hall(topology, random)
+        } else if adjustments.is_winding {
+            winding(topology, random)
         } else if self.recipe.landscape.is_none()
             && !table.queries.is_empty()
             && random.percent(if adjustments.is_larger { 20 } else { 50 })
@@ -94,25 +111,19 @@ impl Generator<'_> {
             (features.min(MOST_PICKUPS) >> adjustments.halvings).max(1)
         };
         let members = 1 + random.below((pickups / 2).clamp(1, MOST_MEMBERS));
-        let mut draft = Draft {
-            table,
-            markers: &self.markers,
-            style: self.style(),
-            named: Vec::new(),
-            members: (0..members).map(|_| random.below(1 << 20)).collect(),
-            random,
-            case,
-            glyphs,
-            free: Vec::new(),
-            narrows: Vec::new(),
-            is_taken: vec![false; area],
-        };
+        let mut draft = self.begun(case, glyphs, members, random);
         let anchors = draft.choose_anchors();
         draft.named.extend(anchors.iter().map(|anchor| anchor.cell));
         draft.name_cells(&self.layout.parts);
         let wall = draft.wall();
-        draft.lay_out(walls, wall, &self.subjects, self.recipe.landscape);
-        draft.furnish(wall, &self.subjects, Quota { features, pickups, may_lack_keys: self.recipe.is_rough });
+        draft.lay_out(walls, wall, &self.subjects, self.recipe.landscape, adjustments.is_winding);
+        if adjustments.is_winding && table.boxes.is_none() {
+            draft.part_ends();
+        }
+        // In one corridor, most gates would shut the way.
+        if !adjustments.is_winding || table.boxes.is_some() || draft.random.percent(25) {
+            draft.furnish(wall, &self.subjects, Quota { features, pickups, may_lack_keys: self.recipe.is_rough });
+        }
         if table.answer.is_some() {
             draft.lay_relief();
         }
@@ -125,6 +136,31 @@ impl Generator<'_> {
         let lines = self.draft_lines(&mut draft).ok_or("the number of its lines is below 0, or too large")?;
         let is_ragged = self.layout.padding.is_some() && draft.random.percent(70);
         Ok(Script { sheet: draft.case, lines, is_ragged })
+    }
+
+    fn begun<'d>(&'d self, case: Case, glyphs: Vec<Vec<GlyphId>>, members: usize, random: &'d mut Random) -> Draft<'d> {
+        Draft {
+            table: &self.rules.table,
+            markers: &self.markers,
+            style: self.style(),
+            named: Vec::new(),
+            members: (0..members).map(|_| random.below(1 << 20)).collect(),
+            random,
+            is_taken: vec![false; case.grid.area()],
+            case,
+            glyphs,
+            free: Vec::new(),
+            narrows: Vec::new(),
+        }
+    }
+
+    /// A finished draft, ready to be changed.
+    pub(super) fn reopened<'d>(&'d self, sheet: Case, random: &'d mut Random) -> Draft<'d> {
+        let mut glyphs = palette::choose(&self.rules.table, self.style(), 1, random);
+        glyphs.iter_mut().for_each(|palette| palette.retain(|glyph| !self.markers.withheld.contains(glyph)));
+        let mut draft = self.begun(sheet, glyphs, 1 + random.below(MOST_MEMBERS), random);
+        draft.name_cells(&self.layout.parts);
+        draft
     }
 }
 
@@ -157,6 +193,13 @@ impl Draft<'_> {
         self.is_taken[cell.index()] = true;
     }
 
+    pub fn swap(&mut self, cell: Cell, other: Cell) {
+        let glyphs = [cell, other].map(|each| self.case.grid.glyph(each));
+        self.case.grid.set(cell, glyphs[1]);
+        self.case.grid.set(other, glyphs[0]);
+        self.is_taken.swap(cell.index(), other.index());
+    }
+
     /// Puts a glyph on free ground, and says where. A gate mostly goes where it is in the way.
     pub fn scatter(&mut self, glyph: GlyphId) -> Option<Cell> {
         let prefers_narrows = self.table.tile_of(glyph).is_gate() && self.random.percent(85);
@@ -171,7 +214,7 @@ impl Draft<'_> {
     }
 
     /// Where nothing blocks, the walls are whatever can be broken: a gate whose item no tile gives.
-    fn wall(&self) -> Option<GlyphId> {
+    pub fn wall(&self) -> Option<GlyphId> {
         let has_key = |stock: Stock| self.has_role(|role| matches!(role, Role::Key(key) if key.item() == stock.item()));
         let breakable = self.glyphs_where(|role| matches!(role, Role::Door(stock) if !has_key(stock)));
         self.glyphs_where(|role| role == Role::Wall).into_iter().chain(breakable).next()
@@ -206,6 +249,7 @@ impl Draft<'_> {
         wall: Option<GlyphId>,
         subjects: &Subjects,
         landscape: Option<Landscape>,
+        is_winding: bool,
     ) {
         let topology = self.case.grid.topology;
         let mut ground = self.ground();
@@ -221,7 +265,7 @@ impl Draft<'_> {
         if wall.is_none() {
             walls.fill(false);
         }
-        self.dig_out_named_cells(&mut walls);
+        self.dig_out_named_cells(&mut walls, if is_winding { 1 } else { TUNNEL_LENGTH });
         for cell in topology.all() {
             let glyph = match wall {
                 Some(_) if walls[cell.index()] && wall_glyphs.len() > 1 => self.random.pick(&wall_glyphs),
@@ -248,7 +292,7 @@ impl Draft<'_> {
     }
 
     /// Clears each cell that the rules name. Mostly it digs on towards the middle, which gets past the outer wall.
-    fn dig_out_named_cells(&mut self, walls: &mut [bool]) {
+    fn dig_out_named_cells(&mut self, walls: &mut [bool], usual_length: usize) {
         let topology = self.case.grid.topology;
         let halves = [topology.depth(), topology.rows(), topology.width].map(|length| length as i64 / 2);
         let middle = topology.shift(Cell(0), halves.into()).unwrap_or(Cell(0));
@@ -257,7 +301,7 @@ impl Draft<'_> {
             offset.dot(offset)
         };
         for &named in &self.named {
-            let length = if self.random.percent(90) { 5 } else { 1 };
+            let length = if self.random.percent(90) { usual_length } else { 1 };
             let tunnel = std::iter::successors(Some(named), |&cell| topology.neighbours(cell).min_by_key(distance));
             for cell in tunnel.take(length) {
                 walls[cell.index()] = false;

@@ -1,8 +1,8 @@
 //! The answer that a case aims for, and the number by which a draft is held to it.
 
-use super::sampling::meter_for;
+use super::screening::meter_for;
 use super::{Generator, Sample};
-use crate::author::level::plain_queries;
+use crate::author::level::{asks_for_own_goal, plain_queries};
 use crate::model::{Case, Estimate, Expr, Formula, GridText, Piece, QueryId, Question, Stop, Table, Term};
 use crate::query::{Engine, Evaluate, Solver};
 use crate::support::Meter;
@@ -11,6 +11,7 @@ use crate::support::random::Random;
 /// Each case has its own, so that answers vary.
 #[derive(Clone, Copy)]
 pub enum Target {
+    Any,
     Unsolvable,
     AtLeast(i64),
     /// At least this far from 0, on either side.
@@ -25,11 +26,14 @@ pub struct Solved {
     /// The answer, but none if a part of it is `never`: `count(cell if least cost via here == least cost)` says little of a
     /// maze with no way through. Where the answer is always the same, it is a measure of what is printed.
     pub interest: Option<i64>,
+    /// Those that its searches visited.
+    pub states: u64,
 }
 
 impl Target {
     pub fn is_met_by(self, interest: Option<i64>) -> bool {
         match self {
+            Self::Any => true,
             Self::Unsolvable => interest.is_none(),
             Self::AtLeast(least) => interest >= Some(least),
             Self::Magnitude(least) => interest.is_some_and(|number| number.unsigned_abs() >= least),
@@ -68,11 +72,17 @@ fn measure(evaluator: &mut dyn Evaluate, case: &Case, piece: &Piece) -> Result<O
 
 /// It fails where `run` would, in the text as well as in the answer.
 pub fn solve(table: &Table, case: &Case, meter: &mut Meter) -> Result<Solved, Stop> {
+    let states_before = meter.states;
+    let (answer, interest) = answer_and_interest(table, case, meter)?;
+    Ok(Solved { answer, interest, states: meter.states - states_before })
+}
+
+fn answer_and_interest(table: &Table, case: &Case, meter: &mut Meter) -> Result<(Option<i64>, Option<i64>), Stop> {
     let mut solver = Solver::new(table, Engine::Auto);
     let Some(formula) = &table.answer else {
         let answer = solver.solve(case, meter)?.answer;
         solver.write(case, answer, &String::new, &mut String::new(), meter)?;
-        return Ok(Solved { answer, interest: answer });
+        return Ok((answer, answer));
     };
     solver.evaluating(case, meter, |evaluator| {
         let answer = evaluator.number(formula)?;
@@ -86,11 +96,11 @@ pub fn solve(table: &Table, case: &Case, meter: &mut Meter) -> Result<Solved, St
             shown = shown.or(measure(evaluator, case, piece)?);
         }
         if formula.expr.constant().is_some() {
-            return Ok(Solved { answer, interest: shown });
+            return Ok((answer, shown));
         }
         // A part that fails stands in a branch that was not taken.
         let is_whole = fallible_parts(table, formula).iter().all(|part| !matches!(evaluator.number(part), Ok(None)));
-        Ok(Solved { answer, interest: answer.filter(|_| is_whole) })
+        Ok((answer, answer.filter(|_| is_whole)))
     })
 }
 
@@ -104,8 +114,20 @@ impl Generator<'_> {
         })
     }
 
+    /// Whether any case could pass `expect unsolvable`.
+    pub(super) fn may_be_unsolvable(&self) -> bool {
+        let table = &self.rules.table;
+        let play_may_fail = table.goal.is_some() || table.budget.is_some();
+        table.answer.as_ref().map_or(play_may_fail, |answer| {
+            table.is_verdict || answer.expr.may_be_never() || play_may_fail && asks_for_own_goal(table)
+        })
+    }
+
     pub(super) fn target(&self, random: &mut Random) -> Target {
         let table = &self.rules.table;
+        if self.recipe.unsolvable || self.recipe.max_answer.is_some() {
+            return Target::Any;
+        }
         let (may_fail, is_yes_or_no) = match &table.answer {
             Some(answer) => (answer.expr.may_be_never() || !fallible_parts(table, answer).is_empty(), table.is_verdict),
             None => (table.goal.is_some(), table.question == Question::Solvable),

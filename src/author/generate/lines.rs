@@ -8,7 +8,7 @@ use super::coordinates::{self, Axis, Coordinate, eval_with, values_on_grid, whol
 use super::draft::Draft;
 use super::inversion::value_for;
 use super::palette;
-use super::sampling::meter_for;
+use super::screening::meter_for;
 use super::script::Line;
 use super::values::{clamp, draw, small_values};
 use crate::model::{Case, Cell, Cells, Expr, Filling, Grid, LineField, Offset, Part, Place, Put, Role, Table, Term};

@@ -8,28 +8,38 @@ mod boxes;
 mod conditions;
 mod coordinates;
 mod cutting;
+mod detours;
 mod draft;
+mod effort;
+mod extremes;
 mod furnish;
 mod interest;
 mod inversion;
 mod lines;
 mod markers;
+mod mutation;
 mod palette;
 mod patterns;
+mod population;
 mod pulling;
-mod repair;
-mod sampling;
+mod screening;
 mod script;
+mod search;
+mod shortfall;
 mod shrink;
 mod sizes;
 mod slopes;
 mod subjects;
+mod supply;
 mod terrain;
 mod values;
 mod writer;
 
+pub use extremes::Size;
+pub use screening::meter_for;
 pub use script::Sample;
 pub use shrink::shrink;
+pub use supply::{Order, Supply};
 pub use terrain::Landscape;
 
 use crate::author::level;
@@ -46,7 +56,9 @@ use std::ops::RangeInclusive;
 use subjects::Subjects;
 use values::Derived;
 
+/// Drafts of a case, and those for a recipe that asks for some size of answer or search.
 pub const DEFAULT_TRIES: usize = 3000;
+pub const SEARCHING_TRIES: usize = 20_000;
 
 /// The most rows and columns of the `larger_sizes`.
 const LARGER_MAX_SIZE: usize = 48;
@@ -65,10 +77,22 @@ pub struct Recipe {
     pub is_bare: bool,
     pub solvable: bool,
     pub no_softlock: bool,
+    pub unsolvable: bool,
     pub min_answer: Option<i64>,
+    pub max_answer: Option<i64>,
+    pub maximize: Option<Maximand>,
+    /// A case that is too hard to solve quickly will not do.
+    pub must_be_answered: bool,
     /// Cases are small and crowded, and a door may lack its key. That finds more bugs.
     pub is_rough: bool,
     pub tries: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+pub enum Maximand {
+    Answer,
+    States,
 }
 
 #[derive(Clone)]
@@ -123,12 +147,22 @@ impl<'a> Generator<'a> {
             let message = format!("{} has {lack}, so there is nothing to play", quote(&table.name));
             return Err(Diagnostic::new(Code::CannotGenerate, message).advise("leave out `--no-softlock`"));
         }
+        if generator.recipe.unsolvable && !generator.may_be_unsolvable() {
+            let message = format!("every case of {} has an answer", quote(&table.name));
+            return Err(
+                Diagnostic::new(Code::CannotGenerate, message).advise("for an answer of 0, try `--max-answer 0`")
+            );
+        }
         if !table.glyphs.iter().any(|(glyph, _)| palette::is_writable(table, glyph, generator.style())) {
             let message = format!("no tile of {} can be written in its grid", quote(&table.name));
             let help = "a packed grid holds only numbers of one digit, and a spaced grid holds no space";
             return Err(Diagnostic::new(Code::CannotGenerate, message).advise(help));
         }
         Ok(generator)
+    }
+
+    pub fn recipe(&self) -> &Recipe {
+        &self.recipe
     }
 
     /// How the grid is written, unless it is a `grid of`.

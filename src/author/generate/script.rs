@@ -1,7 +1,7 @@
 //! A case as its file gives it, and what the reader makes of that.
 
 use super::coordinates::{Need, named_cells, whole_topology, written_cell};
-use super::{Generator, writer};
+use super::{Generator, Size, writer};
 use crate::input::{Lines, Next, ReadOptions, Reader};
 use crate::model::{Case, Origin, Part};
 use crate::support::Spent;
@@ -26,6 +26,16 @@ pub struct Script {
 pub struct Sample {
     pub case: Case,
     pub(super) script: Script,
+    /// About how much it took to find.
+    pub work: u64,
+}
+
+impl Sample {
+    /// Of the grid as it is written.
+    pub fn size(&self) -> Size {
+        let topology = self.script.sheet.grid.topology;
+        Size { depth: topology.depth(), height: topology.rows(), width: topology.width }
+    }
 }
 
 impl Generator<'_> {
@@ -65,7 +75,7 @@ impl Generator<'_> {
             Err("a cell that the rules name is off the grid".into())
         } else {
             let case = Case { number: sheet.number, origin: Origin::default(), spent: Spent::default(), ..case };
-            Ok(Sample { case, script })
+            Ok(Sample { case, script, work: 0 })
         }
     }
 }

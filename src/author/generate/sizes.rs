@@ -24,6 +24,8 @@ pub struct Sizes {
     pub depths: Option<RangeInclusive<usize>>,
     pub heights: RangeInclusive<usize>,
     pub widths: RangeInclusive<usize>,
+    /// All the depths, heights and widths that the rules allow.
+    pub allowed: [RangeInclusive<usize>; 3],
     pub is_square: bool,
     /// The fewest copies that `repeated` makes.
     pub copies: usize,
@@ -89,7 +91,7 @@ impl Sizes {
                 (None, largest) => (wanted, largest.unwrap_or(usual).min(most)),
             };
             if least <= low && low <= high && high <= most {
-                return Ok(low..=high);
+                return Ok([low..=high, least..=most]);
             }
             let side = axis.choose("depth", "height", "width");
             Err(refuse(format!("{} takes a {side} from {least} to {most}, which {high} is not", quote(&table.name))))
@@ -99,8 +101,12 @@ impl Sizes {
             let message = format!("the grids of {} have no layers", quote(&table.name));
             return Err(Diagnostic::new(Code::CannotGenerate, message).advise("give `--size` a height and a width"));
         }
-        let depths = layout.is_layered().then(|| lengths(Axis::Layers)).transpose()?;
-        let sizes = Self { depths, heights: lengths(Axis::Rows)?, widths: lengths(Axis::Columns)?, is_square, copies };
+        let (depths, all_depths) = match layout.is_layered().then(|| lengths(Axis::Layers)).transpose()? {
+            Some([depths, allowed]) => (Some(depths), allowed),
+            None => (None, 1..=1),
+        };
+        let ([heights, all_heights], [widths, all_widths]) = (lengths(Axis::Rows)?, lengths(Axis::Columns)?);
+        let sizes = Self { depths, heights, widths, allowed: [all_depths, all_heights, all_widths], is_square, copies };
         if is_square && sizes.heights != sizes.widths {
             return Err(refuse(format!("the grids of {} are square", quote(&table.name))));
         }
@@ -112,6 +118,10 @@ impl Sizes {
         self.depths.as_ref().is_none_or(|depths| depths.start() < depths.end() || depths.contains(&topology.depth()))
             && self.heights.contains(&topology.rows())
             && self.widths.contains(&topology.width)
+    }
+
+    pub fn largest(&self) -> Topology {
+        Topology::new(self.depths.as_ref().map(|depths| *depths.end()), *self.heights.end(), *self.widths.end())
     }
 
     pub fn choose(&self, random: &mut Random, recipe: &Recipe) -> Topology {

@@ -63,6 +63,72 @@ fn lay_ceilings(walls: &mut [bool], area: usize, random: &mut Random) {
     }
 }
 
+/// One corridor that is about as long as can be: up and down the rows or columns, in stairs along the diagonals, or at random.
+pub fn winding(topology: Topology, random: &mut Random) -> Vec<bool> {
+    let layer = Topology::flat(topology.rows(), topology.width);
+    let walls = match random.below(6) {
+        0 => stripes(layer, 2, |row, _| row),
+        1 => stripes(layer, 2, |_, column| column),
+        2 => stripes(layer, 3, |row, column| row + column),
+        3 => stripes(layer, 3, |row, column| row + layer.width - 1 - column),
+        _ => tight_maze(layer, random),
+    };
+    let mut walls = walls.repeat(topology.depth());
+    if topology.depth() > 2 {
+        lay_ceilings(&mut walls, layer.area(), random);
+    }
+    walls
+}
+
+/// Walls on every so many of the lines that `line_of` numbers, each with a gap at the other end from the last one's.
+fn stripes(topology: Topology, period: usize, line_of: impl Fn(usize, usize) -> usize) -> Vec<bool> {
+    let mut walls = vec![false; topology.area()];
+    let mut gaps = vec![None; topology.height + topology.width];
+    for cell in topology.all() {
+        let (row, column) = topology.coordinates(cell);
+        let line = line_of(row, column);
+        if line % period == period - 1 {
+            walls[cell.index()] = true;
+            if gaps[line].is_none() || (line / period).is_multiple_of(2) {
+                gaps[line] = Some(cell);
+            }
+        }
+    }
+    gaps.into_iter().flatten().for_each(|gap| walls[gap.index()] = false);
+    walls
+}
+
+/// A maze that mostly takes the passage with the fewest ways on, as in Warnsdorff's rule, and so leaves few side branches.
+fn tight_maze(topology: Topology, random: &mut Random) -> Vec<bool> {
+    let mut walls = vec![true; topology.area()];
+    let mut path = vec![Cell(0)];
+    while let Some(&here) = path.last() {
+        walls[here.index()] = false;
+        let new_from = |cell: Cell| passages(topology, 0, cell).filter(|(_, next)| walls[next.index()]);
+        let mut new: Vec<(Cell, Cell)> = new_from(here).collect();
+        random.shuffle(&mut new);
+        let chosen =
+            if random.percent(10) { new.first() } else { new.iter().min_by_key(|(_, next)| new_from(*next).count()) };
+        match chosen {
+            Some(&(between, next)) => {
+                walls[between.index()] = false;
+                path.push(next);
+            }
+            None => drop(path.pop()),
+        }
+    }
+    walls
+}
+
+/// The cells two steps from one of a maze, each after the cell between.
+fn passages(topology: Topology, frame: usize, from: Cell) -> impl Iterator<Item = (Cell, Cell)> {
+    Direction::COMPASS.into_iter().filter_map(move |direction| {
+        let between = topology.shift(from, direction.offset())?;
+        let next = topology.shift(between, direction.offset())?;
+        if frame > 0 && topology.is_on_border(next) { None } else { Some((between, next)) }
+    })
+}
+
 /// A hall with a few pillars, in which boxes have room to move.
 pub fn hall(topology: Topology, random: &mut Random) -> Vec<bool> {
     let layer = Topology::flat(topology.rows(), topology.width);
@@ -158,12 +224,7 @@ fn maze(topology: Topology, frame: usize, random: &mut Random) -> Vec<bool> {
     let mut path = vec![first_inside(topology, frame)];
     while let Some(&here) = path.last() {
         walls[here.index()] = false;
-        let passage = |direction: Direction| {
-            let between = topology.shift(here, direction.offset())?;
-            let next = topology.shift(between, direction.offset())?;
-            if frame > 0 && topology.is_on_border(next) { None } else { Some((between, next)) }
-        };
-        let passages: Vec<(Cell, Cell)> = Direction::COMPASS.into_iter().filter_map(passage).collect();
+        let passages: Vec<(Cell, Cell)> = passages(topology, frame, here).collect();
         let new: Vec<(Cell, Cell)> = passages.iter().copied().filter(|(_, next)| walls[next.index()]).collect();
         if new.is_empty() {
             path.pop();

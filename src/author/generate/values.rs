@@ -90,7 +90,7 @@ impl Generator<'_> {
         inputs.filter(|&input| !self.derived.has(input) && self.recipe.values.iter().all(|&(given, _)| given != input))
     }
 
-    fn is_in_size(&self, field: &Field) -> bool {
+    pub(super) fn is_in_size(&self, field: &Field) -> bool {
         size_amounts(&self.layout).any(|amount| reads(&amount.expr, field))
             || self.rules.table.depth_input() == Some(field.input)
     }

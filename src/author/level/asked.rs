@@ -49,6 +49,11 @@ pub fn has_own_ends(question: &Inquiry) -> bool {
     question.from.is_none() && question.to.is_none()
 }
 
+/// Whether some question about the case itself does.
+pub fn asks_for_own_goal(table: &Table) -> bool {
+    plain_questions(table).iter().any(has_own_ends)
+}
+
 /// What the rules lack for a search for softlocks to mean anything, as in "it has no ...".
 pub fn lack_for_softlocks(table: &Table) -> Option<&'static str> {
     let has_to = |query: &Query| matches!(&query.form, QueryForm::Question(inquiry) if inquiry.to.is_some());
@@ -90,5 +95,5 @@ pub fn is_solvable(table: &Table, case: &Case, answer: Option<i64>, meter: &mut 
     if answer.is_none() || table.answer.is_none() || table.is_verdict {
         return Ok(answer.is_some());
     }
-    if plain_questions(table).iter().any(has_own_ends) { can_be_won(table, case, meter) } else { Ok(true) }
+    if asks_for_own_goal(table) { can_be_won(table, case, meter) } else { Ok(true) }
 }

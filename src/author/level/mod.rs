@@ -6,7 +6,7 @@ mod gates;
 mod requirements;
 mod starts;
 
-pub use asked::{can_be_won, for_a_player, is_solvable, lack_for_softlocks, plain_queries};
+pub use asked::{asks_for_own_goal, can_be_won, for_a_player, is_solvable, lack_for_softlocks, plain_queries};
 pub use gates::warnings;
 pub use requirements::{Breach, breaches};
 pub use starts::{missing_start, start_cells};
@@ -27,8 +27,7 @@ pub enum DeadEnd {
 pub fn dead_end(table: &Table, played: &Table, case: &Case, meter: &mut Meter) -> Result<Option<DeadEnd>, Stop> {
     if !can_be_won(played, case, meter)? {
         // The rules may ask only about other ends, or about a grid that they change first.
-        let is_meant_to_be_won = asked::plain_questions(table).iter().any(asked::has_own_ends);
-        if !is_meant_to_be_won && Solver::new(table, Engine::Auto).solve(case, meter)?.answer.is_some() {
+        if !asks_for_own_goal(table) && Solver::new(table, Engine::Auto).solve(case, meter)?.answer.is_some() {
             return Ok(None);
         }
         let findings = explain::explain(played, case, Depth { advice: true, ..Depth::PICTURE }, meter)?;

@@ -1,14 +1,10 @@
-//! Local search for a draft that meets the requirements.
-//!
-//! Each comparison in one says how far a draft is from meeting it, as a branch distance does in search-based testing. The
-//! nearest draft so far is changed a cell at a time, and a change is kept unless it leads farther away.
+//! How far a draft is from meeting the requirements. Each comparison in one gives a distance, as a branch distance does in
+//! search-based testing.
 
-use super::script::Script;
-use super::{Generator, palette};
-use crate::model::{Case, Cell, Comparison, Expr, Formula, Requirement, Role, RuleId, Stop};
+use super::Generator;
+use crate::model::{Case, Comparison, Expr, Formula, Requirement, RuleId, Stop};
 use crate::query::{Engine, Evaluate, Solver};
 use crate::support::Meter;
-use crate::support::random::Random;
 
 /// The distance of a condition that is false and says no more. It outweighs most that do, so that `solvable` is kept.
 const FAR: u64 = 1 << 20;
@@ -56,29 +52,5 @@ impl<'a> Generator<'a> {
                 .fold(0, u64::saturating_add))
         })?;
         Ok(Some(Shortfall { unmet, distance }))
-    }
-
-    /// A script with one small change to its grid: two cells swap, or one takes another glyph. There are as many starts
-    /// and goals as before, and as many cells of each tile that has a weight. `None` if its grid is not written.
-    pub(super) fn varied(&self, script: &Script, random: &mut Random) -> Option<Script> {
-        let (table, style) = (&self.rules.table, self.style()?);
-        let mut script = script.clone();
-        let grid = &mut script.sheet.grid;
-        let [cell, other] = [(); 2].map(|()| Cell::new(random.below(grid.area())));
-        let (old, others) = (grid.glyph(cell), grid.glyph(other));
-        let palettes = palette::choose(table, Some(style), 1, random);
-        let palette = &palettes[random.below(palettes.len())];
-        let new = if palette.is_empty() || random.percent(30) { others } else { random.pick(palette) };
-        let is_fixed = |glyph| {
-            matches!(self.markers.roles[glyph], Role::Start | Role::Goal)
-                || self.weights.contains_key(&table.glyphs.get(glyph).tile)
-        };
-        if new == old || is_fixed(old) || is_fixed(new) {
-            grid.set(cell, others);
-            grid.set(other, old);
-        } else {
-            grid.set(cell, new);
-        }
-        Some(script)
     }
 }
