@@ -3,11 +3,13 @@
 use super::console::Console;
 use super::files::{self, Input, STANDARD_STREAM};
 use super::options::Options;
+use super::watch::Watch;
 use super::{Failure, Status, progress};
 use crate::author::{level, trial};
 use crate::compile::Rules;
 use crate::diagnostic::words::{closest, count, quote};
 use crate::diagnostic::{Code, Diagnostic, in_report_order};
+use crate::input::maps::Reporting;
 use crate::input::{Next, ReadOptions};
 use crate::model::Case;
 use crate::query::Engine;
@@ -28,7 +30,7 @@ Examples:
 pub struct Arguments {
     /// Inputs, or `-` for standard input; with none, only the rules are checked
     #[arg(value_name = "FILE")]
-    files: Vec<PathBuf>,
+    pub files: Vec<PathBuf>,
     /// Enforce the declared ranges, LF line ends, single spaces and one final newline
     #[arg(long)]
     strict: bool,
@@ -42,8 +44,10 @@ pub struct Arguments {
     #[arg(long)]
     deny_warnings: bool,
     /// Be a Kattis input validator: check standard input strictly, and exit with 42 if it is valid and 43 if not
-    #[arg(long)]
+    #[arg(long, conflicts_with = "is_on")]
     kattis: bool,
+    #[command(flatten)]
+    pub watch: Watch,
 }
 
 /// A warning's code, with or without the part before `::`.
@@ -148,7 +152,7 @@ impl Checker<'_> {
     }
 
     fn problems_in(&mut self, input: Input, reading: &ReadOptions) -> Vec<Diagnostic> {
-        let mut reader = input.reader(self.rules, reading);
+        let mut reader = input.reader_reporting(self.rules, reading, Reporting::Thorough);
         let mut case = Case::default();
         let mut warnings = Vec::new();
         let mut searched: Vec<Diagnostic> = Vec::new();

@@ -39,6 +39,7 @@ struct State {
     /// Standard output that is not yet written.
     pending: Vec<u8>,
     is_pipe_closed: bool,
+    is_muted: bool,
     /// The worst that has been diagnosed.
     status: Status,
 }
@@ -114,6 +115,11 @@ impl Console {
         std::process::exit(state.status.exit_code().into())
     }
 
+    /// Drops all that is written from now on.
+    pub fn mute(&self) {
+        self.state().is_muted = true;
+    }
+
     /// A line on standard error.
     pub fn note(&self, text: &str) {
         self.write_error(&mut self.state(), &clean_lines(text));
@@ -158,13 +164,16 @@ impl Console {
 
     fn write_error(&self, state: &mut State, text: &str) {
         self.write_pending(state);
+        if state.is_muted {
+            return;
+        }
         // There is nowhere left to report a failure of standard error.
         let _ = self.write(io::stderr(), format!("{text}\n").as_bytes());
     }
 
     fn write_pending(&self, state: &mut State) {
-        if state.pending.is_empty() {
-            return;
+        if state.pending.is_empty() || state.is_muted {
+            return state.pending.clear();
         }
         let written = self.write(io::stdout(), &state.pending);
         state.pending.clear();

@@ -3,6 +3,7 @@
 use super::cases::{ByDefault, Selection};
 use super::console::Console;
 use super::options::Options;
+use super::watch::Watch;
 use super::{Failure, Status, progress};
 use crate::diagnostic::words::{list, quote};
 use crate::explain::{self, Depth, FieldChoice, Findings, Verdict};
@@ -18,9 +19,11 @@ Examples:
   gatewalk explain -r small-keys level.txt --format json")]
 pub struct Arguments {
     #[command(flatten)]
-    selection: Selection,
+    pub selection: Selection,
     #[command(flatten)]
     drawing: Drawing,
+    #[command(flatten)]
+    pub watch: Watch,
 }
 
 /// What a picture takes in.

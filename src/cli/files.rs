@@ -2,7 +2,9 @@
 
 use crate::compile::Rules;
 use crate::diagnostic::{Code, Diagnostic};
+use crate::input::maps::{self, Reporting};
 use crate::input::{Lines, ReadOptions, Reader};
+use crate::support::disk;
 use crate::support::encoding::Decoder;
 use std::fs::File;
 use std::io::{self, Read};
@@ -14,6 +16,7 @@ pub const STANDARD_STREAM: &str = "-";
 
 pub struct Input {
     pub name: String,
+    pub path: PathBuf,
     pub source: Box<dyn Read + Send>,
     /// It is no regular file, so a read may wait.
     pub is_live: bool,
@@ -25,8 +28,8 @@ pub fn has_extension(path: &Path, wanted: &str) -> bool {
     path.extension().is_some_and(|extension| extension == wanted)
 }
 
-/// The files with this extension that a walk meets, in order of name. It follows links, and enters no hidden folder.
-pub fn find(walk: WalkDir, extension: &str) -> Result<Vec<PathBuf>, Diagnostic> {
+/// The wanted files that a walk meets, in order of name. It follows links, and enters no hidden folder.
+pub fn find(walk: WalkDir, is_wanted: impl Fn(&Path) -> bool) -> Result<Vec<PathBuf>, Diagnostic> {
     let is_hidden_folder = |entry: &DirEntry| {
         entry.depth() > 0 && entry.file_type().is_dir() && entry.file_name().as_encoded_bytes().starts_with(b".")
     };
@@ -34,11 +37,13 @@ pub fn find(walk: WalkDir, extension: &str) -> Result<Vec<PathBuf>, Diagnostic> 
     for entry in walk.follow_links(true).sort_by_file_name().into_iter().filter_entry(|entry| !is_hidden_folder(entry))
     {
         match entry {
-            Ok(entry) if entry.file_type().is_file() && has_extension(entry.path(), extension) => {
+            Ok(entry) if entry.file_type().is_file() && is_wanted(entry.path()) => {
                 found.push(entry.into_path());
             }
+            Ok(entry) if entry.file_type().is_dir() => disk::will_read(entry.path()),
             Ok(_) => {}
             Err(error) => {
+                error.path().into_iter().for_each(disk::will_read);
                 // A link back to a folder above it, or to nothing, hides no file.
                 let (Some(path), Some(cause)) = (error.path(), error.io_error()) else { continue };
                 if error.depth() == 0 || path.exists() || !path.is_symlink() {
@@ -53,7 +58,7 @@ pub fn find(walk: WalkDir, extension: &str) -> Result<Vec<PathBuf>, Diagnostic> 
 /// A whole text file or standard input, in any encoding that an input may have.
 pub fn read_text(path: &Path) -> Result<String, Diagnostic> {
     let mut bytes = Vec::new();
-    let file = if path == Path::new(STANDARD_STREAM) { standard_input() } else { File::open(path) };
+    let file = if path == Path::new(STANDARD_STREAM) { standard_input() } else { disk::open(path) };
     let read = file.and_then(|file| Decoder::new(file).read_to_end(&mut bytes));
     read.map_err(|error| Diagnostic::io(Code::Unreadable, &path.display().to_string(), &error))?;
     Ok(String::from_utf8_lossy(&bytes).trim_end_matches('\u{1a}').into())
@@ -71,9 +76,9 @@ impl Input {
         let unreadable = |error: io::Error| Diagnostic::io(Code::Unreadable, &name, &error);
         if is_standard && !cfg!(unix) {
             // Elsewhere a console is not read as a file is.
-            return Ok(Self { name, source: Box::new(io::stdin()), is_live: true });
+            return Ok(Self { name, path: path.into(), source: Box::new(io::stdin()), is_live: true });
         }
-        let file = if is_standard { standard_input() } else { File::open(path) }.map_err(unreadable)?;
+        let file = if is_standard { standard_input() } else { disk::open(path) }.map_err(unreadable)?;
         let metadata = file.metadata().map_err(unreadable)?;
         if metadata.is_dir() {
             let error = unreadable(io::Error::other("it is a directory"));
@@ -83,10 +88,17 @@ impl Input {
             let error = unreadable(io::Error::other("it is a rules file, and not an input"));
             return Err(error.advise(format!("rules go after `--rules`, as in `--rules {name}`")));
         }
-        Ok(Self { name, source: Box::new(file), is_live: !metadata.is_file() })
+        Ok(Self { name, path: path.into(), source: Box::new(file), is_live: !metadata.is_file() })
     }
 
     pub fn reader<'r>(self, rules: &'r Rules, options: &ReadOptions) -> FileReader<'r> {
+        self.reader_reporting(rules, options, Reporting::Brief)
+    }
+
+    pub fn reader_reporting<'r>(self, rules: &'r Rules, options: &ReadOptions, reporting: Reporting) -> FileReader<'r> {
+        if let Some(cases) = maps::read(&rules.table, &self.path, reporting) {
+            return Reader::of_drawn(rules, cases, Box::new(io::empty()), &self.name, options.clone());
+        }
         Reader::new(rules, Lines::new(self.source), &self.name, ReadOptions { live: self.is_live, ..options.clone() })
     }
 }

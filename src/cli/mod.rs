@@ -25,6 +25,7 @@ mod stress;
 mod suite;
 mod terminal;
 mod test;
+mod watch;
 
 use crate::diagnostic::words::clean;
 use clap::error::{ContextKind, ContextValue, ErrorKind};
@@ -50,7 +51,7 @@ Examples:
 
 Exit codes: 0 done, 1 bad rules, bad input or a failed expectation, 2 usage, 3 an answer is unknown."
 )]
-struct Arguments {
+struct Invocation {
     #[command(subcommand)]
     command: Option<Command>,
     #[command(flatten)]
@@ -77,14 +78,14 @@ enum Command {
 const SET: &str = "set";
 
 fn interface() -> clap::Command {
-    let command = Arguments::command();
+    let command = Invocation::command();
     let set = command.get_arguments().find(|flag| flag.get_id() == SET).expect("`Options` declares it").clone();
     command.mut_subcommands(|subcommand| subcommand.arg(&set))
 }
 
-fn parse() -> Result<Arguments, clap::Error> {
+fn parse() -> Result<Invocation, clap::Error> {
     let matches = interface().try_get_matches()?;
-    let mut arguments = Arguments::from_arg_matches(&matches)?;
+    let mut arguments = Invocation::from_arg_matches(&matches)?;
     if let Some((_, after_subcommand)) = matches.subcommand() {
         arguments.options.set.extend(after_subcommand.get_many(SET).unwrap_or_default().cloned());
     }
@@ -92,33 +93,70 @@ fn parse() -> Result<Arguments, clap::Error> {
 }
 
 pub fn main() -> ExitCode {
-    let Arguments { command, options } = parse().unwrap_or_else(|error| refuse(error));
-    let on_closed_pipe = match command {
-        Some(Command::Check(_) | Command::Test(_) | Command::Stress(_) | Command::Suite(_) | Command::Judge(_)) => {
-            OnClosedPipe::Finish
+    let parsed = || parse().unwrap_or_else(|error| refuse(error));
+    let invocation = parsed();
+    let console = invocation.console();
+    let status = match invocation.watched_inputs() {
+        None => invocation.run(&console),
+        Some(inputs) if inputs.contains(&Path::new(files::STANDARD_STREAM)) => {
+            conclude(Err(Failure::with_tip("standard input cannot be watched", "name a file")), &console)
         }
-        _ => OnClosedPipe::Stop,
+        Some(_) => conclude(watch::run(parsed), &console),
     };
-    let console = Console::new(&options, on_closed_pipe);
-    let result = match command {
-        None if io::stdin().is_terminal() => {
-            console.print(&interface().render_help().to_string());
-            Ok(Status::Done)
-        }
-        None => run::run(&run::Arguments::default(), &options, &console),
-        Some(Command::Run(arguments)) => run::run(&arguments, &options, &console),
-        Some(Command::Check(arguments)) => check::run(&arguments, &options, &console),
-        Some(Command::Explain(arguments)) => explain::run(&arguments, &options, &console),
-        Some(Command::Show(arguments)) => show::run(&arguments, &options, &console),
-        Some(Command::Test(arguments)) => test::run(&arguments, &options, &console),
-        Some(Command::Gen(arguments)) => generate::run(&arguments, &options, &console),
-        Some(Command::Suite(arguments)) => suite::run(&arguments, &options, &console),
-        Some(Command::Judge(arguments)) => judge::run(&arguments, &options, &console),
-        Some(Command::Stress(arguments)) => stress::run(&arguments, &options, &console),
-        Some(Command::Play(arguments)) => play::run(&arguments, &options, &console),
-        Some(Command::Completions(arguments)) => completions::run(&arguments, interface(), &console),
-        Some(Command::Rules(arguments)) => rules::run(&arguments, &options, &console),
-    };
+    status.exit_code().into()
+}
+
+impl Invocation {
+    fn console(&self) -> Console {
+        let on_closed_pipe = match self.command {
+            _ if self.watched_inputs().is_some() => OnClosedPipe::Stop,
+            Some(Command::Check(_) | Command::Test(_) | Command::Stress(_) | Command::Suite(_) | Command::Judge(_)) => {
+                OnClosedPipe::Finish
+            }
+            _ => OnClosedPipe::Stop,
+        };
+        Console::new(&self.options, on_closed_pipe)
+    }
+
+    /// `None` without `--watch`.
+    fn watched_inputs(&self) -> Option<Vec<&Path>> {
+        let (watch, inputs) = match self.command.as_ref()? {
+            Command::Check(arguments) => (&arguments.watch, arguments.files.iter().map(AsRef::as_ref).collect()),
+            Command::Test(arguments) => (&arguments.watch, Vec::new()),
+            Command::Explain(arguments) => (&arguments.watch, vec![arguments.selection.path()]),
+            Command::Show(arguments) => (&arguments.watch, vec![arguments.selection.path()]),
+            _ => return None,
+        };
+        watch.is_on.then_some(inputs)
+    }
+
+    fn run(&self, console: &Console) -> Status {
+        let options = &self.options;
+        let result = match &self.command {
+            None if io::stdin().is_terminal() => {
+                console.print(&interface().render_help().to_string());
+                Ok(Status::Done)
+            }
+            None => run::run(&run::Arguments::default(), options, console),
+            Some(Command::Run(arguments)) => run::run(arguments, options, console),
+            Some(Command::Check(arguments)) => check::run(arguments, options, console),
+            Some(Command::Explain(arguments)) => explain::run(arguments, options, console),
+            Some(Command::Show(arguments)) => show::run(arguments, options, console),
+            Some(Command::Test(arguments)) => test::run(arguments, options, console),
+            Some(Command::Gen(arguments)) => generate::run(arguments, options, console),
+            Some(Command::Suite(arguments)) => suite::run(arguments, options, console),
+            Some(Command::Judge(arguments)) => judge::run(arguments, options, console),
+            Some(Command::Stress(arguments)) => stress::run(arguments, options, console),
+            Some(Command::Play(arguments)) => play::run(arguments, options, console),
+            Some(Command::Completions(arguments)) => completions::run(arguments, interface(), console),
+            Some(Command::Rules(arguments)) => rules::run(arguments, options, console),
+        };
+        conclude(result, console)
+    }
+}
+
+/// Says why a command failed, if it did, and writes out all that it has printed.
+fn conclude(result: Result<Status, Failure>, console: &Console) -> Status {
     let status = result.unwrap_or_else(|failure| match failure {
         Failure::Error(error) => {
             console.diagnose_all(error.diagnostics());
@@ -130,7 +168,7 @@ pub fn main() -> ExitCode {
         }
     });
     console.finish();
-    status.exit_code().into()
+    status
 }
 
 /// Ends with clap's help or usage error, with the user's own words made safe to show.

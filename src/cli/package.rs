@@ -1,6 +1,6 @@
 //! Lays a test set out as a problem package in the Kattis format, with scripts that call gatewalk.
 
-use super::{Failure, output};
+use super::{Failure, files, output};
 use crate::compile::Rules;
 use crate::diagnostic::words::{clean, count};
 use crate::diagnostic::{Code, Diagnostic};
@@ -95,7 +95,8 @@ impl<'a> Package<'a> {
     /// What the setter should know of files that were already there.
     pub fn remarks(&self) -> Result<Vec<String>, Diagnostic> {
         let mut remarks = Vec::new();
-        let mut others = super::files::find(walkdir::WalkDir::new(self.folder.join("data")), "in")?;
+        let mut others =
+            files::find(walkdir::WalkDir::new(self.folder.join("data")), |path| files::has_extension(path, "in"))?;
         others.retain(|other| self.files.iter().all(|(path, ..)| path != other));
         if let Some(first) = others.first() {
             let (others, first) = (count(others.len(), "other test"), clean(&first.display().to_string()));

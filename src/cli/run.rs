@@ -7,7 +7,7 @@ use super::pool::{self, Job};
 use super::{Failure, Status, progress};
 use crate::compile::Rules;
 use crate::diagnostic::Diagnostic;
-use crate::input::{Lines, ReadOptions, Reader};
+use crate::input::{Lines, ReadOptions, Reader, maps};
 use crate::model::{Case, Stop};
 use crate::query::{Printed, Solver};
 use crate::report::{self, json};
@@ -170,10 +170,15 @@ impl<'a> Job for Run<'a> {
 impl Run<'_> {
     /// Answers the cases up to the first bad one, and gives what is wrong with the input.
     fn answer_input(&self, input: Input, reading: &ReadOptions) -> Vec<Diagnostic> {
+        if maps::is_map(&input.path) {
+            return pool::run(self, input.reader(self.rules, reading), pool::Batching::Adaptive).finish();
+        }
         let name = input.name.clone();
         let reading = ReadOptions { live: input.is_live, ..reading.clone() };
         let batching = if input.is_live { pool::Batching::OneByOne } else { pool::Batching::Adaptive };
-        let reader = Reader::new(self.rules, Lines::new(FlushingInput { input, run: self }), &name, reading);
+        // Boxed as a map's source is, so that the reader is compiled once.
+        let source: Box<dyn Read + Send> = Box::new(FlushingInput { input, run: self });
+        let reader = Reader::new(self.rules, Lines::new(source), &name, reading);
         pool::run(self, reader, batching).finish()
     }
 

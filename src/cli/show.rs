@@ -4,6 +4,7 @@ use super::cases::{ByDefault, Selection};
 use super::console::Console;
 use super::explain::{Drawing, explain_case};
 use super::options::Options;
+use super::watch::Watch;
 use super::{Failure, Status, output};
 use crate::explain::{Depth, Findings, Verdict};
 use crate::report::{self, Scene, Style, Wording};
@@ -14,18 +15,24 @@ use std::path::PathBuf;
 #[command(after_help = "\
 Examples:
   gatewalk show input.txt --case 2
-  gatewalk show -r vault map.txt --svg vault.svg")]
+  gatewalk show -r vault map.txt --svg vault.svg
+  gatewalk show --plain sample.in --svg statement.svg")]
 pub struct Arguments {
     #[command(flatten)]
-    selection: Selection,
+    pub selection: Selection,
     /// Write one case as an animated picture to this file, or `-` for standard output
     #[arg(long, value_name = "FILE")]
     svg: Option<PathBuf>,
     /// Draw the cheapest route into a softlock, if there is one
     #[arg(long)]
     softlock: bool,
+    /// Draw only the grid, with no route or verdict, as for a statement
+    #[arg(long, conflicts_with_all = ["softlock", "field"])]
+    plain: bool,
     #[command(flatten)]
     drawing: Drawing,
+    #[command(flatten)]
+    pub watch: Watch,
 }
 
 pub fn run(arguments: &Arguments, options: &Options, console: &Console) -> Result<Status, Failure> {
@@ -39,21 +46,26 @@ pub fn run(arguments: &Arguments, options: &Options, console: &Console) -> Resul
     let depth = Depth { softlock: arguments.softlock, field: arguments.drawing.field(&rules.table)?, ..Depth::PICTURE };
     let style = Style { whole: arguments.drawing.whole, ..console.style };
     let mut separator = "";
+    let mut draw = |scene: Scene, captions: &[String]| {
+        if let Some(path) = &arguments.svg {
+            return Ok(output::write(path, &report::svg(scene, captions, style.whole), console)?);
+        }
+        let heading: String = captions.iter().map(|caption| format!("{caption}\n")).collect();
+        console.print(&format!("{separator}{heading}{}", report::picture(&scene, style)));
+        separator = "\n";
+        Ok(())
+    };
     arguments.selection.for_each(&rules, options, console, by_default, |case| {
+        if arguments.plain {
+            return draw(Scene::bare(&rules.table, case), &[]);
+        }
         let wording = Wording { rules: &rules, case };
         explain_case(wording, depth, options, console, |findings, _| {
-            let captions = arguments.captions(wording, findings);
             let scene = match &findings.softlock {
                 Some(Verdict::Found(route, play)) => Scene::of_softlock(&rules.table, case, route, play),
                 _ => Scene::of_answer(&rules.table, case, findings),
             };
-            if let Some(path) = &arguments.svg {
-                output::write(path, &report::svg(scene, &captions, style.whole), console)?;
-            } else {
-                console.print(&format!("{separator}{}\n{}", captions.join("\n"), report::picture(&scene, style)));
-                separator = "\n";
-            }
-            Ok(())
+            draw(scene, &arguments.captions(wording, findings))
         })
     })
 }

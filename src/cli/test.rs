@@ -4,12 +4,14 @@ use super::console::Console;
 use super::files::{self, Input, has_extension};
 use super::judge::{self, Output, Verdict};
 use super::options::Options;
+use super::watch::Watch;
 use super::{Failure, Status, progress};
 use crate::author::level::for_a_player;
 use crate::author::trial::{self, Outcome};
 use crate::compile::Rules;
 use crate::diagnostic::words::{clean, count, quote};
 use crate::diagnostic::{Code, Diagnostic, Error};
+use crate::input::maps;
 use crate::model::Case;
 use crate::report::{self, Wording};
 use crate::syntax::ast::Test;
@@ -26,6 +28,8 @@ pub struct Arguments {
     /// Folders of inputs and outputs, searched to any depth. Without --rules, a lone .rules file in the first is the ruleset
     #[arg(value_name = "FOLDER")]
     folders: Vec<PathBuf>,
+    #[command(flatten)]
+    pub watch: Watch,
 }
 
 #[derive(serde::Serialize)]
@@ -36,7 +40,7 @@ struct Record<'a> {
 }
 
 fn rules_files(folder: &Path) -> Result<Vec<PathBuf>, Diagnostic> {
-    files::find(WalkDir::new(folder).max_depth(1), "rules")
+    files::find(WalkDir::new(folder).max_depth(1), |path| has_extension(path, "rules"))
 }
 
 impl Arguments {
@@ -122,7 +126,7 @@ impl Suite<'_> {
 
     fn run_folder(&mut self, folder: &Path) -> Result<(), Failure> {
         let tests_before = self.statuses.len();
-        for input in files::find(WalkDir::new(folder), "in")? {
+        for input in files::find(WalkDir::new(folder), |path| has_extension(path, "in") || maps::is_map(path))? {
             let name = input.display().to_string();
             let outputs = ["out", "ans"].map(|extension| input.with_extension(extension));
             let Some(output) = outputs.iter().find(|path| path.is_file()) else {

@@ -3,8 +3,8 @@
 use super::bundled;
 use crate::diagnostic::words::{did_you_mean, quote};
 use crate::diagnostic::{Code, Diagnostic};
+use crate::support::disk;
 use crate::support::limits::MAX_RULES_BYTES;
-use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
@@ -25,7 +25,7 @@ impl Text {
 
     pub fn read(path: &Path) -> io::Result<Self> {
         let mut bytes = Vec::new();
-        File::open(path)?.take(MAX_RULES_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+        disk::open(path)?.take(MAX_RULES_BYTES as u64 + 1).read_to_end(&mut bytes)?;
         let resolved = path.canonicalize().unwrap_or_else(|_| path.into());
         Ok(Self { name: path.display().to_string(), path: Some(resolved), bytes })
     }

@@ -97,6 +97,12 @@ codes! {
     Error MissingValue "input::missing-value",
     Error OtherRuleset "input::other-ruleset",
 
+    Error MalformedMap "map::malformed",
+    Error UnsupportedMap "map::unsupported",
+    Error UnknownClass "map::unknown-class",
+    Error BadMapGlyph "map::bad-glyph",
+    Warning NoClass "map::no-class",
+
     Error OutOfRange "strict::out-of-range",
     Error StrictEncoding "strict::encoding",
     Error StrictLineEnd "strict::line-end",

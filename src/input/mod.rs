@@ -10,6 +10,7 @@ mod arguments;
 pub mod building;
 mod bulk;
 mod cursor;
+mod drawn;
 mod findings;
 mod finishing;
 mod framing;
@@ -21,6 +22,8 @@ mod labels;
 mod layer_faults;
 mod layers;
 mod lines;
+#[cfg(feature = "cli")]
+pub mod maps;
 mod numbers;
 mod parts;
 mod preamble;
@@ -36,6 +39,7 @@ mod transcode;
 mod values;
 
 pub use alphabet::legend;
+pub use drawn::Drawn;
 pub use finishing::no_start;
 pub use holding::{held_glyphs, hold_glyphs};
 pub use lines::Lines;
@@ -111,6 +115,8 @@ pub struct Reader<'r, R> {
     brackets: Brackets,
     /// When this case was begun, under a timeout.
     began: Option<Instant>,
+    /// The cases of a map, in place of any text.
+    drawn: Option<std::vec::IntoIter<Drawn>>,
 }
 
 impl<'r, R: Read> Reader<'r, R> {
@@ -148,6 +154,7 @@ impl<'r, R: Read> Reader<'r, R> {
             has_grid: false,
             brackets: Brackets::default(),
             began: None,
+            drawn: None,
         }
     }
 
@@ -160,7 +167,7 @@ impl<'r, R: Read> Reader<'r, R> {
         if self.began.is_some() && self.options.live {
             self.lines.time_blocked = Some(Duration::ZERO);
         }
-        let next = self.next_case(case).unwrap_or(Next::End);
+        let next = if self.drawn.is_some() { self.next_drawn(case) } else { self.next_case(case).unwrap_or(Next::End) };
         self.is_finished = next == Next::End;
         if !self.is_finished {
             // What the case keeps moves from the reader's account to its own.

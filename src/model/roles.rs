@@ -86,10 +86,7 @@ impl Table {
         for stock in self.clauses().flat_map(wanted_by) {
             is_wanted[stock.item().index()] = true;
         }
-        let mut reads_value = false;
-        self.for_each_term(&mut |term| reads_value |= term.aspect() == Some(Aspect::Value));
-        let mut in_queries = self.queries.iter().flat_map(|query| query.exprs());
-        reads_value |= in_queries.any(|expr| expr.reads(|term| term.aspect() == Some(Aspect::Value)));
+        let reads_value = self.reads_value();
         let goals = self.goal.as_ref().map_or(Vec::new(), |goal| self.places_named(&goal.expr));
         let starts = match self.start.place().map(|place| &self.places[place.index()].0) {
             Some(Place::Where(condition)) => self.places_named(condition),
@@ -115,6 +112,13 @@ impl Table {
             self.appoint_ground(&mut roles);
         }
         roles
+    }
+
+    pub fn reads_value(&self) -> bool {
+        let is_value = |term: &Term| term.aspect() == Some(Aspect::Value);
+        let mut reads_value = false;
+        self.for_each_term(&mut |term| reads_value |= is_value(term));
+        reads_value || self.queries.iter().flat_map(|query| query.exprs()).any(|expr| expr.reads(is_value))
     }
 
     /// The places at which a condition asks whether here is.

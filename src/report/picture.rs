@@ -8,6 +8,7 @@ use super::wrap::{WIDTH, side_by_side};
 use crate::diagnostic::words::clean;
 use crate::model::{Cell, Direction, Role, Table};
 use anstyle::{Ansi256Color, AnsiColor, RgbColor};
+use enumset::EnumSet;
 use rustc_hash::FxHashMap;
 use std::collections::BTreeSet;
 use std::fmt::Display;
@@ -28,6 +29,10 @@ const LEGEND_WIDTH: usize = 78;
 const MOST_LEGEND_TILES: usize = 24;
 
 const SUPERSCRIPTS: [char; LABELLED] = ['¹', '²', '³', '⁴', '⁵', '⁶', '⁷', '⁸', '⁹'];
+const SUBSCRIPTS: [char; 9] = ['₁', '₂', '₃', '₄', '₅', '₆', '₇', '₈', '₉'];
+/// Pickups beyond those that are listed under the grid.
+const MOST_LISTED: usize = 21;
+
 const PAIRS: [u8; 12] = [203, 39, 208, 141, 43, 205, 112, 69, 173, 37, 170, 142];
 
 #[derive(Clone, Copy, Default)]
@@ -113,6 +118,16 @@ fn arrow(heading: Option<Direction>) -> char {
     }
 }
 
+/// For all the ways in which a route leaves a cell. Where it changes layer matters more than how it passes by at other times.
+fn arrow_for_all(headings: EnumSet<Direction>) -> char {
+    match headings.iter().find(|heading| !heading.is_compass()) {
+        None if headings == Direction::East | Direction::West => '⇄',
+        None if headings == Direction::North | Direction::South => '⇅',
+        None if headings.len() == 1 => arrow(headings.iter().next()),
+        climb => arrow(climb),
+    }
+}
+
 fn push_arrow(heading: Direction) -> char {
     match heading {
         Direction::North => '⇑',
@@ -132,11 +147,12 @@ fn symbol_of_piece(piece: Piece) -> char {
     }
 }
 
-/// The arrow that the route leaves in each cell. That of a push outranks that of a step.
+/// What the route leaves in each cell. A push outranks the number of a pickup, and that the arrow of a step.
 fn arrows(window: &Window) -> FxHashMap<Cell, (char, Colour)> {
-    let steps = window.trail().into_iter().map(|(cell, heading)| (cell, (arrow(heading), Colour::Route)));
+    let steps = window.trail().into_iter().map(|(cell, headings)| (cell, (arrow_for_all(headings), Colour::Route)));
+    let numbers = window.scene.pickups.iter().zip(SUBSCRIPTS).map(|(&cell, number)| (cell, (number, Colour::Route)));
     let pushes = window.pushes().into_iter().map(|(cell, heading)| (cell, (push_arrow(heading), Colour::Box)));
-    steps.chain(pushes).filter(|&(cell, _)| !window.scene.boxes.stands_on(cell)).collect()
+    steps.chain(numbers).chain(pushes).filter(|&(cell, _)| !window.scene.boxes.stands_on(cell)).collect()
 }
 
 /// The grid with rulers and a legend.
@@ -146,10 +162,23 @@ pub fn picture(scene: &Scene, style: Style) -> String {
     let size = if style.whole || largest.covers(scene.case.grid.topology) { largest.whole() } else { within(CROPPED) };
     let window = scene.window(size);
     let mut text = rows(&window, style) + &legend(&window, style, LEGEND_WIDTH);
-    if let Some(note) = window.crop_note() {
-        text += &format!("{note}; `--whole` draws it all\n");
+    match window.crop_note() {
+        Some(note) => text += &format!("{note}; `--whole` draws it all\n"),
+        None => text += &later_pickups(scene),
     }
     text
+}
+
+/// Those that have no number in the picture.
+fn later_pickups(scene: &Scene) -> String {
+    let Some(later @ [_, ..]) = scene.pickups.get(SUBSCRIPTS.len()..) else { return String::new() };
+    let wording = |&cell: &Cell| {
+        let (row, column) = scene.case.grid.topology.coordinates(cell);
+        format!("{} ({}, {})", scene.text(cell), row + 1, column + 1)
+    };
+    let more = (later.len() > MOST_LISTED).then(|| format!("and {} more", later.len() - MOST_LISTED));
+    let entries = ["after ₉:".into()].into_iter().chain(later.iter().take(MOST_LISTED).map(wording)).chain(more);
+    side_by_side(&Vec::from_iter(entries), LEGEND_WIDTH)
 }
 
 /// The columns of the terminal that a cell takes: its text, a mark, and between longer texts a gap.
@@ -274,9 +303,15 @@ pub fn legend(window: &Window, style: Style, width: usize) -> String {
     }
     let trail = window.trail();
     if !trail.is_empty() {
-        entries.push(LegendEntry::new(if scene.rounds.is_empty() { "→ •" } else { "•" }, "route", Colour::Route));
+        entries.push(LegendEntry::new("→ •", "route", Colour::Route));
     }
-    if trail.values().flatten().any(|heading| !heading.is_compass()) {
+    if trail.values().any(|&headings| matches!(arrow_for_all(headings), '⇄' | '⇅')) {
+        entries.push(LegendEntry::new('⇄', "there and back", Colour::Route));
+    }
+    if scene.pickups.iter().take(SUBSCRIPTS.len()).any(|&cell| window.contains(cell)) {
+        entries.push(LegendEntry::new("₁ ₂", "order of pickups", Colour::Route));
+    }
+    if trail.values().any(|headings| headings.iter().any(|heading| !heading.is_compass())) {
         entries.push(LegendEntry::new("▲ ▼", "up, down", Colour::Route));
     }
     if window.cells().any(|cell| scene.is_unreached(cell) && !window.marks.contains_key(&cell)) {

@@ -4,12 +4,13 @@ use super::boxes::Boxes;
 use super::colour::{Colour, Rgb};
 use super::overlay::{Overlay, counted};
 use crate::diagnostic::words::is_invisible;
-use crate::explain::{Cause, Findings, Grounds, Play};
+use crate::explain::{Cause, Event, Findings, Grounds, Play};
 use crate::model::{
-    Case, Cell, CellList, Direction, GlyphId, Place, Role, Roles, Route, Step, Stock, Symbol, Table, TileId,
+    Aspect, Case, Cell, CellList, Direction, GlyphId, Place, Role, Roles, Route, Step, Stock, Symbol, Table, Term,
+    TileId, Verb,
 };
 use crate::query::Shown;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// Causes that get a label of their own.
 pub const LABELLED: usize = 9;
@@ -71,6 +72,8 @@ pub struct Scene<'a> {
     pub roles: Roles,
     pub rounds: &'a [Vec<Cell>],
     pub route: Option<&'a Route>,
+    /// The cells of the route's pickups in the order in which they are taken, if there are several.
+    pub pickups: Vec<Cell>,
     pub boxes: Boxes,
     /// The way that a walker faces where the route begins, and where it ends.
     pub end_facings: Vec<(Cell, Direction)>,
@@ -90,6 +93,9 @@ pub struct Scene<'a> {
     /// Other marks that may be on many cells, each list in reading order.
     pub marked: Vec<(&'a [Cell], Mark)>,
     floor: Option<GlyphId>,
+    reads_value: bool,
+    /// By item, the colour that the rules give one of its keys or doors.
+    item_colours: Vec<Option<Rgb>>,
     /// The one tile of floor that may go unwritten, if the rules tell several apart.
     only_floor: Option<TileId>,
     reached: Option<&'a [bool]>,
@@ -131,9 +137,19 @@ impl<'a> Scene<'a> {
         let mut roles = table.roles();
         let boxes = Boxes::at_first(table, case, &mut roles);
         let floor = table.floor(&roles);
+        let mut item_colours = vec![None; table.items.len()];
+        for (glyph, _) in table.glyphs.iter() {
+            if let Role::Key(stock) | Role::Door(stock) = roles[glyph] {
+                let colour: &mut Option<Rgb> = &mut item_colours[stock.item().index()];
+                *colour = colour.or(table.tile_of(glyph).colour.map(Rgb));
+            }
+        }
         Self {
             table,
             case,
+            reads_value: table.reads_value(),
+            item_colours,
+            pickups: Vec::new(),
             roles,
             boxes,
             end_facings: Vec::new(),
@@ -199,8 +215,10 @@ impl<'a> Scene<'a> {
         let (reached, causes, rounds) = (findings.reached.as_deref(), &findings.causes[..], &findings.rounds[..]);
         let is_played = route.is_some() || reached.is_some();
         let mut scene = Self { rounds, route, focus, reached, causes, is_played, ..Self::bare(table, case) };
-        if let (Some(route), Some(play)) = (route, &findings.play) {
-            scene.follow(route, play);
+        match (route, &findings.play) {
+            (Some(route), Some(play)) => scene.follow(route, play),
+            (Some(route), None) => scene.number_pickups(route.cells()),
+            (None, _) => {}
         }
         scene
     }
@@ -213,8 +231,22 @@ impl<'a> Scene<'a> {
         scene
     }
 
-    /// Adds the pushes, waits and facings of a route.
+    fn number_pickups(&mut self, cells: impl Iterator<Item = Cell>) {
+        let mut seen = FxHashSet::default();
+        let is_pickup =
+            |cell: &Cell| !cell.is_outside() && self.table.tile_at(self.case, *cell).pickups().next().is_some();
+        self.pickups = cells.filter(is_pickup).filter(|&cell| seen.insert(cell)).collect();
+        if self.pickups.len() == 1 {
+            self.pickups.clear();
+        }
+    }
+
+    /// Adds the pickups, pushes, waits and facings of a route.
     fn follow(&mut self, route: &Route, play: &Play) {
+        let gives = |event: &&Event| event.changes.iter().any(|change| matches!(change.verb, Verb::Gives(_)));
+        self.number_pickups(
+            route.starts.iter().copied().chain(play.events.iter().filter(gives).map(|event| event.cell)),
+        );
         self.boxes.follow(route, play);
         let waits = steps_from(route).zip(&play.strides).filter(|(_, stride)| stride.waits);
         self.marks.extend(waits.map(|((from, _), _)| (from, Mark::Waits)));
@@ -307,12 +339,15 @@ impl<'a> Scene<'a> {
             (Content::Value(_), _) => !self.writes_values,
             (Content::Blank | Content::Blocked, _) => true,
             (Content::Glyph, Role::Wall) => !has_several_numbers,
-            (Content::Glyph, Role::Floor) => is_the_floor && !has_several_numbers && !self.is_named(self.glyph(cell)),
+            (Content::Glyph, Role::Floor) => {
+                let has_value = self.reads_value && self.floor != Some(self.glyph(cell));
+                is_the_floor && !has_several_numbers && !has_value && !self.is_named(self.glyph(cell))
+            }
             (Content::Glyph, _) => false,
         }
     }
 
-    /// Whether a rule asks for a glyph or its tile with `at`, and it is not the plainest floor.
+    /// Whether a rule asks for a glyph or its tile with `at` or `near`, and it is not the plainest floor.
     fn is_named(&self, glyph: GlyphId) -> bool {
         let tile = self.table.glyphs.get(glyph).tile;
         let names = |place: &Place| match *place {
@@ -322,7 +357,9 @@ impl<'a> Scene<'a> {
             }
             _ => false,
         };
+        let is_near = |term: &Term| matches!(term.aspect(), Some(Aspect::Near(tile)) if names(&Place::Tile(tile)));
         self.table.places.iter().any(|(place, _)| names(place))
+            || self.table.clauses().any(|clause| clause.reads(is_near))
     }
 
     pub fn colour(&self, glyph: GlyphId) -> Colour {
@@ -341,6 +378,9 @@ impl<'a> Scene<'a> {
             Role::Other => Colour::Other,
             Role::Twin => Colour::Pair(ordinal),
             Role::Key(stock) | Role::Door(stock) => {
+                if let Some(shared) = self.item_colours[stock.item().index()] {
+                    return Colour::On(shared);
+                }
                 // Numbers share roles, so the member is the glyph's own and not the role's.
                 let is_member = matches!(stock, Stock::One(_)) && self.table.items[stock.item().index()].is_family;
                 let member = if is_member { ordinal } else { 0 };

@@ -4,6 +4,7 @@ use super::colour::{Colour, Rgb};
 use super::overlay::{Overlay, Scale, UNCOUNTED};
 use super::scene::{BLANK, BLOCKED, Content, LABELLED, Mark, Piece, Scene, steps_from};
 use crate::model::{Cell, Direction, Offset, Tile, Topology, Travel, number_list, symbol_list};
+use enumset::EnumSet;
 use rustc_hash::FxHashMap;
 use std::collections::BTreeSet;
 use std::ops::Range;
@@ -162,10 +163,9 @@ impl<'a> Window<'a> {
         {
             return Some(overlay.colour(value, scale));
         }
-        if scene.content(cell) == Content::Glyph {
-            scene.table.tile_of(scene.glyph(cell)).colour.map(Rgb)
-        } else {
-            None
+        match scene.colour(scene.glyph(cell)) {
+            Colour::On(own) if scene.content(cell) == Content::Glyph => Some(own),
+            _ => None,
         }
     }
 
@@ -239,26 +239,18 @@ impl<'a> Window<'a> {
         in_view.into_iter().filter_map(|(pair, _)| Some((pair[0], topology.heading(pair[0], pair[1])?))).collect()
     }
 
-    /// The cells that the route stands on, each with the way that it leaves if that is always one way.
-    pub fn trail(&self) -> FxHashMap<Cell, Option<Direction>> {
+    /// The cells that the route stands on, each with the ways in which it walks on from there.
+    pub fn trail(&self) -> FxHashMap<Cell, EnumSet<Direction>> {
         let topology = self.scene.case.grid.topology;
-        let mut trail = FxHashMap::default();
+        let mut trail: FxHashMap<Cell, EnumSet<Direction>> = FxHashMap::default();
         let Some(route) = self.scene.route else { return trail };
-        // A flood's route doubles back too often for arrows to help.
-        let has_arrows = self.scene.rounds.is_empty();
         for (from, step) in steps_from(route).filter(|&(from, step)| self.contains(from) && step.to != from) {
             let is_walked =
                 matches!(step.travel, Travel::Way(_)) && topology.neighbours(from).any(|next| next == step.to);
-            let heading = if has_arrows && is_walked { topology.heading(from, step.to) } else { None };
-            let known = trail.entry(from).or_insert(heading);
-            // Where it changes layer matters more than how it passes by at other times.
-            let is_climb = |heading: Option<Direction>| heading.is_some_and(|heading| !heading.is_compass());
-            if *known != heading && !is_climb(*known) {
-                *known = if is_climb(heading) { heading } else { None };
-            }
+            trail.entry(from).or_default().extend(if is_walked { topology.heading(from, step.to) } else { None });
         }
         for step in route.steps.iter().filter(|step| self.contains(step.to)) {
-            trail.entry(step.to).or_insert(None);
+            trail.entry(step.to).or_default();
         }
         trail
     }

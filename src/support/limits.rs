@@ -3,6 +3,11 @@
 /// Cells in one case. A cell's index then fits in 32 bits.
 pub const MAX_CELLS: u64 = 1_000_000_000;
 
+/// Cells in a map from an editor, and bytes in each of its files. It is read whole.
+pub const MAX_MAP_CELLS: u64 = 25_000_000;
+/// See [`MAX_MAP_CELLS`].
+pub const MAX_MAP_BYTES: u64 = 256 << 20;
+
 /// Bytes in one rules file.
 pub const MAX_RULES_BYTES: usize = 1 << 20;
 

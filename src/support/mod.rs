@@ -1,6 +1,7 @@
 //! What any layer may use, and that knows nothing of puzzles.
 
 mod allowance;
+pub mod disk;
 pub mod encoding;
 pub mod hardware;
 pub mod limits;

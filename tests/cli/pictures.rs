@@ -136,3 +136,31 @@ fn a_pickup_that_gives_nothing_is_not_named_as_the_key() {
     let account = desk.ok("echo '0 G 0 E' | gatewalk explain -r my.rules");
     assert!(account.contains("there is no gold anywhere"), "{account}");
 }
+
+#[test]
+fn a_route_hides_no_glyph_whose_value_is_read() {
+    let desk = Desk::new();
+    let rules = "ruleset my\ntile floor '.'\ntile mud 'm' value 5\nmove orthogonal costs next value\nstart at (1, 1)\ngoal at (1, 4)\n";
+    desk.write("my.rules", format!("{rules}answer least cost\n"));
+    assert!(desk.ok("echo ..m. | gatewalk show -r my.rules").contains("→ m→•"));
+    assert!(desk.ok("echo ..m. | gatewalk show -r my.rules --svg -").contains(">m</text>"));
+}
+
+#[test]
+fn a_route_shows_its_direction_and_the_order_of_its_pickups() {
+    let desk = Desk::new();
+    assert!(desk.ok("echo b.A@..a | gatewalk show -r vault").contains("b₂← A←@⇄⇄ ⇄ a₁"));
+    let long = desk.ok("echo @abcdefghijk | gatewalk show -r vault");
+    assert!(long.contains("i₉j→k•") && long.contains("j (1, 11)   k (1, 12)"), "{long}");
+    let svg = desk.ok("echo b.A@..a | gatewalk show -r vault --svg -");
+    assert!(svg.contains("class=\"direction\"") && svg.contains("order of pickups"));
+}
+
+#[test]
+fn a_key_takes_the_colour_that_its_door_is_given() {
+    let desk = Desk::new();
+    desk.write("my.rules", "ruleset my extends small-keys\ntile door 'D' once spends key, colour \"#123456\"\n");
+    let svg = desk.ok("echo @k.DE | gatewalk show -r my.rules --plain --svg -");
+    let painted = svg.lines().find(|line| line.starts_with("<path fill=\"#123456\"")).unwrap();
+    assert_eq!(painted.matches('M').count(), 2);
+}

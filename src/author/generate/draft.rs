@@ -54,8 +54,8 @@ pub struct Adjustments {
     /// The most rows and columns, in place of the usual.
     pub grown_side: Option<usize>,
     pub is_largest: bool,
-    /// One long corridor, with the start and the goal at its ends.
-    pub is_winding: bool,
+    /// One long corridor of this sort, with the start and the goal at its ends.
+    pub winding: Option<usize>,
 }
 
 impl Generator<'_> {
@@ -93,8 +93,8 @@ impl Generator<'_> {
         // Rooms and mazes are all of a piece, and have few ways through, which suits a walk better than it does a count.
         let walls = if self.recipe.landscape.is_none() && table.boxes.is_some() {
             hall(topology, random)
-        } else if adjustments.is_winding {
-            winding(topology, random)
+        } else if let Some(turn) = adjustments.winding {
+            winding(topology, turn, random)
         } else if self.recipe.landscape.is_none()
             && !table.queries.is_empty()
             && random.percent(if adjustments.is_larger { 20 } else { 50 })
@@ -116,12 +116,12 @@ impl Generator<'_> {
         draft.named.extend(anchors.iter().map(|anchor| anchor.cell));
         draft.name_cells(&self.layout.parts);
         let wall = draft.wall();
-        draft.lay_out(walls, wall, &self.subjects, self.recipe.landscape, adjustments.is_winding);
-        if adjustments.is_winding && table.boxes.is_none() {
+        draft.lay_out(walls, wall, &self.subjects, self.recipe.landscape, adjustments.winding.is_some());
+        if adjustments.winding.is_some() && table.boxes.is_none() {
             draft.part_ends();
         }
         // In one corridor, most gates would shut the way.
-        if !adjustments.is_winding || table.boxes.is_some() || draft.random.percent(25) {
+        if adjustments.winding.is_none() || table.boxes.is_some() || draft.random.percent(25) {
             draft.furnish(wall, &self.subjects, Quota { features, pickups, may_lack_keys: self.recipe.is_rough });
         }
         if table.answer.is_some() {

@@ -2,6 +2,7 @@
 
 use super::screening::{Rejection, WORK};
 use super::shortfall::Shortfall;
+use super::terrain::WINDINGS;
 use super::{Generator, SEARCHING_TRIES};
 use crate::diagnostic::words::{clean, count, quote};
 use crate::diagnostic::{Code, Diagnostic};
@@ -47,7 +48,7 @@ pub struct Effort<'a> {
 
 impl<'a> Effort<'a> {
     pub fn is_impatient(&self) -> bool {
-        self.drafts >= PATIENCE || self.cells >= PATIENCE_IN_CELLS
+        self.drafts >= PATIENCE || self.drafts > WINDINGS && self.cells >= PATIENCE_IN_CELLS
     }
 
     /// Whether to settle for an acceptable draft, and look no further for a more interesting one.

@@ -7,6 +7,7 @@ use super::effort::Effort;
 use super::interest::{Solved, Target};
 use super::population::{Parent, Population};
 use super::screening::{Rejection, Standing};
+use super::terrain::WINDINGS;
 use super::{Generator, Landscape, Maximand, Sample};
 use crate::diagnostic::Diagnostic;
 use crate::support::random::Random;
@@ -197,7 +198,11 @@ impl Search<'_, '_> {
                 && !effort.drafts.is_multiple_of(3),
             grown_side: if may_grow { grown_sides.last().copied() } else { None },
             is_largest: wants_length,
-            is_winding: wants_length && may_wind && (effort.drafts == 0 || self.random.percent(50)),
+            winding: match effort.drafts {
+                _ if !wants_length || !may_wind => None,
+                turn @ ..WINDINGS => Some(turn),
+                _ => Some(self.random.below(2 * WINDINGS)).filter(|&turn| turn < WINDINGS),
+            },
         }
     }
 }

@@ -6,6 +6,8 @@ use crate::support::random::Random;
 /// A grid with a shorter side has no room for an outer wall.
 const SHORTEST_FRAMED_SIDE: usize = 5;
 
+pub const WINDINGS: usize = 3;
+
 /// A cave with fewer cells is left as noise.
 const SMALLEST_SMOOTH_CAVE: usize = 64;
 
@@ -64,13 +66,14 @@ fn lay_ceilings(walls: &mut [bool], area: usize, random: &mut Random) {
 }
 
 /// One corridor that is about as long as can be: up and down the rows or columns, in stairs along the diagonals, or at random.
-pub fn winding(topology: Topology, random: &mut Random) -> Vec<bool> {
+/// The `WINDINGS` sorts come in turn.
+pub fn winding(topology: Topology, turn: usize, random: &mut Random) -> Vec<bool> {
     let layer = Topology::flat(topology.rows(), topology.width);
-    let walls = match random.below(6) {
-        0 => stripes(layer, 2, |row, _| row),
-        1 => stripes(layer, 2, |_, column| column),
-        2 => stripes(layer, 3, |row, column| row + column),
-        3 => stripes(layer, 3, |row, column| row + layer.width - 1 - column),
+    let walls = match (turn % WINDINGS, random.percent(50)) {
+        (0, true) => stripes(layer, 2, |row, _| row),
+        (0, false) => stripes(layer, 2, |_, column| column),
+        (1, true) => stripes(layer, 3, |row, column| row + column),
+        (1, false) => stripes(layer, 3, |row, column| row + layer.width - 1 - column),
         _ => tight_maze(layer, random),
     };
     let mut walls = walls.repeat(topology.depth());

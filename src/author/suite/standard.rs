@@ -138,13 +138,13 @@ impl<'a> Standard<'a> {
     }
 
     fn add_smallest(&mut self, sizes: &[Size]) {
-        sizes.iter().any(|&size| self.add_one("smallest", self.edge_recipe(size)));
-        sizes
-            .iter()
-            .any(|&size| self.add_one("smallest-solvable", Recipe { solvable: true, ..self.edge_recipe(size) }));
-        sizes
-            .iter()
-            .any(|&size| self.add_one("smallest-unsolvable", Recipe { unsolvable: true, ..self.edge_recipe(size) }));
+        let mut add_first = |name: &str, solvable: bool, unsolvable: bool| {
+            sizes.iter().any(|&size| self.add_one(name, Recipe { solvable, unsolvable, ..self.edge_recipe(size) }))
+        };
+        if !add_first("smallest", true, false) {
+            add_first("smallest", false, false);
+        }
+        add_first("smallest-unsolvable", false, true);
     }
 
     fn add_hard(&mut self, name: &str, size: Size) {

@@ -2,13 +2,15 @@
 
 mod grounds;
 mod movement;
+mod route;
 
 use super::colour::{Colour, Rgb};
-use super::scene::{Content, Mark, Scene, steps_from};
+use super::scene::{Content, Mark, Scene};
 use super::window::{LegendEntry, Room, TextWidth, Window};
 use super::wrap::wrap;
 use crate::diagnostic::words::clean;
-use crate::model::{Cell, Role, Route};
+use crate::model::{Cell, Role};
+use route::{POINTER, ROUTES};
 use std::collections::BTreeMap;
 use std::ops::Range;
 use unicode_width::UnicodeWidthStr;
@@ -37,12 +39,6 @@ const PAGE: Rgb = Rgb([0xff; 3]);
 const GROUND: &str = "#f7f4ea";
 const COUNTED_GROUND: &str = "#cfe2fb";
 const UNREACHED: Rgb = Rgb([0xc3, 0xc7, 0xd1]);
-/// A route takes the first of these that stands out from the tiles' own colours.
-const ROUTES: [Rgb; 3] = [Rgb([0x00, 0xa3, 0xc4]), Rgb([0xff, 0x2d, 0x95]), Rgb([0xff, 0xb3, 0x00])];
-
-/// A band that lets a field's colours through would be muddy, so this one is pale and hides them.
-const ROUTE_UNDER_VALUES: Rgb = Rgb([0xa8, 0xe6, 0xf4]);
-
 fn ink(colour: Colour) -> String {
     let code = match colour {
         Colour::On(background) => return background.legible_ink().to_string(),
@@ -87,15 +83,6 @@ struct Point {
     y: usize,
 }
 
-/// An unbroken walk of one walker, or one jump.
-struct Leg {
-    steps: Range<usize>,
-    is_jump: bool,
-    /// It is a jump to another layer.
-    is_climb: bool,
-    corners: Vec<Point>,
-}
-
 /// How a part changes when its turn comes.
 #[derive(Clone, Copy)]
 enum Effect {
@@ -137,7 +124,7 @@ pub fn svg(mut scene: Scene, captions: &[String], whole: bool) -> String {
     canvas.glyphs();
     canvas.rulers();
     let Point { x: width, y: height } = canvas.captions(captions);
-    let title = escape(captions.first().map_or("", String::as_str));
+    let title = escape(captions.first().unwrap_or(&scene.table.name));
     format!(
         "<svg xmlns=\"http://www.w3.org/2000/svg\" viewBox=\"0 0 {width} {height}\" width=\"{width}\" height=\"{height}\" \
          font-family=\"ui-monospace, Menlo, Consolas, 'DejaVu Sans Mono', monospace\" font-size=\"13\">\n\
@@ -227,15 +214,6 @@ impl Canvas<'_> {
         }
     }
 
-    fn route_colour(&self) -> Rgb {
-        if self.scene.overlay.is_some() && self.scene.writes_values {
-            return ROUTE_UNDER_VALUES;
-        }
-        let grounds = || self.scene.table.tiles.iter().filter(|tile| !tile.blocks).filter_map(|tile| tile.colour);
-        let stands_out = |colour: &Rgb| grounds().all(|ground| !colour.is_like(Rgb(ground)));
-        ROUTES.into_iter().find(stands_out).unwrap_or(ROUTES[0])
-    }
-
     /// Has an effect take place between two shares of the animation. During the pauses it is complete.
     fn animation(&self, effect: Effect, from: f64, to: f64) -> String {
         let (attribute, before, after) = match effect {
@@ -272,68 +250,6 @@ impl Canvas<'_> {
         }
     }
 
-    fn legs(&self, route: &Route) -> Vec<Leg> {
-        let mut legs: Vec<Leg> = Vec::new();
-        for (index, (from, step)) in steps_from(route).take(MOST_STEPS).enumerate() {
-            if !self.window.contains(from) || !self.window.contains(step.to) {
-                continue;
-            }
-            let offset = self.scene.case.grid.topology.offset_between(from, step.to);
-            let (is_jump, is_climb) = (offset.span() > 1 || offset.layers != 0, offset.layers != 0);
-            let [from, to] = [from, step.to].map(|cell| self.corner(cell));
-            match legs.last_mut() {
-                Some(leg)
-                    if !leg.is_jump && !is_jump && leg.steps.end == index && leg.corners.last() == Some(&from) =>
-                {
-                    leg.steps.end += 1;
-                    leg.corners.push(to);
-                }
-                _ => legs.push(Leg { steps: index..index + 1, is_jump, is_climb, corners: vec![from, to] }),
-            }
-        }
-        legs
-    }
-
-    fn route(&mut self) {
-        let Some(route) = self.scene.route else { return };
-        let legs = self.legs(route);
-        let is_animated = self.scene.rounds.is_empty() && legs.len() <= MOST_ANIMATED;
-        let share = |steps: usize| steps as f64 / route.steps.len().min(MOST_STEPS) as f64;
-        let colour = self.route_colour();
-        let (width, opacity) = match self.window.text_width {
-            // A thin line would strike the texts out, so they lie on a pale band.
-            _ if self.scene.overlay.is_some() && self.scene.writes_values => (14, ".95"),
-            _ if self.scene.overlay.is_some() => (6, "1"),
-            TextWidth::Columns(_) => (14, ".35"),
-            TextWidth::Glyph if self.scene.rounds.is_empty() => (4, ".6"),
-            TextWidth::Glyph => (2, ".6"),
-        };
-        self.add(&format!(
-            r#"<g fill="none" stroke="{colour}" stroke-width="{width}" stroke-opacity="{opacity}" stroke-linejoin="round">"#
-        ));
-        for Leg { steps, is_jump, is_climb, corners } in legs {
-            let centres = corners.iter().map(|Point { x, y }| format!("{},{}", x + self.cell_width / 2, y + SIDE / 2));
-            let points = centres.collect::<Vec<_>>().join(" ");
-            let dashes = if is_jump { r#"stroke-dasharray="3 5""# } else { r#"pathLength="1""# };
-            let effect = if is_jump { Effect::FadeIn } else { Effect::Draw };
-            let animation =
-                if is_animated { self.animation(effect, share(steps.start), share(steps.end)) } else { String::new() };
-            if let (true, &[from, to]) = (is_climb, &corners[..]) {
-                // A straight line would seem to run through the cells between.
-                let centre = |Point { x, y }| format!("{} {}", x + self.cell_width / 2, y + SIDE / 2);
-                let bend =
-                    centre(Point { x: from.x.midpoint(to.x), y: from.y.midpoint(to.y).saturating_sub(2 * SIDE) });
-                let path = format!("M{}Q{bend} {}", centre(from), centre(to));
-                self.add(&format!(
-                    r#"<path stroke-width="1.5" stroke-opacity="1" {dashes} d="{path}">{animation}</path>"#
-                ));
-                continue;
-            }
-            self.add(&format!(r#"<polyline points="{points}" {dashes}>{animation}</polyline>"#));
-        }
-        self.add("</g>");
-    }
-
     /// The marks come last, since each overlaps its neighbours.
     fn glyphs(&mut self) {
         let size = if self.window.text_width == TextWidth::Glyph { 15 } else { 13 };
@@ -342,8 +258,10 @@ impl Canvas<'_> {
         for &cell in &cells {
             self.glyph(cell);
         }
+        self.arrowheads();
         self.boxes();
         self.pointers();
+        self.pickup_numbers();
         for &cell in &cells {
             self.mark(cell);
         }
@@ -458,6 +376,9 @@ impl Canvas<'_> {
         if self.scene.route.is_some() {
             entries.push(("━".into(), "route".into(), self.route_colour().to_string()));
         }
+        if !self.scene.pickups.is_empty() {
+            entries.push(("①".into(), "order of pickups".into(), POINTER.into()));
+        }
         entries.extend(self.movement_legend());
         // A swatch that is as pale as the page needs an edge.
         let own = self.scene.table.tiles.iter().filter_map(|tile| tile.colour.map(Rgb));
@@ -482,7 +403,7 @@ impl Canvas<'_> {
 
     /// Writes the legend and the captions, and gives the picture's far corner.
     fn captions(&mut self, captions: &[String]) -> Point {
-        let width = (self.far_corner().x - MARGIN).max(70 * LETTER);
+        let width = (self.far_corner().x - MARGIN).max(if captions.is_empty() { 30 } else { 70 } * LETTER);
         let mut y = self.legend(MARGIN + width) + 8;
         for caption in captions.iter().chain(&self.window.crop_note()) {
             for line in wrap(caption, "", "  ", width / LETTER).lines() {

@@ -1,5 +1,6 @@
 //! What moves in an SVG besides the route: boxes, the way that a walker faces, and its steps between layers.
 
+use super::route::POINTER;
 use super::{Canvas, MOST_ANIMATED, MOST_STEPS, PAUSE, Point, SIDE, ink};
 use crate::model::{Cell, Direction};
 use crate::report::boxes::Track;
@@ -8,7 +9,6 @@ use crate::report::scene::{Piece, steps_from};
 
 const TARGET_GROUND: &str = "#f6d9f2";
 const BOX_EDGE: &str = "#5a3410";
-const POINTER: &str = "#0b5566";
 
 /// An arrowhead about the origin that points east, and a wedge that sticks out of a cell on that side.
 const ARROWHEAD: &str = "M3 0-3 4v-8z";
