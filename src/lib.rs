@@ -27,10 +27,14 @@ mod author;
 mod cli;
 mod compile;
 mod diagnostic;
+#[cfg(any(feature = "cli", feature = "playground"))]
+mod editor;
 mod engine;
 mod explain;
 mod input;
 mod model;
+#[cfg(feature = "playground")]
+mod playground;
 mod query;
 mod report;
 mod support;

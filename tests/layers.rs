@@ -4,9 +4,11 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 /// From the top down.
-const LAYERS: [&str; 13] = [
+const LAYERS: [&str; 15] = [
     "cli",
+    "playground",
     "api",
+    "editor",
     "report",
     "author",
     "explain",

@@ -4,7 +4,7 @@ use super::judge::{Difference, Judge};
 use super::level;
 use crate::compile::Rules;
 use crate::diagnostic::words::quote;
-use crate::diagnostic::{Code, Diagnostic, Error, Span};
+use crate::diagnostic::{Code, Diagnostic, Error, Span, in_report_order};
 use crate::explain::{self, Depth, Findings, Verdict};
 use crate::input::{Lines, ReadOptions, Reader, check_values, hold_glyphs, input_named, plain_item};
 use crate::model::{Case, GridStyle, Stop, Table};
@@ -34,6 +34,17 @@ pub enum Actual {
     Solvable,
     Unsolvable,
     Softlock,
+}
+
+/// The warnings of rules that compile, and what is wrong with how their tests are written.
+pub fn problems_in(rules: &Rules) -> Vec<Diagnostic> {
+    let mut problems = [&rules.warnings[..], &rules.test_errors].concat();
+    if rules.test_errors.is_empty() {
+        for error in rules.tests.iter().filter_map(|test| case_of(rules, test).err()) {
+            problems.extend_from_slice(error.diagnostics());
+        }
+    }
+    in_report_order(problems)
 }
 
 /// Builds a test's case. Its errors point into the rules file.

@@ -86,7 +86,7 @@ pub fn run(arguments: &Arguments, options: &Options, console: &Console) -> Resul
     let (played, engine) = (&level::for_a_player(rules), options.engine());
     let mut checker =
         Checker { arguments, rules, played, engine, console, cases: 0, has_reported: false, has_unknown: false };
-    checker.report(problems_in_rules(rules));
+    checker.report(trial::problems_in(rules));
     if arguments.kattis && console.status() == Status::Failed {
         return Ok(Status::Failed);
     }
@@ -124,16 +124,6 @@ fn is_input_waiting() -> bool {
     return !std::os::unix::fs::FileTypeExt::is_char_device(&metadata.file_type());
     #[cfg(not(unix))]
     return metadata.is_file();
-}
-
-fn problems_in_rules(rules: &Rules) -> Vec<Diagnostic> {
-    let mut problems = [&rules.warnings[..], &rules.test_errors].concat();
-    if rules.test_errors.is_empty() {
-        for error in rules.tests.iter().filter_map(|test| trial::case_of(rules, test).err()) {
-            problems.extend_from_slice(error.diagnostics());
-        }
-    }
-    in_report_order(problems)
 }
 
 impl Checker<'_> {

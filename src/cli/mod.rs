@@ -6,8 +6,10 @@ mod completions;
 mod console;
 mod explain;
 mod files;
+mod format;
 mod generate;
 mod judge;
+mod lsp;
 mod options;
 mod output;
 mod package;
@@ -71,6 +73,8 @@ enum Command {
     Judge(judge::Arguments),
     Stress(stress::Arguments),
     Play(play::Arguments),
+    Fmt(format::Arguments),
+    Lsp(lsp::Arguments),
     Completions(completions::Arguments),
 }
 
@@ -110,9 +114,14 @@ impl Invocation {
     fn console(&self) -> Console {
         let on_closed_pipe = match self.command {
             _ if self.watched_inputs().is_some() => OnClosedPipe::Stop,
-            Some(Command::Check(_) | Command::Test(_) | Command::Stress(_) | Command::Suite(_) | Command::Judge(_)) => {
-                OnClosedPipe::Finish
-            }
+            Some(
+                Command::Check(_)
+                | Command::Test(_)
+                | Command::Stress(_)
+                | Command::Suite(_)
+                | Command::Judge(_)
+                | Command::Fmt(_),
+            ) => OnClosedPipe::Finish,
             _ => OnClosedPipe::Stop,
         };
         Console::new(&self.options, on_closed_pipe)
@@ -148,6 +157,8 @@ impl Invocation {
             Some(Command::Judge(arguments)) => judge::run(arguments, options, console),
             Some(Command::Stress(arguments)) => stress::run(arguments, options, console),
             Some(Command::Play(arguments)) => play::run(arguments, options, console),
+            Some(Command::Fmt(arguments)) => format::run(arguments, console),
+            Some(Command::Lsp(_)) => lsp::run(),
             Some(Command::Completions(arguments)) => completions::run(arguments, interface(), console),
             Some(Command::Rules(arguments)) => rules::run(arguments, options, console),
         };

@@ -3,7 +3,7 @@
 use super::console::Console;
 use super::options::{Options, find_rules};
 use super::{Failure, Status};
-use crate::compile::bundled;
+use crate::compile::bundled::{self, summary};
 use crate::report;
 use std::path::PathBuf;
 
@@ -31,11 +31,6 @@ struct Record<'a> {
     source: &'a str,
     #[serde(skip_serializing_if = "Option::is_none")]
     table: Option<&'a str>,
-}
-
-/// The comment on the first line.
-fn summary(source: &str) -> &str {
-    source.lines().next().and_then(|line| line.strip_prefix('#')).unwrap_or_default().trim()
 }
 
 pub fn run(arguments: &Arguments, options: &Options, console: &Console) -> Result<Status, Failure> {

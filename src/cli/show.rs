@@ -75,17 +75,13 @@ impl Arguments {
         let mut captions = vec![wording.headline(findings)];
         match &findings.softlock {
             Some(Verdict::Found(route, play)) => {
-                captions.push(format!("Softlock: {}", wording.fatal_step(route, play)));
-                return captions;
+                captions.push(format!("Softlock: {}", wording.fatal_step(route, play)))
             }
-            Some(Verdict::Clear) => captions.push("No softlock".into()),
-            Some(Verdict::Unknown(_)) | None => {}
-        }
-        if self.svg.is_none() {
-            captions.extend(wording.deciding_names(&findings.grounds));
-        } else {
-            captions.extend(wording.captions(&findings.grounds));
-            captions.extend(wording.labelled_causes(findings));
+            _ if self.svg.is_some() => return wording.svg_captions(findings),
+            verdict => {
+                captions.extend(matches!(verdict, Some(Verdict::Clear)).then(|| "No softlock".into()));
+                captions.extend(wording.deciding_names(&findings.grounds));
+            }
         }
         captions
     }

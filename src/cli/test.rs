@@ -13,7 +13,7 @@ use crate::diagnostic::words::{clean, count, quote};
 use crate::diagnostic::{Code, Diagnostic, Error};
 use crate::input::maps;
 use crate::model::Case;
-use crate::report::{self, Wording};
+use crate::report::Wording;
 use crate::syntax::ast::Test;
 use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
@@ -108,13 +108,7 @@ impl Suite<'_> {
         let allowance = options.allowance();
         let run = || trial::run(rules, test, case, options.engine(), &mut allowance.meter(case.spent));
         let outcome = progress::during(console, options, "testing", run);
-        let result = match &outcome {
-            Ok(Outcome::Passed) => Ok(()),
-            Ok(Outcome::Failed(miss)) => Err(wording.miss(test, miss)),
-            Ok(Outcome::SoftlockUnknown(stop)) => Err(report::softlock_unknown(rules, case, stop, allowance)),
-            Err(stop) => Err(report::stop(rules, case, stop, allowance)),
-        };
-        self.report(&test.title.node, result.map_err(Error::from));
+        self.report(&test.title.node, wording.verdict_on(test, &outcome, allowance).map_err(Error::from));
         if let Ok(Outcome::Failed(miss)) = outcome
             && !console.is_json
         {

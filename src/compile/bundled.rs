@@ -10,3 +10,8 @@ pub fn source(name: &str) -> Option<&'static str> {
 pub fn names() -> impl Iterator<Item = &'static str> {
     RULESETS.iter().map(|&(name, _)| name)
 }
+
+/// The comment on the first line of any rules.
+pub fn summary(source: &str) -> &str {
+    source.lines().next().and_then(|line| line.strip_prefix('#')).unwrap_or_default().trim()
+}

@@ -1,7 +1,7 @@
 //! Decodes and parses a rules file and each ancestor that `extends` names.
 
 use super::bundled;
-use super::loader::{Text, unknown_bundled};
+use super::loader::{Text, Unsaved, unknown_bundled};
 use crate::diagnostic::words::quote;
 use crate::diagnostic::{Code, Diagnostic, Source, Sources, Span};
 use crate::support::encoding;
@@ -25,14 +25,14 @@ impl Chain {
     }
 
     /// After an error, the files read until then are kept, and so are their own mistakes.
-    pub fn load(&mut self, mut text: Text) -> Result<(), Diagnostic> {
+    pub fn load(&mut self, mut text: Text, unsaved: &Unsaved) -> Result<(), Diagnostic> {
         loop {
             self.decode(&text)?;
             let source = self.files.len();
             self.files.push(syntax::parse(&self.sources.0[source].text, source));
             let Some(parent) = parent_of(&self.files[source]) else { return Ok(()) };
             let named_here = |error: Diagnostic| error.label(self.sources.excerpt(parent.span), "named here");
-            text = fetch(&parent.node, &text).map_err(named_here)?;
+            text = fetch(&parent.node, &text, unsaved).map_err(named_here)?;
             if let Some(first) = self.sources.0.iter().position(|read| read.path.is_some() && read.path == text.path) {
                 return Err(self.cycle(first, parent.span));
             }
@@ -54,7 +54,7 @@ impl Chain {
     }
 
     /// Adds the text to `sources`, as UTF-8 with line feeds.
-    fn decode(&mut self, text: &Text) -> Result<(), Diagnostic> {
+    pub fn decode(&mut self, text: &Text) -> Result<(), Diagnostic> {
         let name = quote(&text.name);
         let mut bytes = Vec::new();
         let decoded = encoding::Decoder::new(&text.bytes[..]).read_to_end(&mut bytes);
@@ -94,13 +94,13 @@ pub fn parent_of(parsed: &Parsed) -> Option<&Spanned<Parent>> {
     })
 }
 
-fn fetch(parent: &Parent, child: &Text) -> Result<Text, Diagnostic> {
+fn fetch(parent: &Parent, child: &Text, unsaved: &Unsaved) -> Result<Text, Diagnostic> {
     match parent {
         Parent::Bundled(name) => Text::bundled(name).ok_or_else(|| {
             let quoted = quote(format!("extends \"{name}.rules\""));
             unknown_bundled(name).advise(format!("to extend a file, quote its path: {quoted}"))
         }),
-        Parent::Path(path) => child.beside(path).map_err(|error| {
+        Parent::Path(path) => child.beside(path, unsaved).map_err(|error| {
             let error = Diagnostic::io(Code::Unreadable, &quote(path), &error);
             match bundled::source(path) {
                 Some(_) => error.advise(format!("for the bundled ruleset, leave out the quotes: `extends {path}`")),

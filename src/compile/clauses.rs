@@ -22,6 +22,10 @@ const COLOURS: [(&str, u32); 12] = [
     ("brown", 0x8a5a2e),
 ];
 
+pub fn colour_names() -> impl Iterator<Item = &'static str> {
+    COLOURS.iter().map(|&(name, _)| name)
+}
+
 /// The name of a colour, if it has one.
 pub fn colour_name([red, green, blue]: [u8; 3]) -> Option<&'static str> {
     COLOURS.iter().find(|&&(_, code)| code == u32::from_be_bytes([0, red, green, blue])).map(|&(name, _)| name)

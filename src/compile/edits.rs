@@ -1,10 +1,36 @@
-//! Rules as text again: their statements, the same rules with one part changed, and copies that stand alone.
+//! Rules as text that is worked on: as an editor has them, formatted, with parts changed, and as copies that stand alone.
 
 use super::chain::{Chain, parent_of};
 use super::doubts::Doubts;
+use super::loader::{Text, Unsaved};
 use super::{Rules, compile_chain, merge};
-use crate::diagnostic::{Error, Span};
+use crate::diagnostic::{Error, Source, Sources, Span, in_report_order};
+use crate::syntax;
 use crate::syntax::ast::{Line, Parent, Statement};
+
+/// Compiles an editor's text, and gives the sources that it could read even if that fails.
+pub fn open(own: &Source, unsaved: &Unsaved) -> (Sources, Result<Rules, Error>) {
+    let mut chain = Chain::default();
+    let text = Text { name: own.name.clone(), path: own.path.clone(), bytes: own.text.clone().into() };
+    let unloaded = chain.load(text, unsaved).err();
+    (chain.sources.clone(), compile_chain(chain, unloaded))
+}
+
+/// A stored file in the one style, as UTF-8 with the line end that it had first. It need only parse.
+pub fn formatted(name: &str, stored: &[u8]) -> Result<String, Error> {
+    let mut chain = Chain::default();
+    chain.decode(&Text { name: name.into(), path: None, bytes: stored.into() })?;
+    let text = &chain.sources.0[0].text;
+    let parsed = syntax::parse(text, 0);
+    Error::check(in_report_order(chain.sources.diagnose([parsed.errors, parsed.test_errors].concat())))?;
+    let first_line = stored.split(|&byte| byte == b'\n').next().unwrap_or_default();
+    let formatted = syntax::format(text, &parsed.file);
+    Ok(if first_line.contains(&b'\r') && first_line.len() < stored.len() {
+        formatted.replace('\n', "\r\n")
+    } else {
+        formatted
+    })
+}
 
 impl Rules {
     /// Those that are in force, an ancestor's first.
@@ -18,10 +44,12 @@ impl Rules {
         statements.into_iter().cloned().collect()
     }
 
-    /// The span may be in an ancestor.
-    pub fn edited(&self, span: Span, replacement: &str) -> Result<Self, Error> {
+    /// With the same text in place of each of some spans, which are in order and may be in ancestors.
+    pub fn edited(&self, spans: &[Span], replacement: &str) -> Result<Self, Error> {
         let mut sources = self.sources.clone();
-        sources.0[span.source].text.replace_range(span.start..span.end, replacement);
+        for span in spans.iter().rev() {
+            sources.0[span.source].text.replace_range(span.start..span.end, replacement);
+        }
         compile_chain(Chain::of(sources), None)
     }
 

@@ -8,11 +8,19 @@ use crate::support::limits::MAX_RULES_BYTES;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
+/// Texts that an editor holds, which stand in for the files at these `resolved` paths.
+pub type Unsaved = std::collections::BTreeMap<PathBuf, String>;
+
+/// Two paths to one file come out equal.
+pub fn resolved(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| path.into())
+}
+
 /// A rules file as it was stored.
 pub struct Text {
     /// What diagnostics call it.
     pub name: String,
-    /// Where it is, if it is a file. Two paths to one file must be equal.
+    /// Where it is, `resolved`, if it is a file.
     pub path: Option<PathBuf>,
     /// At least one byte past the limit, if it is too large.
     pub bytes: Vec<u8>,
@@ -26,18 +34,21 @@ impl Text {
     pub fn read(path: &Path) -> io::Result<Self> {
         let mut bytes = Vec::new();
         disk::open(path)?.take(MAX_RULES_BYTES as u64 + 1).read_to_end(&mut bytes)?;
-        let resolved = path.canonicalize().unwrap_or_else(|_| path.into());
-        Ok(Self { name: path.display().to_string(), path: Some(resolved), bytes })
+        Ok(Self { name: path.display().to_string(), path: Some(resolved(path)), bytes })
     }
 
     /// The file that this one names with `extends "path"`.
-    pub fn beside(&self, path: &str) -> io::Result<Self> {
+    pub fn beside(&self, path: &str, unsaved: &Unsaved) -> io::Result<Self> {
         let Some(own_path) = &self.path else {
             return Err(io::Error::other("these rules are not in a file, so nothing is beside them"));
         };
         let beside = |file: &Path| file.parent().map_or_else(|| PathBuf::from(path), |folder| folder.join(path));
         // Its name follows this one's as the user wrote it, and not as the system resolves it.
-        Ok(Self { name: beside(Path::new(&self.name)).display().to_string(), ..Self::read(&beside(own_path))? })
+        let (name, path) = (beside(Path::new(&self.name)).display().to_string(), beside(own_path));
+        match unsaved.get(&resolved(&path)) {
+            Some(text) => Ok(Self { name, path: Some(resolved(&path)), bytes: text.clone().into() }),
+            None => Ok(Self { name, ..Self::read(&path)? }),
+        }
     }
 }
 

@@ -26,8 +26,9 @@ mod rules;
 mod tests;
 mod tiles;
 
-pub use clauses::colour_name;
-pub use loader::unknown_bundled;
+pub use clauses::{colour_name, colour_names};
+pub use edits::{formatted, open};
+pub use loader::{Unsaved, resolved, unknown_bundled};
 pub use rules::Rules;
 
 use crate::diagnostic::{Diagnostic, Error, Finding, in_report_order};
@@ -41,7 +42,7 @@ use std::hash::BuildHasher;
 
 fn compile(text: Text) -> Result<Rules, Error> {
     let mut chain = Chain::default();
-    let unloaded = chain.load(text).err();
+    let unloaded = chain.load(text, &Unsaved::new()).err();
     compile_chain(chain, unloaded)
 }
 

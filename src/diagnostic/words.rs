@@ -63,6 +63,7 @@ pub fn describe(symbol: char) -> String {
         '\u{1a}' => "SUBSTITUTE (Ctrl-Z)".into(),
         '\u{1b}' => "ESCAPE".into(),
         '\u{7f}' => "DELETE".into(),
+        _ if crate::support::IN_PLAYGROUND => String::new(),
         _ => unicode_names2::name(symbol).map_or(String::new(), |name| name.to_string()),
     };
     let point = format!("U+{:04X} {name}", symbol as u32);

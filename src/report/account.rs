@@ -27,13 +27,13 @@ impl Wording<'_> {
         }
     }
 
-    pub fn account(self, findings: &Findings, style: Style) -> String {
+    /// The headings and texts that tell how an answer comes about.
+    pub fn sections(self, findings: &Findings, roles: &Roles) -> Vec<(String, String)> {
         let (table, grounds) = (&self.rules.table, &findings.grounds);
-        let scene = Scene::of_answer(table, self.case, findings);
-        let mut text = format!("{}\n\n{}", self.headline(findings), picture(&scene, style));
+        let mut sections = Vec::new();
         let mut add = |heading: &str, body: String| {
             if !body.is_empty() {
-                text += &format!("\n{heading}\n{body}");
+                sections.push((heading.into(), body));
             }
         };
         let is_unsolvable = |findings: &Findings| matches!(findings.answer, Ok(None));
@@ -44,7 +44,7 @@ impl Wording<'_> {
         }
         if let Some(question) = &grounds.question {
             let (how, why_not) = self.of_question(question, |wording| {
-                (wording.how(&question.findings, &scene.roles), wording.why_not(&question.findings, question.misplaced))
+                (wording.how(&question.findings, roles), wording.why_not(&question.findings, question.misplaced))
             });
             if is_unsolvable(&question.findings) {
                 add("How far it gets", how);
@@ -54,12 +54,21 @@ impl Wording<'_> {
                 add("What is out of reach", why_not + &help);
             }
         } else if table.answer.is_none() {
-            let (how, why_not) = (self.how(findings, &scene.roles), self.why_not(findings, None) + &help);
+            let (how, why_not) = (self.how(findings, roles), self.why_not(findings, None) + &help);
             add(if is_unsolvable(findings) { "How far it gets" } else { "How it is solved" }, how);
             add(if is_unsolvable(findings) { "Why not" } else { "What is out of reach" }, why_not);
         }
+        sections
+    }
+
+    pub fn account(self, findings: &Findings, style: Style) -> String {
+        let scene = Scene::of_answer(&self.rules.table, self.case, findings);
+        let mut text = format!("{}\n\n{}", self.headline(findings), picture(&scene, style));
+        for (heading, body) in self.sections(findings, &scene.roles) {
+            text += &format!("\n{heading}\n{body}");
+        }
         if let Some(verdict) = &findings.softlock {
-            let aside = if grounds.evidence.case.is_some() {
+            let aside = if findings.grounds.evidence.case.is_some() {
                 "In the case as it is given, with nothing changed:\n"
             } else {
                 ""
@@ -67,6 +76,13 @@ impl Wording<'_> {
             text += &format!("\n{aside}{}", self.softlock(verdict, style));
         }
         text
+    }
+
+    /// The headline, and all that a picture which stands alone must say.
+    pub fn svg_captions(self, findings: &Findings) -> Vec<String> {
+        let clear = matches!(findings.softlock, Some(Verdict::Clear)).then(|| "No softlock".into());
+        let captions = [self.headline(findings)].into_iter().chain(clear).chain(self.captions(&findings.grounds));
+        captions.chain(self.labelled_causes(findings)).collect()
     }
 
     /// The sentences that go with the labels of a picture.

@@ -4,11 +4,11 @@ use super::Wording;
 use super::scene::stuck_cell;
 use crate::author::judge::{Difference, Mismatch, Misstep, WrongRoute};
 use crate::author::level::{DeadEnd, for_a_player};
-use crate::author::trial::{Actual, Miss};
+use crate::author::trial::{Actual, Miss, Outcome};
 use crate::diagnostic::words::{count, describe, quote};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::input::at_cell;
-use crate::model::Cell;
+use crate::model::{Cell, Stop};
 use crate::support::Allowance;
 use crate::syntax::ast::{Expectation, Test};
 
@@ -37,6 +37,21 @@ pub fn contrast(difference: &Difference) -> Contrast {
 }
 
 impl Wording<'_> {
+    /// Why a test does not pass, if it does not.
+    pub fn verdict_on(
+        self,
+        test: &Test,
+        outcome: &Result<Outcome, Stop>,
+        allowance: &Allowance,
+    ) -> Result<(), Diagnostic> {
+        match outcome {
+            Ok(Outcome::Passed) => Ok(()),
+            Ok(Outcome::Failed(miss)) => Err(self.miss(test, miss)),
+            Ok(Outcome::SoftlockUnknown(stop)) => Err(super::softlock_unknown(self.rules, self.case, stop, allowance)),
+            Err(stop) => Err(super::stop(self.rules, self.case, stop, allowance)),
+        }
+    }
+
     pub fn miss(self, test: &Test, miss: &Miss) -> Diagnostic {
         let table = &self.rules.table;
         let verdict = |is_yes: bool| if is_yes { "yes" } else { "no" };

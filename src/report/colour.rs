@@ -1,5 +1,6 @@
 //! The colours of a picture: those that go by a tile's role, and those that the rules give.
 
+use crate::model::{GlyphId, Role, Roles, Stock, Table};
 use std::fmt;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,6 +23,52 @@ pub enum Colour {
 /// It displays as `#rrggbb`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Rgb(pub [u8; 3]);
+
+/// What colour each glyph has.
+pub struct TileColours {
+    /// The one that the rules give one of an item's keys or doors.
+    by_item: Vec<Option<Rgb>>,
+}
+
+impl TileColours {
+    pub fn new(table: &Table, roles: &Roles) -> Self {
+        let mut by_item: Vec<Option<Rgb>> = vec![None; table.items.len()];
+        for (glyph, _) in table.glyphs.iter() {
+            if let Role::Key(stock) | Role::Door(stock) = roles[glyph] {
+                let colour = &mut by_item[stock.item().index()];
+                *colour = colour.or(table.tile_of(glyph).colour.map(Rgb));
+            }
+        }
+        Self { by_item }
+    }
+
+    pub fn of(&self, table: &Table, roles: &Roles, glyph: GlyphId) -> Colour {
+        /// Keeps the first members of one item from taking the colours of another's.
+        const ITEM_SPACING: usize = 5;
+        if let Some(own) = table.tile_of(glyph).colour {
+            return Colour::On(Rgb(own));
+        }
+        let ordinal = table.glyphs.get(glyph).ordinal as usize;
+        match roles[glyph] {
+            Role::Floor | Role::Terrain => Colour::Plain,
+            Role::Wall => Colour::Wall,
+            Role::Start => Colour::Start,
+            Role::Goal => Colour::Goal,
+            Role::Prize(_) => Colour::Prize,
+            Role::Other => Colour::Other,
+            Role::Twin => Colour::Pair(ordinal),
+            Role::Key(stock) | Role::Door(stock) => {
+                if let Some(shared) = self.by_item[stock.item().index()] {
+                    return Colour::On(shared);
+                }
+                // Numbers share roles, so the member is the glyph's own and not the role's.
+                let is_member = matches!(stock, Stock::One(_)) && table.items[stock.item().index()].is_family;
+                let member = if is_member { ordinal } else { 0 };
+                Colour::Pair(ITEM_SPACING * stock.item().index() + member)
+            }
+        }
+    }
+}
 
 impl Rgb {
     /// WCAG's relative luminance, from 0 to 1.

@@ -2,6 +2,8 @@
 
 mod account;
 mod authoring;
+#[cfg(feature = "playground")]
+pub mod board;
 mod boxes;
 mod causes;
 mod colour;

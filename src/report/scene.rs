@@ -1,13 +1,13 @@
 //! What a picture shows, whatever it is drawn with. A scene borrows what is large, and only its window is worked out.
 
 use super::boxes::Boxes;
-use super::colour::{Colour, Rgb};
+use super::colour::{Colour, TileColours};
 use super::overlay::{Overlay, counted};
 use crate::diagnostic::words::is_invisible;
 use crate::explain::{Cause, Event, Findings, Grounds, Play};
 use crate::model::{
-    Aspect, Case, Cell, CellList, Direction, GlyphId, Place, Role, Roles, Route, Step, Stock, Symbol, Table, Term,
-    TileId, Verb,
+    Aspect, Case, Cell, CellList, Direction, GlyphId, Place, Role, Roles, Route, Step, Symbol, Table, Term, TileId,
+    Verb,
 };
 use crate::query::Shown;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -94,8 +94,7 @@ pub struct Scene<'a> {
     pub marked: Vec<(&'a [Cell], Mark)>,
     floor: Option<GlyphId>,
     reads_value: bool,
-    /// By item, the colour that the rules give one of its keys or doors.
-    item_colours: Vec<Option<Rgb>>,
+    colours: TileColours,
     /// The one tile of floor that may go unwritten, if the rules tell several apart.
     only_floor: Option<TileId>,
     reached: Option<&'a [bool]>,
@@ -137,18 +136,11 @@ impl<'a> Scene<'a> {
         let mut roles = table.roles();
         let boxes = Boxes::at_first(table, case, &mut roles);
         let floor = table.floor(&roles);
-        let mut item_colours = vec![None; table.items.len()];
-        for (glyph, _) in table.glyphs.iter() {
-            if let Role::Key(stock) | Role::Door(stock) = roles[glyph] {
-                let colour: &mut Option<Rgb> = &mut item_colours[stock.item().index()];
-                *colour = colour.or(table.tile_of(glyph).colour.map(Rgb));
-            }
-        }
         Self {
             table,
             case,
             reads_value: table.reads_value(),
-            item_colours,
+            colours: TileColours::new(table, &roles),
             pickups: Vec::new(),
             roles,
             boxes,
@@ -363,29 +355,6 @@ impl<'a> Scene<'a> {
     }
 
     pub fn colour(&self, glyph: GlyphId) -> Colour {
-        /// Keeps the first members of one item from taking the colours of another's.
-        const ITEM_SPACING: usize = 5;
-        if let Some(own) = self.table.tile_of(glyph).colour {
-            return Colour::On(Rgb(own));
-        }
-        let ordinal = self.table.glyphs.get(glyph).ordinal as usize;
-        match self.roles[glyph] {
-            Role::Floor | Role::Terrain => Colour::Plain,
-            Role::Wall => Colour::Wall,
-            Role::Start => Colour::Start,
-            Role::Goal => Colour::Goal,
-            Role::Prize(_) => Colour::Prize,
-            Role::Other => Colour::Other,
-            Role::Twin => Colour::Pair(ordinal),
-            Role::Key(stock) | Role::Door(stock) => {
-                if let Some(shared) = self.item_colours[stock.item().index()] {
-                    return Colour::On(shared);
-                }
-                // Numbers share roles, so the member is the glyph's own and not the role's.
-                let is_member = matches!(stock, Stock::One(_)) && self.table.items[stock.item().index()].is_family;
-                let member = if is_member { ordinal } else { 0 };
-                Colour::Pair(ITEM_SPACING * stock.item().index() + member)
-            }
-        }
+        self.colours.of(self.table, &self.roles, glyph)
     }
 }

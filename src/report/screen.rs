@@ -73,7 +73,7 @@ impl<'a> Wording<'a> {
         keys.into_iter().filter(|&(is_of_use, _)| is_of_use).map(|(_, words)| words).collect()
     }
 
-    fn scene_of(self, session: &Session) -> Scene<'a> {
+    pub(super) fn scene_of(self, session: &Session) -> Scene<'a> {
         let table = &self.rules.table;
         let mut scene = Scene::bare(table, self.case);
         scene.is_played = true;
@@ -134,7 +134,7 @@ impl<'a> Wording<'a> {
         text + progress
     }
 
-    fn message(self, message: &Message) -> String {
+    pub(super) fn message(self, message: &Message) -> String {
         match message {
             Message::Events(events) => events.iter().map(|event| self.event(event)).collect::<Vec<_>>().join(", "),
             &Message::Refused { from, to, refusal } => self.refusal(from, to, refusal),
@@ -156,7 +156,7 @@ impl<'a> Wording<'a> {
     }
 
     /// The choice that is picked.
-    fn prompt(self, session: &Session) -> String {
+    pub(super) fn prompt(self, session: &Session) -> String {
         let table = &self.rules.table;
         let Some(&choice) = session.choices().first() else { return String::new() };
         let action = match choice {

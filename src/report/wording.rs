@@ -102,7 +102,7 @@ impl Wording<'_> {
     }
 
     /// "the least cost is 12".
-    pub(super) fn answer(self, answer: Option<i64>) -> String {
+    pub fn answer(self, answer: Option<i64>) -> String {
         let table = &self.rules.table;
         match (table.question, answer) {
             _ if table.answer.is_some() && table.is_verdict => {

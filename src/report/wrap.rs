@@ -3,8 +3,8 @@
 use textwrap::core::Word;
 use textwrap::{Options, WordSeparator, WordSplitter, WrapAlgorithm};
 
-/// Columns in a line of an account.
-pub const WIDTH: usize = 100;
+/// Columns in a line of an account. A page breaks its own lines.
+pub const WIDTH: usize = if crate::support::IN_PLAYGROUND { 100_000 } else { 100 };
 
 fn options<'a>(width: usize, separator: WordSeparator) -> Options<'a> {
     Options::new(width)

@@ -75,6 +75,10 @@ impl Allowance {
         self.pool.is_cancelled.store(true, Relaxed);
     }
 
+    pub fn is_cancelled(&self) -> bool {
+        self.pool.is_cancelled.load(Relaxed)
+    }
+
     /// The states visited by the searches now running.
     pub fn states_in_use(&self) -> u64 {
         self.pool.states.load(Relaxed)

@@ -26,6 +26,10 @@ impl<R: Read> Decoder<R> {
 
 impl<R: Read> Read for Decoder<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        if super::IN_PLAYGROUND {
+            // The browser has decoded it.
+            return self.unread.as_mut().map_or(Ok(0), |source| source.read(buffer));
+        }
         if let Some(mut source) = self.unread.take() {
             let mut start = Vec::new();
             source.by_ref().take(3).read_to_end(&mut start)?;

@@ -32,13 +32,11 @@ pub struct Line<T> {
     pub node: T,
     /// From the first token to the last. For a block, that is its opening line.
     pub span: Span,
-    #[allow(dead_code, reason = "compiling needs only the node")]
     pub written: Written,
 }
 
 /// All that a line's node leaves out.
 #[derive(Clone, Debug)]
-#[allow(dead_code, reason = "compiling needs only the node")]
 pub struct Written {
     /// What stands between this line and the one before.
     pub above: Vec<Trivia>,
@@ -50,9 +48,8 @@ pub struct Written {
 
 /// A line of the file that holds no token.
 #[derive(Clone, Copy, Debug)]
-#[allow(dead_code, reason = "compiling needs only the node")]
 pub enum Trivia {
-    Blank(Span),
+    Blank(#[allow(dead_code, reason = "only a test that no text is lost reads it")] Span),
     Comment(Span),
     CodeFence(Span),
 }

@@ -21,6 +21,11 @@ pub struct Scanner<'a> {
     position: usize,
 }
 
+/// Whether parsing a line could overflow the stack.
+pub fn nests_too_deep(line: &str) -> bool {
+    Scanner::new(line, 0).line().is_some_and(|extent| extent.too_deep.is_some())
+}
+
 impl<'a> Scanner<'a> {
     pub fn new(text: &'a str, source: usize) -> Self {
         Self { text, source, position: 0 }

@@ -5,6 +5,7 @@ mod engines;
 mod estimates;
 mod explanations;
 mod floods;
+mod formatting;
 mod generating;
 mod graph;
 mod grounds;

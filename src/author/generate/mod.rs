@@ -38,6 +38,8 @@ mod writer;
 pub use extremes::Size;
 pub use screening::meter_for;
 pub use script::Sample;
+#[cfg(feature = "playground")]
+pub use script::input_text;
 pub use shrink::shrink;
 pub use supply::{Order, Supply};
 pub use terrain::Landscape;

@@ -84,3 +84,13 @@ fn has_copies_of(case: &Case, sheet: &Case) -> bool {
     case.grid == sheet.grid
         || case.grid.topology.all().all(|cell| case.grid.glyph(cell) == sheet.grid.glyph(written_cell(sheet, cell)))
 }
+
+/// An input with just this case, if the rules' layout can state it as it is.
+#[cfg(feature = "playground")]
+pub fn input_text(rules: &crate::compile::Rules, case: &Case) -> Option<String> {
+    let layout = &rules.table.layout;
+    let script = Script { sheet: case.clone(), lines: vec![Vec::new(); layout.parts.len()], is_ragged: false };
+    let text = writer::write(&rules.table, layout, &[&script]);
+    let read = Reader::new(rules, Lines::new(text.as_bytes()), "", ReadOptions::default()).only_case().ok()?;
+    (read.grid == case.grid && read.values == case.values && read.holding == case.holding).then_some(text)
+}

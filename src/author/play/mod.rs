@@ -34,6 +34,9 @@ pub enum Key {
     Undo,
     Restart,
     Hint,
+    /// A touch on a cell.
+    #[cfg(feature = "playground")]
+    Point(Cell),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -165,14 +168,9 @@ impl<'a> Session<'a> {
         self.message.as_ref()
     }
 
-    /// The cells that are taken or opened for good, and now do nothing.
     pub fn used_up(&self) -> impl Iterator<Item = Cell> {
         self.now().into_iter().flat_map(|now| {
-            now.state.applied.iter().map(|&(cell, _)| cell).filter(|&cell| {
-                let tile = self.game.table.tile_at(self.game.case, cell);
-                let has_applied = tile.clauses.iter().all(|clause| now.state.applied.contains(&(cell, clause.rule)));
-                has_applied && !tile.ends && !tile.slides
-            })
+            now.state.applied.iter().map(|&(cell, _)| cell).filter(|&cell| self.game.is_used_up(&now.state, cell))
         })
     }
 
@@ -195,6 +193,8 @@ impl<'a> Session<'a> {
                 None => self.message = Some(Message::NoFacing),
             },
             (Key::Wait, _) => self.wait()?,
+            #[cfg(feature = "playground")]
+            (Key::Point(cell), _) => self.point(cell)?,
         }
         if self.moments.is_empty() && self.choices.is_empty() {
             self.offer_starts()?;
@@ -286,6 +286,27 @@ impl<'a> Session<'a> {
             self.message = Some(Message::Refused { from: here, to, refusal: Refusal::Facing });
         }
         self.take_or_offer(steps)
+    }
+
+    /// Takes the step that lands on a cell, picks the walker that is there, or else walks towards it.
+    #[cfg(feature = "playground")]
+    fn point(&mut self, cell: Cell) -> Result<(), Stop> {
+        if let Some(&choice) = self.choices.iter().find(|choice| choice.cell() == cell) {
+            return self.choose(choice);
+        }
+        let Some(here) = self.here().filter(|here| !here.is_outside()) else { return Ok(()) };
+        let mut steps = self.candidates()?;
+        steps.retain(|step| step.to == cell);
+        if let Some(other) = self.walkers().iter().position(|&own| own == cell && own != here) {
+            self.walker = other;
+        } else if !steps.is_empty() {
+            return self.take_or_offer(steps);
+        } else if cell != here {
+            let offset = self.game.case.grid.topology.offset_between(here, cell);
+            let towards = Direction::SIX.into_iter().max_by_key(|direction| offset.dot(direction.offset()));
+            return towards.map_or(Ok(()), |direction| self.walk(direction));
+        }
+        Ok(())
     }
 
     fn wait(&mut self) -> Result<(), Stop> {

@@ -45,9 +45,9 @@ pub fn mutants(rules: &Rules) -> Vec<Mutant> {
             let before = rules.sources.text(span);
             let nothing = if span == line.span { "" } else { NO_CLAUSE };
             // An item exists only while some rule gives it.
-            let compiled = rules.edited(span, after.as_deref().unwrap_or(nothing)).or_else(|error| match after {
+            let compiled = rules.edited(&[span], after.as_deref().unwrap_or(nothing)).or_else(|error| match after {
                 Some(_) => Err(error),
-                None => rules.edited(span, &format!("{before} if 0")),
+                None => rules.edited(&[span], &format!("{before} if 0")),
             });
             if let Ok(mutated) = compiled
                 && mutants.len() < MOST_MUTANTS

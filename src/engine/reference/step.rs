@@ -153,6 +153,12 @@ impl Game<'_> {
         !cell.is_outside() && self.table.tile_at(self.case, cell).ends
     }
 
+    /// Whether a cell is taken or opened for good, and now does nothing.
+    pub fn is_used_up(&self, state: &State, cell: Cell) -> bool {
+        let tile = self.table.tile_at(self.case, cell);
+        !tile.ends && !tile.slides && tile.clauses.iter().all(|clause| state.applied.contains(&(cell, clause.rule)))
+    }
+
     /// The N of a way's `by` or `within`.
     fn reach(&self, state: &State, walker: u32, way: WayId) -> Result<i64, Fault> {
         let from = state.walkers[walker as usize];

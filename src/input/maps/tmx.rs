@@ -10,6 +10,7 @@ use crate::diagnostic::Diagnostic;
 use crate::support::limits::MAX_NESTING;
 use rustc_hash::FxHashMap;
 use std::cell::RefCell;
+use std::collections::hash_map::Entry;
 use std::io::{self, Cursor};
 use std::path::Path;
 use std::rc::Rc;
@@ -118,12 +119,11 @@ fn labels_of(tileset: &tiled::Tileset) -> Tileset {
 
 impl Tilesets {
     fn get(&mut self, tileset: &tiled::Tileset) -> Result<&Tileset, Diagnostic> {
-        let key = std::ptr::from_ref(tileset);
-        if !self.0.contains_key(&key) {
-            let known = if is_json(&tileset.source) { tmj::read_tileset(&tileset.source)? } else { labels_of(tileset) };
-            self.0.insert(key, known);
-        }
-        Ok(&self.0[&key])
+        Ok(match self.0.entry(std::ptr::from_ref(tileset)) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(new) if is_json(&tileset.source) => new.insert(tmj::read_tileset(&tileset.source)?),
+            Entry::Vacant(new) => new.insert(labels_of(tileset)),
+        })
     }
 }
 
