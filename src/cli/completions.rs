@@ -35,7 +35,13 @@ fn with_files_too(script: &str, shell: Shell) -> String {
     match shell {
         Shell::Zsh => {
             let list = format!("({})", names.join(" "));
-            script.replace(&list, &format!(r#"{{_alternative "rulesets:ruleset:{list}" "files:file:_files"}}"#))
+            let offer =
+                format!("_gatewalk_rulesets() {{ _alternative 'rulesets:ruleset:{list}' 'files:file:_files' }}");
+            script.replace(&list, "_gatewalk_rulesets").replacen(
+                "\n_gatewalk()",
+                &format!("\n{offer}\n\n_gatewalk()"),
+                1,
+            )
         }
         Shell::Fish => {
             let first = format!("-a \"{}", names[0]);

@@ -8,7 +8,7 @@ use std::io::Write;
 const RULES: &str =
     "ruleset my\ntile floor '.'\ntile wall '#'\ntile key 'a'..'c' '<'\nlet k = 0\nprint \"{grid}\\n{k}\"\n";
 
-const TSX: &str = r#"<tileset name="t" tilewidth="16" tileheight="16"><tile id="0" type="wall"/><tile id="1" class="key">
+const TSX: &str = r#"<tileset name="t" tilewidth="16" tileheight="16"><image source="t.png"/><tile id="0" type="wall"/><tile id="1" class="key">
 <properties><property name="glyph" value="&lt;"/></properties></tile><tile id="2" type="floor"/></tileset>"#;
 
 fn tsj() -> Value {

@@ -113,4 +113,7 @@ fn completions_offer_the_bundled_names() {
     for shell in ["bash", "zsh", "fish"] {
         assert!(Desk::new().ok(&format!("gatewalk completions {shell}")).contains("wall-breaker"), "{shell}");
     }
+    // In an option's own line, zsh would take a colon for the end of the action.
+    let zsh = Desk::new().ok("gatewalk completions zsh");
+    assert!(zsh.contains(":NAME_OR_PATH:_gatewalk_rulesets'") && zsh.contains("\n_gatewalk_rulesets() {"), "{zsh}");
 }

@@ -1,5 +1,6 @@
 //! Makes Tiled's XML fit for the `tiled` crate. That panics on a layer with too few tiles, recurses into groups without a limit,
-//! takes the end tag of an external tileset for the map's, and both insists on a `tilecount` and allocates that many tiles.
+//! takes the end tag of an external tileset for the map's, insists on the size of an image, and both insists on a `tilecount` and
+//! allocates that many tiles.
 
 use super::tiled::{bad_layer, check_count, unpack};
 use super::{bytes_of, malformed, unreadable};
@@ -33,6 +34,10 @@ pub fn vetted(path: &Path) -> Result<Vec<u8>, Diagnostic> {
         tally.note(&event).map_err(|reason| bad_layer(path, &tally.name, &reason))?;
         match &mut event {
             Event::Start(_) if depth == MAX_NESTING => return Err(malformed(path, "its groups nest too deep")),
+            Event::Start(element) if element.name().as_ref() == b"image" => {
+                reader.read_to_end(element.name()).map_err(|error| malformed(path, error))?;
+                continue;
+            }
             Event::Start(element)
                 if element.name().as_ref() == b"tileset" && !attribute(element, "source").is_empty() =>
             {
