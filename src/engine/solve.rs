@@ -7,8 +7,9 @@ use super::planner::{Attempt, Method, Options, Plan, Planner, Shortcut};
 use super::questions::best::{self, Objective};
 use super::questions::{reach, softlock};
 use super::reference::{self, Game, State};
-use super::spaces::{Blocks, Bottleneck, BoxDistances, GoalDistances, Heuristic, Pushes, Rations, Runs, Visits, Waves};
+use super::spaces::{Blocks, Bottleneck, BoxDistances, GoalDistances, Heuristic, Pushes, Runs, Visits, Waves};
 use super::spaces::{Bytes, Districts, Flat, Hashed, Junctions, Layout, Manhattan, Mark, Mover, NoHeuristic, Subsets};
+use super::spaces::{RationBlocks, Rations, Tariff};
 use super::stepper::{Packing, RankedField, Stepper};
 use super::{Account, Ask, Solution, Wanted, World, components, rooms};
 use crate::model::{Case, InputId, Route, Stop, Table};
@@ -270,10 +271,13 @@ impl Search<'_> {
                 self.ask_of(&mut Waves::new(stepper, keeps_earliest, meter)?, objective, meter)?
             }
             Method::Bottleneck => best::solve(&mut Bottleneck::new(stepper, meter)?, world, objective, wanted, meter)?,
-            Method::Rations => match &mut Rations::new(stepper, meter)? {
-                Some(space) => self.ask_of(space, objective, meter)?,
-                None => return Ok(None),
-            },
+            Method::Rations => {
+                let Some(tariff) = Tariff::new(stepper, meter)? else { return Ok(None) };
+                match &mut RationBlocks::new(stepper, &tariff, meter)? {
+                    Some(space) => self.ask_of(space, objective, meter)?,
+                    None => self.ask_of(&mut Rations::new(stepper, tariff, meter)?, objective, meter)?,
+                }
+            }
             Method::Runs => match &mut Runs::new(stepper, meter)? {
                 Some(space) => best::solve(space, world, objective, wanted, meter)?,
                 None => return Ok(None),

@@ -1,6 +1,6 @@
 //! What a ruleset's glyphs make of a line: which characters are cells, and which are only white space.
 
-use super::bulk::SmallNumbers;
+use super::bulk::QuickNumbers;
 use super::lines::RowBytes;
 use super::spaced::Class;
 use super::transcode::Transcoder;
@@ -24,7 +24,7 @@ pub struct Alphabet<'r> {
     /// `class` for each ASCII character.
     pub classes: [Class; 128],
     /// If cells are wide.
-    pub small_numbers: Option<Arc<SmallNumbers>>,
+    pub quick_numbers: Option<Arc<QuickNumbers>>,
 }
 
 /// The first character of a text and its bytes. A byte that is not UTF-8 is one replacement character.
@@ -65,9 +65,9 @@ impl<'r> Alphabet<'r> {
             foreign,
             transcoder,
             classes: [Class::Cell; 128],
-            small_numbers: None,
+            quick_numbers: None,
         };
-        alphabet.small_numbers = alphabet.has_wide_cells().then(|| Arc::new(SmallNumbers::new(&table.glyphs)));
+        alphabet.quick_numbers = alphabet.has_wide_cells().then(|| Arc::new(QuickNumbers::new(&table.glyphs)));
         alphabet.classes = std::array::from_fn(|byte| alphabet.class(char::from(byte as u8)));
         alphabet
     }

@@ -4,6 +4,7 @@ use super::numbers::parse_number;
 use crate::model::{Case, Cell, CellSet, GlyphId, Glyphs, Position};
 use crate::support::hardware::simd::{self, ByteSet};
 use crate::support::{Limit, Meter};
+use std::ops::RangeInclusive;
 
 /// Cells that are gathered before the case is given them.
 const BATCH: usize = 256;
@@ -15,18 +16,19 @@ const fn each(byte: u8) -> u64 {
 
 const LONGEST: usize = "-9223372036854775808".len();
 
-/// The numbers of one or two characters. They are found by the low four bits of each character.
-pub struct SmallNumbers {
-    /// Each with its characters and their count, or `NO_NUMBER`.
+/// The numbers whose codes are found with no search.
+pub struct QuickNumbers {
+    /// Those of one or two characters, by the low four bits of each: its characters and their count, or `NO_NUMBER`.
     spellings: [u32; 256],
     codes: [u64; 256],
+    stretch: Option<(RangeInclusive<i64>, GlyphId)>,
 }
 
 const NO_NUMBER: u32 = u32::MAX;
 
-impl SmallNumbers {
+impl QuickNumbers {
     pub fn new(glyphs: &Glyphs) -> Self {
-        let mut all = Self { spellings: [NO_NUMBER; 256], codes: [0; 256] };
+        let mut all = Self { spellings: [NO_NUMBER; 256], codes: [0; 256], stretch: glyphs.longest_stretch() };
         for number in -9..100_i8 {
             let digit = |digit: i8| b'0' + digit.unsigned_abs();
             let (index, spelling) = match number {
@@ -78,6 +80,36 @@ impl SmallNumbers {
         }
         (differences == 0 && matches!(text[start], b'0'..=b'9' | b'-')).then_some((count, start))
     }
+
+    /// The numbers that a text opens with, and their bytes in all, for as long as each is in the stretch, has under eight digits,
+    /// and has another straight after its gap. `None` if there is not one.
+    #[inline(never)]
+    fn take_in_stretch(
+        &self,
+        text: &[u8],
+        (ends, gap): (&[u64], usize),
+        codes: &mut [u64; BATCH],
+        widths: &mut [u8; BATCH],
+    ) -> Option<(usize, usize)> {
+        let text: &[u8; 2 * BATCH + 8] = text.first_chunk()?;
+        let (numbers, GlyphId(first_code)) = self.stretch.clone()?;
+        let (mut count, mut start) = (0, 0);
+        'window: for (index, &word) in ends.iter().enumerate() {
+            for end in CellSet::cells_of_word(index, word).map(|cell| cell.index() % (2 * BATCH)) {
+                let (length, bytes) = (end.wrapping_sub(start), *text[start % (2 * BATCH)..].first_chunk()?);
+                let is_followed = text[end + gap].is_ascii_digit() & (gap == 1 || text[end + 1] == b' ');
+                let number =
+                    if (2..8).contains(&length) { unsigned_number(u64::from_le_bytes(bytes), length) } else { None };
+                let Some(number) = number.filter(|number| is_followed & numbers.contains(number)) else {
+                    break 'window;
+                };
+                codes[count % BATCH] = first_code + number.abs_diff(*numbers.start());
+                widths[count % BATCH] = (length + gap) as u8;
+                (count, start) = (count + 1, end + gap);
+            }
+        }
+        (count > 0).then_some((count, start))
+    }
 }
 
 #[derive(Clone, Copy, Default)]
@@ -93,16 +125,22 @@ fn plain_number(bytes: [u8; 8], length: usize) -> Option<i64> {
     let word = u64::from_le_bytes(bytes);
     let sign = usize::from(word as u8 == b'-');
     let count = length.checked_sub(sign + 1)? + 1;
-    let unsigned = (word >> (8 * sign)) ^ each(b'0');
+    let number = unsigned_number(word >> (8 * sign), count).filter(|&number| (number != 0) | (sign == 0))?;
+    Some(number * (1 - 2 * sign as i64))
+}
+
+/// The number in the low bytes of a word, from one to seven of them, if they are digits with no leading zero.
+#[inline(always)]
+fn unsigned_number(word: u64, count: usize) -> Option<i64> {
+    let unsigned = word ^ each(b'0');
     let digits = unsigned << (64 - 8 * count);
-    if (digits | digits.wrapping_add(each(0x76))) & each(0x80) != 0 || (unsigned as u8 == 0) & (length > 1) {
+    if (digits | digits.wrapping_add(each(0x76))) & each(0x80) != 0 || (unsigned as u8 == 0) & (count > 1) {
         return None;
     }
     // Neighbouring digits are joined, then neighbouring pairs, then the two halves.
     let pairs = digits.wrapping_mul(1 + (10 << 8)) >> 8 & 0x00ff_00ff_00ff_00ff;
     let fours = pairs.wrapping_mul(1 + (100 << 16)) >> 16 & 0x0000_ffff_0000_ffff;
-    let number = (fours.wrapping_mul(1 + (10_000 << 32)) >> 32) as i64;
-    Some(number * (1 - 2 * sign as i64))
+    Some((fours.wrapping_mul(1 + (10_000 << 32)) >> 32) as i64)
 }
 
 fn long_number(text: &[u8]) -> Option<i64> {
@@ -116,7 +154,7 @@ pub fn take_numbers(
     text: &[u8],
     separators: &[u8],
     position: Position,
-    (glyphs, small): (&Glyphs, &SmallNumbers),
+    (glyphs, quick): (&Glyphs, &QuickNumbers),
     case: &mut Case,
     meter: &mut Meter,
 ) -> Result<Taken, Limit> {
@@ -134,13 +172,14 @@ pub fn take_numbers(
         let rest = &text[taken.bytes..];
         ends.fill(0);
         simd::mark(&rest[..rest.len().min(2 * BATCH - 1)], &separators, &mut ends);
-        let quick = if are_small { small.take_all(rest, &ends, &mut codes, &mut widths) } else { None };
-        are_small = quick.is_some();
-        let ((mut count, mut start), mut is_stopped) = (quick.unwrap_or_default(), false);
-        'window: for (index, &word) in ends.iter().enumerate().filter(|_| !are_small) {
+        let batch = if are_small { quick.take_all(rest, &ends, &mut codes, &mut widths) } else { None };
+        are_small = batch.is_some();
+        let batch = batch.or_else(|| quick.take_in_stretch(rest, (&ends, gap), &mut codes, &mut widths));
+        let ((mut count, mut start), mut is_stopped) = (batch.unwrap_or_default(), false);
+        'window: for (index, &word) in ends.iter().enumerate().filter(|_| batch.is_none()) {
             for end in CellSet::cells_of_word(index, word).map(Cell::index) {
                 let code = match (rest.get(start..).and_then(|text| text.first_chunk()), end.wrapping_sub(start)) {
-                    (Some(&bytes), length @ 1..=2) => small.code(bytes, length),
+                    (Some(&bytes), length @ 1..=2) => quick.code(bytes, length),
                     (Some(&bytes), length @ 3..8) => {
                         plain_number(bytes, length).and_then(|number| glyphs.find_number(number))
                     }
@@ -172,7 +211,7 @@ fn a_number_is_read_as_the_standard_library_reads_it_or_left() {
     let mut glyphs = Glyphs::default();
     glyphs.add_numbers(&(-5..=90), crate::model::TileId::new(0), 0);
     glyphs.finish();
-    let small = SmallNumbers::new(&glyphs);
+    let quick = QuickNumbers::new(&glyphs);
     let mut random = fastrand::Rng::with_seed(1);
     for _ in 0..20_000 {
         let symbols: &[u8] = if random.bool() { b"0123456789" } else { b"0123456789-+/:x\xb0" };
@@ -184,10 +223,37 @@ fn a_number_is_read_as_the_standard_library_reads_it_or_left() {
         match word.len() {
             0 => {}
             length @ 1..=2 => {
-                assert_eq!(small.code(bytes, length), expected.and_then(|number| glyphs.find_number(number)))
+                assert_eq!(quick.code(bytes, length), expected.and_then(|number| glyphs.find_number(number)))
             }
             length @ 3..8 => assert_eq!(plain_number(bytes, length), expected, "{word:?}"),
             _ => assert_eq!(long_number(&word), expected, "{word:?}"),
         }
     }
+}
+
+#[test]
+fn a_stretch_gives_the_codes_that_a_search_would() {
+    let mut glyphs = Glyphs::default();
+    glyphs.add_numbers(&(-5..=900_000), crate::model::TileId::new(0), 0);
+    glyphs.finish();
+    let (quick, mut random, mut taken) = (QuickNumbers::new(&glyphs), fastrand::Rng::with_seed(1), 0);
+    for gap in [",", ", "].repeat(200) {
+        let odd = ["", "7", "-3", "012345", "900001", "12x45", "123456789", " 12345"];
+        let word = |_| {
+            if random.u8(..40) == 0 { odd[random.usize(..odd.len())].into() } else { random.u32(..900_001).to_string() }
+        };
+        let words: Vec<String> = (0..200).map(word).collect();
+        let (text, mut ends, mut codes, mut widths) = (words.join(gap), [0; BATCH / 32], [0; BATCH], [0; BATCH]);
+        simd::mark(&text.as_bytes()[..2 * BATCH - 1], &ByteSet::from_iter([b',']), &mut ends);
+        let (count, bytes) =
+            quick.take_in_stretch(text.as_bytes(), (&ends, gap.len()), &mut codes, &mut widths).unwrap_or_default();
+        assert_eq!(bytes, widths[..count].iter().map(|&width| usize::from(width)).sum::<usize>());
+        for (index, word) in words[..count].iter().enumerate() {
+            let number: i64 = word.parse().unwrap();
+            assert_eq!((&number.to_string(), usize::from(widths[index])), (word, word.len() + gap.len()));
+            assert_eq!(Some(GlyphId(codes[index])), glyphs.find_number(number));
+        }
+        taken += count;
+    }
+    assert!(taken > 5000, "{taken}");
 }

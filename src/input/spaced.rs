@@ -103,7 +103,7 @@ impl<R: Read> Reader<'_, R> {
         let start = self.lines.position(0);
         let (line, meter) = self.lines.next_with_meter();
         let mut taken = Taken::default();
-        if let Some(small) = &self.alphabet.small_numbers {
+        if let Some(quick) = &self.alphabet.quick_numbers {
             let separators = [b' ', b'\t', b',', b';']
                 .map(|byte| if self.alphabet.classes[usize::from(byte)] == Class::Cell { b' ' } else { byte });
             let indent = line.iter().take_while(|&&byte| byte == b' ').count();
@@ -112,7 +112,7 @@ impl<R: Read> Reader<'_, R> {
                 &line[indent..],
                 &separators,
                 position,
-                (self.alphabet.glyphs, small),
+                (self.alphabet.glyphs, quick),
                 case,
                 meter,
             ) {

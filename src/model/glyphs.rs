@@ -163,6 +163,14 @@ impl Glyphs {
         run.first_id.0.checked_add(number.abs_diff(run.first.value)).map(GlyphId)
     }
 
+    /// The longest stretch of numbers from 10 up whose ids go up with them, and the id of the first.
+    pub fn longest_stretch(&self) -> Option<(RangeInclusive<i64>, GlyphId)> {
+        let stretches =
+            self.runs.iter().map(|run| run.first.value.max(10)..=run.last).filter(|numbers| !numbers.is_empty());
+        let numbers = stretches.max_by_key(|numbers| numbers.end() - numbers.start())?;
+        Some((numbers.clone(), self.find_number(*numbers.start())?))
+    }
+
     pub fn has(&self, character: char) -> bool {
         self.find(character).is_some()
     }

@@ -12,7 +12,9 @@ const TILES: &str = "ruleset waves\ntile floor '.'\ntile wall '#' blocks\ntile s
     tile pad \"pq\"\ntile pit 'x' ends\n";
 
 fn draw(statements: &str, random: &mut Random) -> (Rules, Case, String) {
-    let rules = Rules::compile("waves.rules", &format!("{TILES}{statements}\n")).expect(statements);
+    let is_replaced = |line: &&str| line.starts_with("tile") && statements.contains(&line[..9]);
+    let tiles: Vec<&str> = TILES.lines().filter(|line| !is_replaced(line)).collect();
+    let rules = Rules::compile("waves.rules", &format!("{}\n{statements}\n", tiles.join("\n"))).expect(statements);
     let (height, width) = (random.pick(&[1, 4, 7, 8, 9, 17]), random.pick(&[2, 8, 9, 16, 63, 64, 65, 70]));
     let walls = random.pick(&[0, 20, 35]);
     let mut cells: Vec<char> = (0..height * width).map(|_| if random.percent(walls) { '#' } else { '.' }).collect();
@@ -58,4 +60,30 @@ fn a_spread_in_bit_blocks_is_that_of_the_reference() {
         });
         assert_eq!(fast, plain, "{text}");
     }
+}
+
+#[test]
+fn what_a_ration_reaches_in_bit_blocks_is_that_of_the_reference() {
+    let mut by_rations = 0;
+    for seed in seeds(300) {
+        let mut random = Random::new(seed);
+        let spending = random.pick(&[
+            "move north or south or east\nmove west spends fuel",
+            "move north or west spends 2 fuel\nmove south\nmove east spends 2 fuel",
+            "move orthogonal spends fuel\nmove south",
+            "move east or south or west\ntile wall '#' spends fuel",
+            "move orthogonal\ntile wall '#' needs heading east or heading north, spends 3 fuel",
+        ]);
+        // The reference searches again for each cell that it is asked about.
+        let asked = random
+            .pick(&["answer sum(row * column for each pad if solvable to here)", "goal at exit\nanswer solvable"]);
+        let held = random.pick(&[1, 2, 5, 9]);
+        let statements = format!("{spending}\nhold {held} fuel\nstart at start\n{asked}");
+        let (rules, case, text) = draw(&format!("tile pit 'x' blocks\n{statements}"), &mut random);
+        let [fast, plain] = [Engine::Auto, Engine::Reference]
+            .map(|engine| Solver::new(&rules.table, engine).solve(&case, &mut ample()).expect(&text));
+        assert_eq!(fast.answer, plain.answer, "{text}");
+        by_rations += usize::from(fast.account.method == Method::Rations);
+    }
+    assert!(by_rations * 10 > seeds(300).count(), "{by_rations}");
 }

@@ -47,9 +47,21 @@ impl BlockLayout {
         (self.height.div_ceil(8) + 2) * self.stride
     }
 
-    fn part_of(self, cell: Cell) -> Part {
+    pub fn part_of(self, cell: Cell) -> Part {
         let (row, column) = (cell.index() / self.width, cell.index() % self.width);
         Part { block: ((row / 8 + 1) * self.stride + column / 8) as u32, cells: 1 << (row % 8 * 8 + column % 8) }
+    }
+
+    /// Where a part's cells get to by a step north, south, west or east: in their own block, and in the one beside it.
+    #[inline(always)]
+    pub fn steps(self, Part { block, cells }: Part) -> [(u64, Part); 4] {
+        let stride = self.stride as u32;
+        [
+            (cells >> 8, Part { block: block - stride, cells: cells << 56 }),
+            (cells << 8, Part { block: block + stride, cells: cells >> 56 }),
+            ((cells & !WEST_SIDE) >> 1, Part { block: block - 1, cells: (cells & WEST_SIDE) << 7 }),
+            ((cells & !EAST_SIDE) << 1, Part { block: block + 1, cells: (cells & EAST_SIDE) >> 7 }),
+        ]
     }
 
     /// Gives the cell of each bit of a block.

@@ -19,7 +19,7 @@ pub use bytes::{Bytes, DEAREST_BYTE};
 pub use districts::Districts;
 pub use flat::{Flat, HIGHEST_RANK, Layout, Manhattan, Mark, NoHeuristic};
 pub use hashed::{BoxDistances, DEAREST_WALK, GoalDistances, Hashed, Heuristic, Junctions, Mover, Pushes};
-pub use rations::Rations;
+pub use rations::{RationBlocks, Rations, Tariff};
 pub use runs::{MOST_INVENTORIES, Runs};
 pub use subsets::{LARGEST_SUBSET_BUDGET, LARGEST_SUBSET_TABLE, MOST_SUBSET_PICKUPS, Subsets};
 pub use waves::Waves;

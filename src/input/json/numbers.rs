@@ -49,13 +49,13 @@ impl<R: Read> Scan<'_, '_, R> {
     /// them. The row's last cell, and anything unusual, are left to serde_json.
     pub(super) fn plain_row(&mut self) -> Result<(), Lost> {
         let (start, alphabet) = (self.reader.lines.position(0), &self.reader.alphabet);
-        let (Some(small), (line, meter)) = (&alphabet.small_numbers, self.reader.lines.next_with_meter()) else {
+        let (Some(quick), (line, meter)) = (&alphabet.quick_numbers, self.reader.lines.next_with_meter()) else {
             return Ok(());
         };
         let spaces = line[self.next.offset..].iter().take_while(|&&byte| byte == b' ').count();
         let first = Mark { offset: self.next.offset + spaces, skip: self.next.skip + spaces };
         let position = Position { skip: start.skip + first.skip, ..start };
-        let Ok(taken) = take_numbers(&line[first.offset..], b",", position, (alphabet.glyphs, small), self.case, meter)
+        let Ok(taken) = take_numbers(&line[first.offset..], b",", position, (alphabet.glyphs, quick), self.case, meter)
         else {
             let here = self.reader.excerpt(first.skip, 1);
             return Err(self.reader.out_of_memory(here));

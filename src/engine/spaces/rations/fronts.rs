@@ -1,25 +1,17 @@
-//! A cell and what has been spent of one or two counts, where costs do not matter and nothing else changes.
-//!
-//! States are taken in order of all that they have spent, and a cell keeps those that no other has outdone in both counts: its
-//! Pareto front. No best play needs a cell twice, so a count that would last for a step onto every cell is left out. With one
-//! count left, the first state on a cell is its whole front.
+//! Any tariff, cell by cell. A cell keeps the states that no other has outdone in both counts: its Pareto front. With one count,
+//! the first state on a cell is its whole front.
 
-use super::{Plays, Visits};
-use crate::engine::bound::{Facing, StepKind};
+use super::{Spent, Tariff};
 use crate::engine::search::{Cost, Space, WholeBuckets, retain_evenly};
+use crate::engine::spaces::{Plays, Visits};
 use crate::engine::stepper::Stepper;
 use crate::engine::world::Frame;
-use crate::model::{Cell, Cells, KindId, Route, Slot, Stop, Travel, Verb};
+use crate::model::{Cell, Cells, Route, Stop};
 use crate::support::Meter;
 use rustc_hash::FxHashMap;
 
-type Spent = [u32; 2];
-
 /// About what a member of a front takes, beyond its first.
 const BYTES_PER_MEMBER: usize = 64;
-
-/// What a step that is not legal spends: more than any limit.
-const REFUSED: Spent = [i32::MAX as u32, 0];
 
 #[derive(Clone, Copy)]
 pub struct Entry {
@@ -55,64 +47,26 @@ fn outdoes(first: &Spent, spent: Spent) -> bool {
 }
 
 impl<'a, 'w> Rations<'a, 'w> {
-    /// `None` if what may be spent does not fit in 31 bits.
-    pub fn new(stepper: &'a Stepper<'w>, meter: &mut Meter) -> Result<Option<Self>, Stop> {
-        let (world, shape) = (stepper.world, stepper.packing.shape);
+    pub fn new(stepper: &'a Stepper<'w>, tariff: Tariff, meter: &mut Meter) -> Result<Self, Stop> {
+        let (world, Tariff { steps, limits, may_run_out }) = (stepper.world, tariff);
         let (bound, Cells::Narrow(kinds)) = (&world.bound, &*world.kinds) else { unreachable!("the kinds are few") };
         let frame = Frame::new(world.topology, bound.fixed_offsets().into_iter());
-        let slots: Vec<Slot> = shape.counts.keys().copied().collect();
-        let amounts_of = |step: StepKind| {
-            let mut amounts = [0_i64; 2];
-            for each in bound.step_clauses(step)? {
-                match (each.clause.verb, slots.iter().position(|&slot| each.clause.slot() == Some(slot))) {
-                    (Verb::Spends(_), Some(count)) => {
-                        amounts[count] = amounts[count].saturating_add(each.clause.expr.constant()?)
-                    }
-                    _ if each.always_refuses() => return None,
-                    _ => {}
-                }
-            }
-            Some(amounts)
-        };
-        let mut steps = Vec::new();
-        for &(way, offset) in world.fixed_steps() {
-            let Some(cells) = world.topology.distance(offset) else { continue };
-            meter.work(16 * bound.kinds.len())?;
-            let (travel, heading, facing) = (Travel::Way(way), offset.heading(), Facing::Known(None));
-            let onto = |to| StepKind { travel, from: KindId::OUTSIDE, heading, to, facing, pushes: false };
-            let amounts: Vec<_> = (0..bound.kinds.len()).map(|to| amounts_of(onto(KindId::new(to)))).collect();
-            steps.push(([frame.distance(offset), cells as u32], amounts));
-        }
-
-        let held = [0, 1].map(|count| slots.get(count).and_then(|slot| shape.held.get(slot)).copied().unwrap_or(0));
-        let may_run_out = [0, 1].map(|count| {
-            let dearest =
-                steps.iter().flat_map(|(_, amounts)| amounts.iter().flatten()).map(|amounts| amounts[count]).max();
-            held[count] < dearest.unwrap_or(0).saturating_mul(world.topology.area() as i64)
-        });
-        let counted = |amounts: [i64; 2]| [0, 1].map(|count| if may_run_out[count] { amounts[count] } else { 0 });
-        if counted(held).iter().any(|&held| held >= i32::MAX.into()) {
-            return Ok(None);
-        }
-        let narrowed = |amounts: [i64; 2]| counted(amounts).map(|amount| amount.min(i32::MAX.into()) as u32);
-        let near_step = |(distances, amounts): ([u32; 2], Vec<Option<[i64; 2]>>)| NearStep {
-            distances,
-            amounts: Box::new(std::array::from_fn(|kind| {
-                amounts.get(kind).copied().flatten().map_or(REFUSED, narrowed)
-            })),
+        let near_step = |(offset, amounts)| {
+            let cells = world.topology.distance(offset).expect("the tariff has only such steps");
+            NearStep { distances: [frame.distance(offset), cells as u32], amounts }
         };
         let unless_it_blocks =
             |index: usize| bound.kinds.get(index).map_or(0, |kind| index as u8 * u8::from(!kind.blocks));
-        Ok(Some(Self {
+        Ok(Self {
             stepper,
             frame,
             open: frame.lay_out_by(kinds, &std::array::from_fn(unless_it_blocks), meter)?,
             steps: steps.into_iter().map(near_step).collect(),
-            limits: narrowed(held),
+            limits,
             firsts: meter.filled([0; 2], if may_run_out == [true; 2] { frame.length() } else { 0 })?,
             others: FxHashMap::default(),
             inventory: stepper.packing.held_at_first(world),
-        }))
+        })
     }
 
     /// Whether no state that has been on its cell outdoes an entry, where two counts may run out.
