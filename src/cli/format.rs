@@ -2,6 +2,7 @@
 
 use super::console::Console;
 use super::files::{self, STANDARD_STREAM, has_extension};
+use super::options::Options;
 use super::{Failure, Status, output};
 use crate::compile;
 use crate::diagnostic::words::clean;
@@ -28,8 +29,14 @@ pub struct Arguments {
     check: bool,
 }
 
-pub fn run(arguments: &Arguments, console: &Console) -> Result<Status, Failure> {
+pub fn run(arguments: &Arguments, options: &Options, console: &Console) -> Result<Status, Failure> {
     console.refuse_json("fmt")?;
+    if options.rules.is_some() {
+        return Err(Failure::with_tip(
+            "`fmt` has no use for `--rules`",
+            "name the file itself: `gatewalk fmt my.rules`",
+        ));
+    }
     let mut status = Status::Done;
     let all = if arguments.files.is_empty() { &vec![STANDARD_STREAM.into()] } else { &arguments.files };
     for named in all {

@@ -157,7 +157,7 @@ impl Invocation {
             Some(Command::Judge(arguments)) => judge::run(arguments, options, console),
             Some(Command::Stress(arguments)) => stress::run(arguments, options, console),
             Some(Command::Play(arguments)) => play::run(arguments, options, console),
-            Some(Command::Fmt(arguments)) => format::run(arguments, console),
+            Some(Command::Fmt(arguments)) => format::run(arguments, options, console),
             Some(Command::Lsp(_)) => lsp::run(),
             Some(Command::Completions(arguments)) => completions::run(arguments, interface(), console),
             Some(Command::Rules(arguments)) => rules::run(arguments, options, console),

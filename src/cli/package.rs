@@ -27,13 +27,14 @@ enum Sort {
 
 pub struct Package<'a> {
     folder: &'a Path,
+    flags: Vec<String>,
     files: Vec<(PathBuf, String, Sort)>,
 }
 
 impl<'a> Package<'a> {
     /// All but the tests. `flags` are passed to gatewalk by each script.
     pub fn new(folder: &'a Path, rules: &Rules, flags: &[String]) -> Self {
-        let mut package = Self { folder, files: Vec::new() };
+        let mut package = Self { folder, flags: flags.into(), files: Vec::new() };
         let quoted = flags.iter().filter_map(|flag| shlex::try_quote(flag).ok());
         let flags: String = quoted.map(|flag| format!(" {flag}")).collect();
         for (program, command, arguments) in PROGRAMS {
@@ -79,7 +80,10 @@ impl<'a> Package<'a> {
             let others =
                 if taken.len() > 1 { format!(", and {}", count(taken.len() - 1, "other file")) } else { String::new() };
             let message = format!("this would overwrite {}{others}", first.display());
-            return Err(Failure::with_tip(message, "pass `--force` to do so, or name another folder"));
+            return Err(Failure::with_tip(
+                message,
+                "pass `--force` to replace them and the tests of the same names under data/, or name another folder",
+            ));
         }
         let mut pairs = taken.iter().flat_map(|path| read.iter().map(move |rules| (path, rules)));
         pairs.try_for_each(|(path, rules)| output::refuse_overwriting("suite", path, rules, []))
@@ -92,15 +96,18 @@ impl<'a> Package<'a> {
         })
     }
 
-    /// What the setter should know of files that were already there.
-    pub fn remarks(&self) -> Result<Vec<String>, Diagnostic> {
+    /// What the setter should know of files that were already there. `rules` is as it was given to `--rules`.
+    pub fn remarks(&self, rules: &str) -> Result<Vec<String>, Diagnostic> {
         let mut remarks = Vec::new();
         let mut others =
             files::find(walkdir::WalkDir::new(self.folder.join("data")), |path| files::has_extension(path, "in"))?;
         others.retain(|other| self.files.iter().all(|(path, ..)| path != other));
         if let Some(first) = others.first() {
             let (others, first) = (count(others.len(), "other test"), clean(&first.display().to_string()));
-            remarks.push(format!("the folder has {others}, such as {first}; `gatewalk test` checks their answers"));
+            let words = ["gatewalk", "test", "-r", rules, &self.folder.to_string_lossy()].map(String::from);
+            let command = shlex::try_join(words.iter().chain(&self.flags).map(String::as_str)).unwrap_or_default();
+            remarks
+                .push(format!("the folder has {others}, such as {first}; `{}` checks their answers", clean(&command)));
         }
         if fs::read_to_string(self.folder.join("problem.yaml")).is_ok_and(|settings| !settings.contains("custom")) {
             remarks.push(

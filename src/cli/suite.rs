@@ -10,7 +10,7 @@ use crate::author::generate::{DEFAULT_TRIES, Generator, Recipe};
 use crate::author::referee::{Referee, Unanswered};
 use crate::author::suite::{Group, OtherRules, Suite, Wrong, mutants};
 use crate::compile::{Rules, bundled};
-use crate::diagnostic::words::quote;
+use crate::diagnostic::words::{clean, quote};
 use crate::input::ReadOptions;
 use crate::report::{self, suite::Summary};
 use std::ffi::OsString;
@@ -151,6 +151,12 @@ pub fn run(arguments: &Arguments, options: &Options, console: &Console) -> Resul
     let random = &mut arguments.seed.random(console);
     let referee = Referee { rules, engine: options.engine(), allowance: options.allowance() };
     let mut suite = progress::during(console, options, "making tests", || Suite::new(referee, generator, random))?;
+    for (wrong, text) in wrongs.iter_mut().zip(&arguments.wrong) {
+        if let Some(how) = wrong.crash_on_all(&suite.tests)? {
+            let message = format!("{} crashes on every test, so it would prove nothing: {}", quote(text), clean(&how));
+            return Err(Failure::with_tip(message, "try it by hand on an input"));
+        }
+    }
     let challenge = || suite.challenge(&mut wrongs, arguments.runs.get(), random);
     progress::during(console, options, "breaking wrong solutions", challenge)?;
 
@@ -177,7 +183,8 @@ pub fn run(arguments: &Arguments, options: &Options, console: &Console) -> Resul
     } else {
         console.print(&summary.text(&arguments.folder.display().to_string()));
     }
-    summary.remarks().iter().chain(&package.remarks()?).for_each(|remark| console.note(remark));
+    let remarks = package.remarks(&options.rules.as_deref().map_or(rules.name().into(), Path::to_string_lossy))?;
+    summary.remarks().iter().chain(&remarks).for_each(|remark| console.note(remark));
     let has_survivor = wrongs[..named.len()].iter().any(|wrong| wrong.broken_by.is_none());
     Ok(if has_survivor { Status::Failed } else { Status::Done })
 }

@@ -44,7 +44,7 @@ impl<'r, R: Read> Reader<'r, R> {
             format!("give the map a whole number as its property `{name}`, or pass `--set {name}=3`")
         })?;
         values.into_iter().for_each(|(input, value)| case.give(input, value));
-        case.grid = drawn.grid;
+        (case.grid, case.origin.is_drawn) = (drawn.grid, true);
         if !drawn.holding.is_empty() {
             hold_glyphs(table, &drawn.holding, case)?;
         }

@@ -67,13 +67,19 @@ impl<R: Read> Reader<'_, R> {
     }
 }
 
+/// What stands for a tile on a map. An object's name is the field that is most often taken for its class.
+pub fn with_class(tile: &str) -> String {
+    format!("something whose class (not its name) is {}", quote(tile))
+}
+
 pub fn no_start(rules: &Rules, case: &Case) -> Diagnostic {
     let table = &rules.table;
     let place = table.start.place().expect("only a place can lack cells");
     let (missing, help) = match &table.places[place.index()] {
         (Place::Tile(tile), _) => {
             let tile = &table.tiles[tile.index()];
-            let help = format!("put {} where the play begins", table.listing(tile));
+            let thing = if case.origin.is_drawn { with_class(&tile.name) } else { table.listing(tile) };
+            let help = format!("put {thing} where the play begins");
             (format!("it has no {} tile", quote(&tile.name)), help)
         }
         (Place::Glyph(glyph), _) => {

@@ -93,9 +93,10 @@ impl<R: Read> Reader<'_, R> {
         let others = list(fitting.iter().take(3).map(|other| quote(other.name())), "and");
         let message =
             format!("this grid has another puzzle's legend: {foreign} are not tiles of {}", quote(&table.name));
+        let choice = if crate::support::IN_PLAYGROUND { "" } else { "--rules " };
         let error = Diagnostic::new(Code::OtherLegend, message)
             .label(first, format!("the first of them, in case {}", self.number))
-            .advise(format!("its glyphs fit {others}; try `--rules {}`", best.name()))
+            .advise(format!("its glyphs fit {others}; try `{choice}{}`", best.name()))
             .advise(format!("the tiles here are {}", legend(table)));
         self.findings.add_first(Mistake::Any(Code::OtherLegend), error.in_case(self.number));
     }

@@ -40,7 +40,7 @@ mod values;
 
 pub use alphabet::legend;
 pub use drawn::Drawn;
-pub use finishing::no_start;
+pub use finishing::{no_start, with_class};
 pub use holding::{held_glyphs, hold_glyphs};
 pub use lines::Lines;
 pub use parts::CaseParts;

@@ -8,6 +8,8 @@ use crate::support::{Limit, Meter};
 #[derive(Clone, Debug, Default)]
 pub struct Origin {
     pub file: Option<std::sync::Arc<str>>,
+    /// Whether it is from a map editor, whose cells have classes and no glyphs.
+    pub is_drawn: bool,
     /// The size of the grid before it was repeated.
     pub size: Topology,
     /// If rows were padded, the number of cells written up to the end of each.

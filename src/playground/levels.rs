@@ -7,7 +7,7 @@ use crate::compile::Rules;
 use crate::diagnostic::words::quote;
 use crate::diagnostic::{Code, Diagnostic, Error};
 use crate::input::{Lines, Next, ReadOptions, Reader, check_values, hold_glyphs};
-use crate::model::{Case, GridStyle, InputId, Part, Start, Table};
+use crate::model::{Case, GridStyle, InputId, Part, Question, Start, Table};
 use crate::report::board::tile_looks;
 use crate::support::random::Random;
 use serde::{Deserialize, Serialize};
@@ -168,6 +168,14 @@ pub fn generate(rules: &Rules, wish: &Wish) -> Reply {
         tries: DEFAULT_TRIES,
         ..Recipe::default()
     };
-    let sample = Generator::new(rules, recipe)?.case(1, &mut Random::new(wish.seed.into()))?;
+    let draw = |recipe| Ok::<_, Error>(Generator::new(rules, recipe)?.case(1, &mut Random::new(wish.seed.into()))?);
+    // A level whose exit is beside its start shows nothing, so one with some way to go is tried first.
+    let asks_the_way = rules.table.answer.is_none() && rules.table.question == Question::LeastCost;
+    let longer = (asks_the_way && matches!(wish.aim, Aim::Solvable | Aim::NoSoftlock)).then(|| Recipe {
+        min_answer: Some((wish.height + wish.width) as i64 / 2),
+        tries: DEFAULT_TRIES / 20,
+        ..recipe.clone()
+    });
+    let sample = longer.and_then(|longer| draw(longer).ok()).map_or_else(|| draw(recipe), Ok)?;
     Ok(value(Level::of(&rules.table, &sample.case)))
 }

@@ -3,7 +3,7 @@
 use super::contrast;
 use crate::author::generate::Size;
 use crate::author::referee::Flaw;
-use crate::author::suite::{Group, Mutant, Suite, Test, Wrong};
+use crate::author::suite::{Mutant, Suite, Test, Wrong};
 use crate::diagnostic::words::{clean, count, quote_within};
 use serde::Serialize;
 
@@ -111,21 +111,11 @@ impl Summary<'_> {
 
     /// What falls short of what a setter would expect.
     pub fn remarks(&self) -> Vec<String> {
-        let Suite { allowed, largest, tests, .. } = self.suite;
+        let Suite { allowed, largest, .. } = self.suite;
         let mut remarks = Vec::new();
         if largest != allowed {
             let (allowed, largest) = (sides(*allowed), sides(*largest));
             remarks.push(format!("no case of {allowed} could be made and solved, so the largest tests are {largest}"));
-        }
-        for (wrong, name) in self.wrongs.iter().zip(self.named) {
-            if let Some((test, Flaw::Crash(_))) = wrong.broken_by
-                && (tests[test].group == Group::Sample || tests[test].input.len() <= tests[0].input.len())
-            {
-                remarks.push(format!(
-                    "{} crashes even on a tiny input; does it run at all?",
-                    quote_within(name, LONGEST_RULE)
-                ));
-            }
         }
         remarks
     }

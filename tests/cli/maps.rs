@@ -217,3 +217,27 @@ fn each_ldtk_level_is_a_case_wherever_it_is_kept() {
     assert_eq!((&error["case"], &error["cell"]), (&json!(2), &json!([2, 2])));
     assert!(error["message"].as_str().unwrap().contains("the layer `Things` of `Two`"));
 }
+
+#[test]
+fn a_file_named_json_is_a_map_only_if_an_editor_saved_it() {
+    let map = tmj(
+        false,
+        "t.tsj",
+        json!([{"type": "tilelayer", "name": "Ground", "width": 3, "height": 2, "data": [1, 0, 0, 0, 0, 1]}]),
+    );
+    assert_eq!(grid("m.json", &map), grid("m.tmj", &map));
+    assert_eq!(Desk::new().ok("echo '[[1,0,1]]' > g.json && gatewalk run -r islands g.json"), "2\n");
+}
+
+#[test]
+fn a_map_that_lacks_a_start_or_a_goal_is_told_of_classes() {
+    for (present, missing) in [("exit", "start"), ("start", "exit")] {
+        let objects =
+            format!(r#"<objectgroup><object type="{present}"/><object name="{missing}" x="20"/></objectgroup>"#);
+        let run = Desk::new()
+            .write("t.tsx", TSX)
+            .write("m.tmx", tmx("", "t.tsx", &objects))
+            .sh("gatewalk check -r small-keys m.tmx");
+        assert!(run.err.contains(&format!("class (not its name) is `{missing}`")), "{run:?}");
+    }
+}

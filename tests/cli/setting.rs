@@ -41,10 +41,10 @@ fn named_solutions_are_broken_or_said_to_survive() {
 
     let run = desk.sh("gatewalk suite other -r my.rules --seed 1 --runs 20 --wrong moon-maze");
     assert!(run.code == 1 && run.out.contains("SURVIVES  moon-maze"), "{run:?}");
-    assert_eq!(
-        desk.sh("gatewalk suite third -r my.rules --wrong ./nowhere; code=$?; test ! -e third && exit $code").code,
-        2
-    );
+    for unfit in ["./nowhere", "'sh nowhere.sh'"] {
+        let suite = format!("gatewalk suite third -r my.rules --seed 1 --max-size 4 --wrong {unfit}");
+        assert_eq!(desk.sh(&format!("{suite}; code=$?; test ! -e third && exit $code")).code, 2, "{unfit}");
+    }
 }
 
 #[test]
@@ -62,6 +62,8 @@ fn a_suite_overwrites_nothing_unless_forced_and_never_the_setters_own_files() {
     desk.ok(&format!("{suite} --force"));
     assert_ne!(desk.read("out/data/sample/1.ans"), "mine\n");
     assert_eq!(desk.read("out/problem.yaml"), "validation: custom\n");
+    desk.ok("cd out/data && cp sample/1.in secret/mine.in && cp sample/1.ans secret/mine.ans");
+    desk.ok(desk.sh(&format!("{suite} --force")).err.split('`').nth(1).expect("it names a command"));
 }
 
 #[test]

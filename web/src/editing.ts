@@ -110,7 +110,9 @@ export class Editing implements Touches {
 
   private resize(side: keyof Size, input: HTMLInputElement): void {
     const { state } = this.view;
-    if (state && input.value !== "" && input.reportValidity()) {
+    if (input.value === "" || !input.checkValidity()) {
+      toast(`That must be a whole number from ${input.min} to ${input.max}.`);
+    } else if (state) {
       const wanted: Size = { ...state.grid, [side]: input.valueAsNumber };
       const { depth, height, width } = wanted;
       const size = { depth: Math.max(depth, 1), height: Math.max(height, 1), width: Math.max(width, 1) };

@@ -54,7 +54,8 @@ export class Session {
     });
     addEventListener("hashchange", () => location.reload());
     part("visiting").hidden = this.link === "";
-    onClick("leave", () => (location.hash = ""));
+    store.onDisplaced = (work): void => void this.shelve(work);
+    onClick("leave", () => this.leave());
     onClick("adopt", () => this.adopt());
     onClick("share", () => this.share());
     this.menu.addEventListener("change", () => void this.choose(this.menu.value));
@@ -68,6 +69,10 @@ export class Session {
       this.onNewPuzzle();
     }
     this.store.replace(change);
+    await this.shelve(old);
+  }
+
+  private async shelve(old: Work): Promise<void> {
     if (!drafts.isSame(old, this.store.work) && !drafts.isSame(old, await this.examples.work(nameIn(old.rules)))) {
       drafts.shelve(old);
       this.fillMenu();
@@ -98,6 +103,14 @@ export class Session {
       ...(earlier.length > 0 ? [make("optgroup", { label: "Your earlier drafts" }, ...earlier)] : []),
     );
     this.menu.value = own?.name ?? "";
+  }
+
+  /** What was made of a link is shelved. */
+  private async leave(): Promise<void> {
+    if (!drafts.isSame(this.store.work, await workIn(this.link))) {
+      drafts.shelve(this.store.work);
+    }
+    location.hash = "";
   }
 
   private adopt(): void {

@@ -66,7 +66,7 @@ export class Solving {
 
   blameRules(): void {
     this.interrupt();
-    this.fail([], "the rules have a mistake");
+    this.fail([], `the rules have a mistake${this.view.state ? "" : ", and the level is drawn once it is mended"}`);
   }
 
   private async solve(): Promise<void> {

@@ -9,6 +9,8 @@ type Change = Partial<Work>;
 
 export class Store {
   private listeners: ((work: Work, before: Work) => void)[] = [];
+  /** It is given work whose rules an undo or a redo has taken away. */
+  onDisplaced: (work: Work) => void = () => undefined;
   private past: Change[] = [];
   private future: Change[] = [];
   private gesture: unknown;
@@ -65,7 +67,11 @@ export class Store {
     if (change !== undefined) {
       to.push(this.inverse(change));
       this.gesture = undefined;
+      const before = this.work;
       this.apply(change);
+      if (before.rules !== this.work.rules) {
+        this.onDisplaced(before);
+      }
     }
   }
 

@@ -32,12 +32,13 @@ test("opening a link leaves the draft alone, and keeping it shelves the draft", 
   await playground.expectAnswer("3");
   await playground.button("Back to my draft").click();
   await playground.expectRows("$$", "$$");
+  await expect(page.locator("#menu")).toContainText("maze (draft 1)");
 
   await playground.open(link(MAZE, "@.E"));
   await playground.button("Keep this as my draft").click();
   await page.reload();
   await playground.expectAnswer("2");
-  await page.selectOption("#menu", { label: "heist (draft 1)" });
+  await page.selectOption("#menu", { label: "heist (draft 2)" });
   await playground.expectRows("$$", "$$");
 });
 
@@ -48,6 +49,17 @@ test("choosing an example shelves the work in hand", async ({ playground, page }
   await expect(playground.rules).toContainText("ruleset islands");
   await page.selectOption("#menu", { label: "heist (draft 1)" });
   await playground.expectAnswer("4");
+});
+
+test("undoing the choice of an example shelves the rules that were typed since", async ({ playground, page }) => {
+  await playground.open();
+  await page.selectOption("#menu", "islands");
+  await expect(playground.rules).toContainText("ruleset islands");
+  await playground.rules.fill(MAZE);
+  await playground.button("Undo").click();
+  await expect(playground.rules).toContainText("ruleset heist");
+  await page.selectOption("#menu", { label: "maze (draft 1)" });
+  await expect(playground.rules).toContainText("ruleset maze");
 });
 
 test("a damaged link is said to be so", async ({ playground, page }) => {

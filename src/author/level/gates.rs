@@ -101,6 +101,9 @@ fn no_goal_cell(rules: &Rules, world: &World) -> Option<Diagnostic> {
     let mut listings = Vec::new();
     for place in table.places_named(&goal.expr) {
         match *place {
+            Place::Tile(tile) if case.origin.is_drawn => {
+                listings.push(crate::input::with_class(&table.tiles[tile.index()].name))
+            }
             Place::Tile(tile) if !table.tiles[tile.index()].numbers.is_empty() => {
                 listings.push(table.listing(&table.tiles[tile.index()]));
             }

@@ -10,7 +10,7 @@ pub use contestant::{Contestant, OtherRules};
 pub use mutants::{Mutant, mutants};
 
 use super::generate::{Generator, Recipe, Sample, Size, Supply, shrink};
-use super::referee::{AnswerKey, Flaw, Referee};
+use super::referee::{AnswerKey, Ending, Flaw, Referee};
 use crate::diagnostic::Diagnostic;
 use crate::support::random::Random;
 use standard::Standard;
@@ -62,6 +62,16 @@ impl<'a> Wrong<'a> {
 
     pub fn made(contestant: impl Contestant + 'a, test_name: String) -> Self {
         Self { contestant: Box::new(contestant), test_name, lacks_own_test: false, broken_by: None }
+    }
+
+    /// How it ends, if it crashes on every one of these, as a command with a mistake in it does.
+    pub fn crash_on_all(&mut self, tests: &[Test]) -> Result<Option<String>, Diagnostic> {
+        let mut first = None;
+        for test in tests {
+            let Some(Ending::Crash(how)) = self.contestant.run(&test.input)? else { return Ok(None) };
+            first.get_or_insert(how);
+        }
+        Ok(first)
     }
 
     /// An output that cannot be judged breaks nothing.

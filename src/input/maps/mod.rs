@@ -17,7 +17,8 @@ use crate::support::disk;
 use crate::support::encoding::Decoder;
 use crate::support::limits::MAX_MAP_BYTES;
 use level::Level;
-use serde::de::DeserializeOwned;
+use rustc_hash::FxHashMap;
+use serde::de::{DeserializeOwned, IgnoredAny};
 use std::fmt::Display;
 use std::io::{self, Read};
 use std::path::Path;
@@ -33,6 +34,13 @@ fn has_extension(path: &Path, wanted: &str) -> bool {
 }
 
 fn format_of(path: &Path) -> Option<Format> {
+    if has_extension(path, "json") && path.is_file() {
+        // Both editors can save under this name, and a grid may have it too.
+        let keys: FxHashMap<String, IgnoredAny> =
+            serde_json::from_reader(io::BufReader::new(Decoder::new(disk::open(path).ok()?))).ok()?;
+        let formats: [(&str, Format); 2] = [("tilesets", tmj::read), ("jsonVersion", ldtk::read)];
+        return formats.iter().find(|(key, _)| keys.contains_key(*key)).map(|&(_, format)| format);
+    }
     FORMATS.iter().find(|(extension, _)| has_extension(path, extension)).map(|&(_, format)| format)
 }
 
