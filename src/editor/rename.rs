@@ -4,7 +4,7 @@ use super::Document;
 use super::names::{Names, SIZES, Species, Symbol};
 use crate::diagnostic::Span;
 use crate::diagnostic::words::quote;
-use crate::syntax::tokens::{Kind, Usage, may_begin_with};
+use crate::syntax::tokens::{Kind, Token, Usage, may_begin_with};
 use std::ops::Range;
 use std::path::PathBuf;
 use unicode_ident::{is_xid_continue, is_xid_start};
@@ -58,7 +58,7 @@ impl Document<'_> {
             ));
         }
         let eldest = self.names().mentions(symbol).map(|token| token.span.source).max().unwrap_or(0);
-        let home = if symbol.species == Species::Local { None } else { self.sources.0[eldest].path.clone() };
+        let home = self.sources.0[eldest].path.clone();
         Ok(Renaming { old: symbol.name.into(), new: new.into(), species: symbol.species, span, home })
     }
 
@@ -67,6 +67,15 @@ impl Document<'_> {
         let (names, name) = (self.names(), &self.sources.0[0].name);
         if self.has_syntax_error {
             return Err(format!("{name} has a syntax error, so not every mention can be found"));
+        }
+        if renaming.species == Species::Local && self.sources.0[0].path != renaming.home {
+            // A loop binds its name in the `let`s that it reads, and these rules may have replaced those.
+            let is_own_name = |token: &Token| token.span.source == 0 && matches!(token.kind, Kind::Name(_));
+            let mut words = self.tokens().filter(|token| is_own_name(token)).map(|token| self.word(token.span));
+            let shared =
+                words.find(|&word| (word == renaming.old || word == renaming.new) && names.value(word).is_some());
+            return shared
+                .map_or(Ok(Vec::new()), |word| Err(format!("{} already has a meaning in {name}", quote(word))));
         }
         let symbol = match renaming.species {
             Species::Tile => names.tile(&renaming.old),

@@ -19,7 +19,8 @@ fn in_an_editor(work: impl FnOnce(&mut Editor) + Send + 'static) {
         let mut server = desk.shell("exec gatewalk lsp").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let (replies, folder) = (BufReader::new(server.stdout.take().unwrap()), desk.ok("pwd -P").trim().into());
         let mut editor = Editor { desk, server, replies, folder };
-        assert!(editor.request("initialize", json!({"capabilities": {}})).unwrap()["capabilities"].is_object());
+        let parameters = json!({"capabilities": {}, "rootUri": editor.uri("")});
+        assert!(editor.request("initialize", parameters).unwrap()["capabilities"].is_object());
         editor.notify("initialized", json!({}));
         work(&mut editor);
         editor.request("shutdown", Value::Null).unwrap();
@@ -164,5 +165,23 @@ fn it_formats_and_outlives_requests_that_make_no_sense() {
         assert!(editor.ask("hover", "closed.rules", [0, 0], json!({})).is_err());
         assert!(editor.request("textDocument/hover", json!(7)).is_err());
         assert!(editor.request("no/such", json!({})).is_err());
+    });
+}
+
+#[test]
+fn a_rename_heeds_children_anywhere_in_the_workspace() {
+    in_an_editor(|editor| {
+        let base = "ruleset base extends small-keys\nlet toll = 1\nanswer sum(toll for i in 1..3)\n";
+        editor.desk.ok("mkdir -p base w/x/y/z");
+        editor.desk.write("base/a.rules", base);
+        editor
+            .desk
+            .write("w/x/y/z/b.rules", "ruleset b extends \"../../../../base/a.rules\"\nlet toll = j\nlet j = 9\n");
+        editor.open("base/a.rules", base);
+        let mut rename = |at, name| editor.ask("rename", "base/a.rules", at, json!({"newName": name}));
+        assert!(rename([2, 20], "j").unwrap_err().contains("already has a meaning"));
+        assert_eq!(rename([2, 20], "step").unwrap()["changes"].as_object().unwrap().len(), 1);
+        let renamed = rename([1, 5], "fee").unwrap();
+        assert_eq!(renamed["changes"][editor.uri("w/x/y/z/b.rules")][0]["range"], range([1, 4, 8]));
     });
 }

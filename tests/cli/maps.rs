@@ -171,6 +171,7 @@ fn a_broken_map_gets_an_error_that_names_the_cause() {
         (objects(r#"type="wal" x="20" y="20""#), "in the layer `Things` at x 1, y 1 (row 2, column 2)"),
         (objects(r#"type="wal""#), "did you mean `wall`?"),
         (objects(r#"type="wall" x="-20""#), "off the map"),
+        (objects(r#"type="wall" x="160"><polyline points="0,0 64,0 64,64"/></object><object"#), "off the map"),
         (objects(r#"type="wall" width="1e30" height="1e30""#), "too large"),
         (String::new(), "map::malformed"),
     ];
@@ -240,4 +241,43 @@ fn a_map_that_lacks_a_start_or_a_goal_is_told_of_classes() {
             .sh("gatewalk check -r small-keys m.tmx");
         assert!(run.err.contains(&format!("class (not its name) is `{missing}`")), "{run:?}");
     }
+}
+
+#[test]
+fn an_object_that_has_a_tile_of_its_own_has_that_tiles_class_and_not_its_templates() {
+    let object = json!({"template": "key.tx", "gid": 1, "x": 16, "y": 16});
+    let in_xml = r#"<objectgroup><object template="key.tx" gid="1" x="16" y="16"/></objectgroup>"#;
+    let in_json = grid("m.tmj", &tmj(false, "t.tsx", json!([{"objects": [object]}])));
+    assert!(in_json.starts_with(".#./..."), "{in_json}");
+    assert_eq!(in_json, grid("m.tmx", &tmx("", "t.tsx", in_xml)));
+}
+
+#[test]
+fn a_property_sets_one_name_and_an_unset_colour_is_passed_over() {
+    let properties =
+        r#"<properties><property name="n" value="7"/><property name="c" type="color" value=""/></properties>"#;
+    let desk = Desk::new();
+    desk.write("t.tsx", TSX).write("m.tmx", tmx("", "t.tsx", &format!("{properties}{}", csv_layer("1,1,1,1,1,1"))));
+    desk.write("my.rules", "ruleset my\ntile wall '#'\nlet n = 1\nlet N = 2\nanswer 100 * n + N\n");
+    assert_eq!(desk.ok("gatewalk run -r my.rules m.tmx"), "702\n");
+}
+
+#[test]
+fn an_isometric_object_stands_on_the_same_cell_however_it_is_aligned() {
+    for (alignment, x, y) in [("unspecified", 48, 16), ("topleft", 24, 8), ("top", 32, 0), ("bottomleft", 40, 24)] {
+        let tileset = json!({"firstgid": 1, "objectalignment": alignment, "tiles": [{"id": 0, "type": "wall"}]});
+        let layers = json!([{"objects": [{"gid": 1, "x": x, "y": y, "width": 32, "height": 16}]}]);
+        let map = json!({"orientation": "isometric", "width": 3, "height": 2, "tilewidth": 32, "tileheight": 16, "tilesets": [tileset], "layers": layers});
+        assert!(grid("m.tmj", &map.to_string()).starts_with("..#/..."), "{alignment}");
+    }
+}
+
+#[test]
+fn a_coarse_layer_may_overhang_its_level() {
+    let mut level = ldtk_level("One", [0; 6], json!([]));
+    level["layerInstances"][1] = json!({
+        "__identifier": "Big", "__type": "IntGrid", "__cWid": 2, "__cHei": 1, "__gridSize": 32, "layerDefUid": 1, "intGridCsv": [0, 1]
+    });
+    let defs = json!({"layers": [{"uid": 1, "intGridValues": [{"value": 1, "identifier": "wall"}]}]});
+    assert_eq!(grid("p.ldtk", &json!({"defs": defs, "levels": [level]}).to_string()), "..#/..#/0");
 }

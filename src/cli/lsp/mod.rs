@@ -40,11 +40,11 @@ pub fn run() -> Result<Status, Failure> {
 
 /// The protocol asks for a failure if the editor leaves without a `shutdown`.
 fn serve(connection: &Connection) -> Result<Status, Box<dyn Error>> {
-    let (id, _) = connection.initialize_start()?;
+    let (id, parameters) = connection.initialize_start()?;
     let server_info = Some(ServerInfo { name: "gatewalk".into(), version: Some(env!("CARGO_PKG_VERSION").into()) });
     let result = InitializeResult { capabilities: capabilities(), server_info, ..InitializeResult::default() };
     connection.initialize_finish(id, serde_json::to_value(result)?)?;
-    let (mut workspace, mut publisher) = (Workspace::default(), Publisher::start(connection)?);
+    let (mut workspace, mut publisher) = (Workspace::new(&parameters), Publisher::start(connection)?);
     for message in &connection.receiver {
         match message {
             Message::Request(request) if connection.handle_shutdown(&request)? => return Ok(Status::Done),

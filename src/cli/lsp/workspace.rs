@@ -6,13 +6,14 @@ use crate::compile::{self, Unsaved};
 use crate::diagnostic::Source;
 use crate::editor::{Document, Positions, normalised};
 use ls_types::{DidChangeTextDocumentParams, TextDocumentItem, Uri};
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 use tempfile::TempDir;
-use walkdir::WalkDir;
+use walkdir::{DirEntry, WalkDir};
 
-/// How far below a file's folder the rules that extend it are looked for.
-const DEEPEST_CHILD: usize = 3;
+/// Files and folders that are looked at below any one folder, in search of rules. It may be a whole home folder.
+const MOST_ENTRIES: usize = 200_000;
 
 #[derive(Clone)]
 pub struct OpenFile {
@@ -26,12 +27,28 @@ pub struct OpenFile {
 pub struct Workspace {
     /// The one that was last changed comes first.
     pub files: Vec<OpenFile>,
+    /// The folders that the editor has open.
+    roots: Vec<PathBuf>,
     unsaved: Unsaved,
     /// Holds copies of bundled rulesets, since an editor can jump only to a file.
     bundled: Arc<OnceLock<Option<TempDir>>>,
 }
 
+/// A folder that is hidden or cannot be read is passed over.
+fn rules_below(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    let is_shown = |entry: &DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
+    let entries = WalkDir::new(folder).into_iter().filter_entry(is_shown).take(MOST_ENTRIES).flatten();
+    entries.map(DirEntry::into_path).filter(|path| has_extension(path, "rules") && path.is_file())
+}
+
 impl Workspace {
+    /// From the parameters of `initialize`.
+    pub fn new(parameters: &serde_json::Value) -> Self {
+        let folders = parameters["workspaceFolders"].as_array().into_iter().flatten().map(|folder| &folder["uri"]);
+        let path = |uri: &serde_json::Value| Some(uri.as_str()?.parse::<Uri>().ok()?.to_file_path()?.into_owned());
+        Self { roots: folders.chain([&parameters["rootUri"]]).filter_map(path).collect(), ..Self::default() }
+    }
+
     pub fn open(&mut self, TextDocumentItem { uri, version, text, .. }: TextDocumentItem) {
         self.close(&uri);
         let is_file = uri.as_str().starts_with("file:");
@@ -98,12 +115,12 @@ impl Workspace {
         open.map(|file| file.uri.clone()).or_else(|| Uri::from_file_path(path))
     }
 
-    /// The rules that are, or extend, the file `home`: among those that are open, and those in its folder and `from`'s or below.
+    /// The rules that are, or extend, the file `home`: among those that are open, and those below a root, its folder or `from`'s.
     pub fn descendants(&self, home: &Path, from: &OpenFile) -> Vec<OpenFile> {
         let mut found = self.files.clone();
-        for folder in [Some(home), from.path.as_deref()].into_iter().flatten().filter_map(Path::parent) {
-            let near = files::find(WalkDir::new(folder).max_depth(DEEPEST_CHILD), |path| has_extension(path, "rules"));
-            for path in near.unwrap_or_default().iter().map(|path| compile::resolved(path)) {
+        let own = [Some(home), from.path.as_deref()].into_iter().flatten().filter_map(Path::parent);
+        for folder in BTreeSet::from_iter(own.chain(self.roots.iter().map(PathBuf::as_path))) {
+            for path in rules_below(folder).map(|path| compile::resolved(&path)) {
                 if found.iter().all(|known| known.path.as_ref() != Some(&path))
                     && let (Ok(text), Some(uri)) = (files::read_text(&path), Uri::from_file_path(&path))
                 {

@@ -165,7 +165,9 @@ fn layer(source: &LayerEntry, base: &LayerEntry, labels: &Labels) -> Layer {
         let corner = [index % source.width, index / source.width].map(|part| side * f64::from(part));
         let shape = in_cells(Shape::rectangle(corner, [side; 2]));
         if source.side > base.side && !label.class.is_empty() {
-            layer.objects.push((shape, label.clone()));
+            // Its last row and column may overhang the level.
+            let clipped = shape.mapped(|[x, y]| [x.min(base.width.into()), y.min(base.height.into())]);
+            layer.objects.push((clipped, label.clone()));
         } else {
             layer.tiles.push((shape.middle(), label.clone()));
         }

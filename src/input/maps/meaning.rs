@@ -1,12 +1,12 @@
 //! Makes a level a grid of the rules' glyphs, and says which of its classes they lack.
 
-use super::level::{Label, Layer, Level, Position, property};
+use super::level::{Label, Layer, Level, Position, Properties, property};
 use crate::diagnostic::words::{count, did_you_mean, list, quote};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::input::Drawn;
 use crate::model::{Cell, GlyphId, InputId, Table, Tile, Topology};
 use crate::support::limits::MAX_MAP_CELLS;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 /// For finding the cells of a level's objects.
 const MOST_WORK: f64 = 20.0 * MAX_MAP_CELLS as f64;
@@ -155,14 +155,18 @@ impl Painter<'_> {
             });
             match (glyph, self.cell_at(position)) {
                 (Some(glyph), Some(cell)) => self.drawn.grid.set(cell, glyph),
-                (Some(_), None) => outside.push((position, label)),
-                (None, _) => {}
+                (Some(_), None) if layer.objects.is_empty() => outside.push((position, label)),
+                _ => {}
             }
         }
         // An object may overhang the edge.
-        let middles: FxHashSet<Position> = layer.objects.iter().map(|(shape, _)| shape.middle()).collect();
-        let is_lost = |(position, _): &&(Position, &Label)| middles.is_empty() || middles.contains(position);
-        if let Some(&(position, label)) = outside.iter().find(is_lost) {
+        let middles = layer.objects.iter().map(|(shape, label)| (shape.middle(), &**label));
+        let is_lost = |&(middle, label): &(Position, &Label)| {
+            self.level.size.is_some()
+                && glyphs.get(label).is_some_and(Option::is_some)
+                && self.cell_at(middle).is_none()
+        };
+        if let Some((position, label)) = outside.into_iter().chain(middles.filter(is_lost)).next() {
             let message = format!("a {} is off the map, {}", quote(&label.class), self.place(layer, position));
             let [width, height] = [self.drawn.grid.topology.width, self.drawn.grid.topology.height];
             let help = format!(
@@ -212,7 +216,11 @@ impl Painter<'_> {
         let properties = &self.level.properties;
         for (index, name) in self.table.inputs.iter().enumerate() {
             let input = InputId::new(index);
-            let Some(text) = property(properties, name).filter(|_| ![InputId::HEIGHT, InputId::WIDTH].contains(&input))
+            // Another letter case will do, unless that is a name of its own.
+            let is_anothers = |own: &String| own != name && self.table.inputs.contains(own);
+            let candidates: Properties = properties.iter().filter(|(own, _)| !is_anothers(own)).cloned().collect();
+            let Some(text) =
+                property(&candidates, name).filter(|_| ![InputId::HEIGHT, InputId::WIDTH].contains(&input))
             else {
                 continue;
             };

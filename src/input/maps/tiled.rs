@@ -17,6 +17,8 @@ pub struct Geometry {
     /// In pixels.
     cell: Point,
     is_isometric: bool,
+    /// A tile's height over its width.
+    slope: f64,
 }
 
 /// An object in pixels, before it is turned about its position and moved there.
@@ -33,9 +35,9 @@ impl Geometry {
             return Err(malformed(path, "its tiles have no size"));
         }
         match orientation {
-            "orthogonal" | "oblique" => Ok(Self { cell: [width, height], is_isometric: false }),
+            "orthogonal" | "oblique" => Ok(Self { cell: [width, height], is_isometric: false, slope: height / width }),
             // Tiled measures both axes of such a map in heights of a tile.
-            "isometric" => Ok(Self { cell: [height, height], is_isometric: true }),
+            "isometric" => Ok(Self { cell: [height, height], is_isometric: true, slope: height / width }),
             other => {
                 let message = format!("the map is {}, so its cells do not lie in rows and columns", quote(other));
                 Err(Diagnostic::new(Code::UnsupportedMap, message).advise("make it orthogonal or isometric"))
@@ -45,17 +47,20 @@ impl Geometry {
 
     /// The outline of an object that shows a tile. `alignment` says which of its points is its position.
     pub fn tile_outline(&self, size: Point, alignment: &str) -> Shape {
-        if self.is_isometric {
-            // Such a picture stands upright, on the cell whose lowest corner is its position.
-            return Shape::rectangle(self.cell.map(|side| -side), self.cell);
-        }
-        let alignment = if matches!(alignment, "" | "unspecified") { "bottomleft" } else { alignment };
+        let usual = if self.is_isometric { "bottom" } else { "bottomleft" };
+        let alignment = if matches!(alignment, "" | "unspecified") { usual } else { alignment };
         let share = |first: &str, last: &str| match (alignment.contains(first), alignment.contains(last)) {
             (true, _) => 0.0,
             (_, true) => 1.0,
             _ => 0.5,
         };
         let [width, height] = [0, 1].map(|axis| if size[axis] > 0.0 { size[axis] } else { self.cell[axis] });
+        if self.is_isometric {
+            // Such a picture stands upright, on the cell whose lowest corner is the middle of its foot.
+            let (across, down) =
+                (width * (0.5 - share("left", "right")) * self.slope, height * (1.0 - share("top", "bottom")));
+            return Shape::rectangle([down + across - self.cell[0], down - across - self.cell[1]], self.cell);
+        }
         Shape::rectangle([-width * share("left", "right"), -height * share("top", "bottom")], [width, height])
     }
 

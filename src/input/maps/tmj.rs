@@ -21,6 +21,8 @@ pub struct Tileset {
 #[derive(Clone)]
 pub struct Template {
     pub label: Label,
+    /// That of its tile, which an object may replace with another.
+    pub tile_label: Label,
     pub shape: Shape,
     pub rotation: f64,
 }
@@ -155,9 +157,9 @@ fn read_template(path: &Path, geometry: &Geometry) -> Result<Template, Diagnosti
         return tmx::read_template(path, geometry);
     }
     let TemplateFile { object, tileset } = read_json(path)?;
-    let (placed, label) =
+    let (placed, [label, tile_label]) =
         Walker::new(path, geometry, Vec::from_iter(tileset))?.object(Object { template: None, ..object })?;
-    Ok(Template { label, shape: placed.shape, rotation: placed.rotation })
+    Ok(Template { label, tile_label, shape: placed.shape, rotation: placed.rotation })
 }
 
 fn properties(all: &[Property]) -> Properties {
@@ -224,8 +226,8 @@ impl<'a> Walker<'a> {
                 }
             }
             for object in entry.objects {
-                let (placed, label) = self.object(object)?;
-                layer.objects.push((self.geometry.in_cells(placed, offset), label.into()));
+                let (placed, [label, tile_label]) = self.object(object)?;
+                layer.objects.push((self.geometry.in_cells(placed, offset), label.or(&tile_label).into()));
             }
             self.layers.push(layer);
         }
@@ -240,7 +242,8 @@ impl<'a> Walker<'a> {
         Ok(self.templates[name].clone())
     }
 
-    fn object(&mut self, object: Object) -> Result<(Placed, Label), Diagnostic> {
+    /// With its own label, and its tile's.
+    fn object(&mut self, object: Object) -> Result<(Placed, [Label; 2]), Diagnostic> {
         let template = object.template.as_deref().map(|name| self.template(name)).transpose()?;
         let own_size = [object.width, object.height];
         let size = [0, 1].map(|axis| {
@@ -250,14 +253,14 @@ impl<'a> Walker<'a> {
             corners: corners.iter().map(|at| [at.x, at.y]).collect(),
             is_closed,
         };
-        let mut label = object.classed.label();
+        let (mut label, mut tile_label) = (object.classed.label(), Label::default());
         if let Some(template) = &template {
-            label = label.or(&template.label);
+            (label, tile_label) = (label.or(&template.label), template.tile_label.clone());
         }
         let shape = match (object.gid, object.polygon, object.polyline, &template) {
             (Some(number), ..) => {
                 let (tileset, inherited) = self.tile(number)?;
-                label = label.or(&inherited);
+                tile_label = Label::clone(&inherited);
                 self.geometry.tile_outline(size, &tileset.alignment)
             }
             (_, Some(corners), ..) => through(corners, true),
@@ -270,6 +273,6 @@ impl<'a> Walker<'a> {
             _ => Shape::rectangle([0.0; 2], size),
         };
         let rotation = object.rotation.or(template.map(|template| template.rotation)).unwrap_or(0.0);
-        Ok((Placed { shape, position: [object.x, object.y], rotation }, label))
+        Ok((Placed { shape, position: [object.x, object.y], rotation }, [label, tile_label]))
     }
 }

@@ -54,8 +54,9 @@ pub fn read_template(path: &Path, geometry: &Geometry) -> Result<Template, Diagn
     let holder = path.with_extension("");
     let map = loader(&holder, map.into()).load_tmx_map(&holder).map_err(|error| failure(path, error))?;
     let object = map.layers().find_map(|layer| layer.as_object_layer()?.get_object(0)).expect("it was put there");
-    let (placed, label) = Walker { geometry, tilesets: Tilesets::default(), layers: Vec::new() }.object(&object)?;
-    Ok(Template { label, shape: placed.shape, rotation: placed.rotation })
+    let (placed, [label, tile_label]) =
+        Walker { geometry, tilesets: Tilesets::default(), layers: Vec::new() }.object(&object)?;
+    Ok(Template { label, tile_label, shape: placed.shape, rotation: placed.rotation })
 }
 
 /// `first` has been read already. The crate keeps what it has loaded, so a file that is asked for again and again is inside itself.
@@ -142,8 +143,8 @@ impl Walker<'_> {
                 }
                 LayerType::Objects(objects) => {
                     for object in objects.objects() {
-                        let (placed, label) = self.object(&object)?;
-                        layer.objects.push((self.geometry.in_cells(placed, offset), label.into()));
+                        let (placed, [label, tile_label]) = self.object(&object)?;
+                        layer.objects.push((self.geometry.in_cells(placed, offset), label.or(&tile_label).into()));
                     }
                 }
                 LayerType::Image(_) => {}
@@ -153,16 +154,18 @@ impl Walker<'_> {
         Ok(())
     }
 
-    fn object(&mut self, object: &tiled::Object) -> Result<(Placed, Label), Diagnostic> {
+    /// With its own label, and its tile's.
+    fn object(&mut self, object: &tiled::Object) -> Result<(Placed, [Label; 2]), Diagnostic> {
         let through = |points: &[(f32, f32)], is_closed: bool| Shape {
             corners: points.iter().map(|&(x, y)| [x.into(), y.into()]).collect(),
             is_closed,
         };
-        let mut label = Label::new(&object.user_type, &properties(&object.properties));
+        let (label, mut tile_label) =
+            (Label::new(&object.user_type, &properties(&object.properties)), Label::default());
         let shape = match (&object.shape, object.get_tile()) {
             (&ObjectShape::Rect { width, height }, Some(tile)) => {
                 let tileset = self.tilesets.get(tile.get_tileset())?;
-                label = label.or(&tileset.label(tile.id()));
+                tile_label = Label::clone(&tileset.label(tile.id()));
                 self.geometry.tile_outline([width.into(), height.into()], &tileset.alignment)
             }
             (
@@ -176,7 +179,10 @@ impl Walker<'_> {
             (ObjectShape::Polyline { points }, _) => through(points, false),
             (ObjectShape::Point(..), _) => Shape::rectangle([0.0; 2], [0.0; 2]),
         };
-        Ok((Placed { shape, position: [object.x.into(), object.y.into()], rotation: object.rotation.into() }, label))
+        Ok((
+            Placed { shape, position: [object.x.into(), object.y.into()], rotation: object.rotation.into() },
+            [label, tile_label],
+        ))
     }
 }
 

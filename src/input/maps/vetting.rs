@@ -1,5 +1,5 @@
 //! Makes Tiled's XML fit for the `tiled` crate. That panics on a layer with too few tiles, recurses into groups without a limit,
-//! takes the end tag of an external tileset for the map's, insists on the size of an image, and both insists on a `tilecount` and
+//! takes the end tag of an external tileset for the map's, refuses an image with no size or a colour with no value, and both insists on a `tilecount` and
 //! allocates that many tiles.
 
 use super::tiled::{bad_layer, check_count, unpack};
@@ -34,7 +34,7 @@ pub fn vetted(path: &Path) -> Result<Vec<u8>, Diagnostic> {
         tally.note(&event).map_err(|reason| bad_layer(path, &tally.name, &reason))?;
         match &mut event {
             Event::Start(_) if depth == MAX_NESTING => return Err(malformed(path, "its groups nest too deep")),
-            Event::Start(element) if element.name().as_ref() == b"image" => {
+            Event::Start(element) if is_of_no_use(element) => {
                 reader.read_to_end(element.name()).map_err(|error| malformed(path, error))?;
                 continue;
             }
@@ -55,6 +55,14 @@ pub fn vetted(path: &Path) -> Result<Vec<u8>, Diagnostic> {
             _ => {}
         }
         writer.write_event(event).map_err(|error| malformed(path, error))?;
+    }
+}
+
+fn is_of_no_use(element: &BytesStart) -> bool {
+    match element.name().as_ref() {
+        b"image" => true,
+        b"property" => !["", "string", "int", "float", "bool"].contains(&attribute(element, "type").as_str()),
+        _ => false,
     }
 }
 
