@@ -45,8 +45,8 @@ impl Text {
         let beside = |file: &Path| file.parent().map_or_else(|| PathBuf::from(path), |folder| folder.join(path));
         // Its name follows this one's as the user wrote it, and not as the system resolves it.
         let (name, path) = (beside(Path::new(&self.name)).display().to_string(), beside(own_path));
-        match unsaved.get(&resolved(&path)) {
-            Some(text) => Ok(Self { name, path: Some(resolved(&path)), bytes: text.clone().into() }),
+        match unsaved.get_key_value(&resolved(&path)) {
+            Some((resolved, text)) => Ok(Self { name, path: Some(resolved.clone()), bytes: text.clone().into() }),
             None => Ok(Self { name, ..Self::read(&path)? }),
         }
     }

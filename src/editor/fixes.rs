@@ -32,11 +32,12 @@ impl Document<'_> {
         if problem.is_inherited {
             return Vec::new();
         }
+        let old = self.codes_around(&problem.range);
         let mut fixes: Vec<Fix> = Vec::new();
         for fix in self.candidates(problem).into_iter().take(MOST_TRIED) {
             if fixes.len() < MOST_OFFERED
                 && fixes.iter().all(|known| known.title != fix.title)
-                && self.is_mended(problem, &fix.edit)
+                && self.is_mended(problem, &old, &fix.edit)
             {
                 fixes.push(fix);
             }
@@ -100,19 +101,21 @@ impl Document<'_> {
         candidates
     }
 
-    /// Whether an edit leaves fewer problems on the lines of one, and no new sort of error there.
-    fn is_mended(&self, problem: &Problem, edit: &Edit) -> bool {
-        let codes_in = |document: &Document, range: &Range<usize>| -> Vec<Code> {
-            let rows = document.rows_around(range);
-            let problems =
-                document.problems(None).into_iter().filter(|each| (rows.start..=rows.end).contains(&each.range.start));
-            problems.map(|each| each.diagnostic.kind()).collect()
-        };
+    /// Those of the problems on the lines that a range touches.
+    fn codes_around(&self, range: &Range<usize>) -> Vec<Code> {
+        let rows = self.rows_around(range);
+        let problems =
+            self.problems(None).into_iter().filter(|each| (rows.start..=rows.end).contains(&each.range.start));
+        problems.map(|each| each.diagnostic.kind()).collect()
+    }
+
+    /// Whether an edit leaves fewer problems on the lines of one than the `old`, and no new sort of error there.
+    fn is_mended(&self, problem: &Problem, old: &[Code], edit: &Edit) -> bool {
         let after = self.with_text(&edited(self.text(), std::slice::from_ref(edit)));
         let start = problem.range.start.min(edit.range.start);
-        let (old, new) = (codes_in(self, &problem.range), codes_in(&after, &(start..start)));
+        let new = after.codes_around(&(start..start));
         let is_error = |code: &&Code| code.severity() == miette::Severity::Error;
         let own = |codes: &[Code]| codes.iter().filter(|&&code| code == problem.diagnostic.kind()).count();
-        own(&new) < own(&old) && new.iter().filter(is_error).all(|code| old.contains(code))
+        own(&new) < own(old) && new.iter().filter(is_error).all(|code| old.contains(code))
     }
 }

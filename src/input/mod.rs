@@ -45,6 +45,8 @@ pub use holding::{held_glyphs, hold_glyphs};
 pub use lines::Lines;
 pub use parts::CaseParts;
 pub use rule_faults::{at_cell, cell_excerpt, cell_label, fault};
+#[cfg(feature = "playground")]
+pub use values::needed_values;
 pub use values::{check_values, input_named, plain_item, unknown};
 
 use crate::compile::Rules;

@@ -46,16 +46,21 @@ pub fn check_values(
     values: &[(InputId, i64)],
     advice: impl Fn(&str) -> String,
 ) -> Result<(), Diagnostic> {
-    let is_read = table.inputs_read();
-    let is_given = |input: usize| {
-        let is_size = matches!(table.inputs[input].as_str(), "height" | "width" | "size")
-            || table.depth_input() == Some(InputId::new(input));
-        is_size || table.is_let(InputId::new(input)) || values.iter().any(|(given, _)| given.index() == input)
-    };
-    let missing = (0..table.inputs.len()).filter(|&input| is_read[input] && !is_given(input));
-    let names: Vec<&String> = missing.map(|input| &table.inputs[input]).collect();
+    let missing = needed_values(table).into_iter().filter(|&input| values.iter().all(|&(given, _)| given != input));
+    let names: Vec<&String> = missing.map(|input| &table.inputs[input.index()]).collect();
     let Some(first) = names.first() else { return Ok(()) };
     let listed = list(names.iter().map(quote), "and");
     let message = format!("{} reads {listed}, which a bare grid does not give", quote(&table.name));
     Err(Diagnostic::new(Code::MissingValue, message).advise(advice(first)))
+}
+
+/// The input names that the rules read, and that a bare grid does not give.
+pub fn needed_values(table: &Table) -> Vec<InputId> {
+    let is_read = table.inputs_read();
+    let is_size = |input: InputId| {
+        matches!(table.inputs[input.index()].as_str(), "height" | "width" | "size")
+            || table.depth_input() == Some(input)
+    };
+    let inputs = (0..table.inputs.len()).map(InputId::new);
+    inputs.filter(|&input| is_read[input.index()] && !table.is_let(input) && !is_size(input)).collect()
 }

@@ -5,6 +5,7 @@ use crate::support::Spent;
 
 /// A cell's index in reading order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[cfg_attr(feature = "playground", derive(serde::Deserialize))]
 pub struct Cell(pub u32);
 
 impl Cell {

@@ -11,6 +11,7 @@ pub struct Offset {
 }
 
 #[derive(Debug, EnumSetType, Hash, PartialOrd, Ord)]
+#[cfg_attr(feature = "playground", derive(serde::Deserialize), serde(rename_all = "lowercase"))]
 pub enum Direction {
     North,
     South,

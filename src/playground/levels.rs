@@ -6,8 +6,8 @@ use crate::author::level::lack_for_softlocks;
 use crate::compile::Rules;
 use crate::diagnostic::words::quote;
 use crate::diagnostic::{Code, Diagnostic, Error};
-use crate::input::{Lines, Next, ReadOptions, Reader, check_values, hold_glyphs};
-use crate::model::{Case, GridStyle, InputId, Part, Question, Start, Table};
+use crate::input::{Lines, Next, ReadOptions, Reader, check_values, hold_glyphs, needed_values};
+use crate::model::{Case, GridStyle, Part, Question, Start, Table};
 use crate::report::board::tile_looks;
 use crate::support::random::Random;
 use serde::{Deserialize, Serialize};
@@ -44,18 +44,6 @@ enum Aim {
     Unsolvable,
 }
 
-/// The input names that a bare grid needs a value for.
-fn needed(table: &Table) -> Vec<InputId> {
-    let is_read = table.inputs_read();
-    let is_size = |input: InputId| {
-        ["height", "width", "size"].contains(&&*table.inputs[input.index()]) || table.depth_input() == Some(input)
-    };
-    (0..table.inputs.len())
-        .map(InputId::new)
-        .filter(|&input| is_read[input.index()] && !table.is_let(input) && !is_size(input))
-        .collect()
-}
-
 fn has_holding(table: &Table) -> bool {
     table.layout.parts.iter().any(|part| matches!(part, Part::Holding { .. }))
 }
@@ -76,7 +64,7 @@ pub fn puzzle(rules: &Rules) -> Value {
         "spacing": spacing,
         "padding": padding,
         "isLayered": table.layout.is_layered(),
-        "inputs": Value::from_iter(needed(table).into_iter().map(|input| &*table.inputs[input.index()])),
+        "inputs": Value::from_iter(needed_values(table).into_iter().map(|input| &*table.inputs[input.index()])),
         "hasHolding": has_holding(table),
         "hasOneStart": matches!(table.start, Start::At(_)),
         "canBePlayed": table.has_start,
@@ -93,7 +81,8 @@ impl Level {
         let rows: Vec<String> =
             symbols.chunks(case.width()).map(|row| row.join(if is_spaced { " " } else { "" })).collect();
         let layers: Vec<String> = rows.chunks(case.grid.topology.rows()).map(|rows| rows.join("\n")).collect();
-        let inputs = needed(table).into_iter().chain(case.given.iter().copied().filter(|&input| table.is_let(input)));
+        let inputs =
+            needed_values(table).into_iter().chain(case.given.iter().copied().filter(|&input| table.is_let(input)));
         Self {
             grid: layers.join("\n\n"),
             values: inputs
@@ -106,7 +95,7 @@ impl Level {
     /// What it keeps for other rules is passed over.
     pub fn case(&self, rules: &Rules) -> Result<Case, Error> {
         let (table, mut values) = (&rules.table, Vec::new());
-        let wanted = needed(table);
+        let wanted = needed_values(table);
         for (name, text) in self.values.iter().filter(|(_, text)| !text.trim().is_empty()) {
             if let Some(input) = table.input_named(name).filter(|input| wanted.contains(input) || table.is_let(*input))
             {
@@ -156,10 +145,9 @@ pub fn export(rules: &Rules, level: &Level) -> Reply {
 }
 
 pub fn generate(rules: &Rules, wish: &Wish) -> Reply {
-    let styles = ["caves", "rooms", "maze"].into_iter().zip(Landscape::ALL);
     let recipe = Recipe {
         size: Some((wish.height, wish.width)),
-        landscape: styles.into_iter().find(|(name, _)| wish.style.as_deref() == Some(name)).map(|(_, style)| style),
+        landscape: Landscape::ALL.into_iter().find(|landscape| wish.style.as_deref() == Some(landscape.name())),
         is_bare: true,
         solvable: wish.aim != Aim::Unsolvable,
         unsolvable: wish.aim == Aim::Unsolvable,

@@ -42,7 +42,7 @@ enum Request {
     Softlock { rules: String, level: Level },
     Test { rules: String },
     Play { rules: String, level: Level },
-    Press { key: playing::Press },
+    Press { key: crate::author::play::Key },
 }
 
 type Reply = Result<Value, Error>;

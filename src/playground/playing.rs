@@ -5,10 +5,8 @@ use super::{MEMORY, Reply, allowance, value};
 use crate::author::level::{for_a_player, missing_start};
 use crate::author::play::{Key, Session};
 use crate::compile::Rules;
-use crate::model::{Cell, Direction};
 use crate::report::{self, Wording};
 use crate::support::Allowance;
-use serde::Deserialize;
 use std::cell::RefCell;
 use std::time::Duration;
 
@@ -16,25 +14,6 @@ const HINT_TIME: Duration = Duration::from_secs(2);
 
 thread_local! {
     static GAME: RefCell<Option<(Wording<'static>, Session<'static>)>> = const { RefCell::new(None) };
-}
-
-#[derive(Clone, Copy, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub enum Press {
-    North,
-    South,
-    East,
-    West,
-    Up,
-    Down,
-    Wait,
-    Confirm,
-    Next,
-    Cancel,
-    Undo,
-    Restart,
-    Hint,
-    Cell(u32),
 }
 
 pub fn begin(rules: &Rules, level: &Level) -> Reply {
@@ -53,23 +32,7 @@ pub fn begin(rules: &Rules, level: &Level) -> Reply {
 }
 
 /// `null` if no game has begun.
-pub fn press(press: Press) -> Reply {
-    let key = match press {
-        Press::North => Key::Arrow(Direction::North),
-        Press::South => Key::Arrow(Direction::South),
-        Press::East => Key::Arrow(Direction::East),
-        Press::West => Key::Arrow(Direction::West),
-        Press::Up => Key::Arrow(Direction::Up),
-        Press::Down => Key::Arrow(Direction::Down),
-        Press::Wait => Key::Wait,
-        Press::Confirm => Key::Confirm,
-        Press::Next => Key::Next,
-        Press::Cancel => Key::Cancel,
-        Press::Undo => Key::Undo,
-        Press::Restart => Key::Restart,
-        Press::Hint => Key::Hint,
-        Press::Cell(index) => Key::Point(Cell(index)),
-    };
+pub fn press(key: Key) -> Reply {
     GAME.with_borrow_mut(|game| {
         let Some((wording, session)) = game else { return Ok(serde_json::Value::Null) };
         session.press(key).map_err(|stop| report::stop(wording.rules, wording.case, &stop, &allowance()))?;

@@ -29,6 +29,14 @@ struct Side {
 impl Landscape {
     pub const ALL: [Self; 3] = [Self::Caves, Self::Rooms, Self::Maze];
 
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Caves => "caves",
+            Self::Rooms => "rooms",
+            Self::Maze => "maze",
+        }
+    }
+
     /// By cell, whether it is a wall. If a route starts from the border, the outer wall has ways in.
     pub fn walls(self, topology: Topology, start: Start, random: &mut Random) -> Vec<bool> {
         let layer = Topology::flat(topology.rows(), topology.width);

@@ -20,10 +20,10 @@ pub const MOST_CHOICES: usize = 100_000;
 const RESPONSE_TIME: Duration = Duration::from_secs(1);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "playground", derive(serde::Deserialize), serde(rename_all = "lowercase"))]
 pub enum Key {
-    /// Also up and down.
-    Arrow(Direction),
     /// As the arrow that points that way from the walker's facing.
+    #[cfg_attr(feature = "playground", serde(skip))]
     Turn(Turn),
     Wait,
     /// Opens the choice of moves, or takes the one that is picked.
@@ -36,7 +36,11 @@ pub enum Key {
     Hint,
     /// A touch on a cell.
     #[cfg(feature = "playground")]
+    #[serde(rename = "cell")]
     Point(Cell),
+    /// Also up and down.
+    #[cfg_attr(feature = "playground", serde(untagged))]
+    Arrow(Direction),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

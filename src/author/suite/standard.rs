@@ -60,8 +60,11 @@ impl<'a> Standard<'a> {
         }
         let largest = set.largest;
         set.add_solvable("medium", set.recipe(of_side((largest.longest_side() * SMALL_SIDE).isqrt())));
-        for (name, landscape) in ["caves", "rooms", "maze"].into_iter().zip(Landscape::ALL) {
-            set.add_solvable(&format!("largest-{name}"), Recipe { landscape: Some(landscape), ..set.recipe(largest) });
+        for landscape in Landscape::ALL {
+            set.add_solvable(
+                &format!("largest-{}", landscape.name()),
+                Recipe { landscape: Some(landscape), ..set.recipe(largest) },
+            );
         }
         for (name, size) in [("tallest", extremes.tallest()), ("widest", extremes.widest())] {
             if let Some(size) = size.filter(|&size| size != largest && largest == allowed) {

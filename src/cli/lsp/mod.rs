@@ -18,6 +18,7 @@ use ls_types::{
 };
 use lsp_server::{Connection, Message, Notification};
 use publisher::Publisher;
+use serde::Deserialize;
 use std::error::Error;
 use workspace::Workspace;
 
@@ -64,7 +65,7 @@ fn serve(connection: &Connection) -> Result<Status, Box<dyn Error>> {
 /// Says whether anything may have changed.
 fn heed(workspace: &mut Workspace, notification: &Notification) -> bool {
     fn read<N: NotificationType>(notification: &Notification) -> Option<N::Params> {
-        serde_json::from_value(notification.params.clone()).ok().filter(|_| notification.method == N::METHOD)
+        (notification.method == N::METHOD).then(|| N::Params::deserialize(&notification.params).ok())?
     }
     if let Some(opened) = read::<DidOpenTextDocument>(notification) {
         workspace.open(opened.text_document);

@@ -1,6 +1,6 @@
 //! Makes Tiled's XML fit for the `tiled` crate. That panics on a layer with too few tiles, recurses into groups without a limit,
-//! takes the end tag of an external tileset for the map's, refuses an image with no size or a colour with no value, and both insists on a `tilecount` and
-//! allocates that many tiles.
+//! takes the end tag of an external tileset for the map's, refuses an image with no size or a colour with no value, and both
+//! insists on a `tilecount` and allocates that many tiles.
 
 use super::tiled::{bad_layer, check_count, unpack};
 use super::{bytes_of, malformed, unreadable};
