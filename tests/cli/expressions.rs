@@ -103,7 +103,7 @@ fn distinct_numbers_do_not_each_become_a_kind() {
     let cases = [
         ("tile ground 0.. costs value", "13589251", "waves"),
         ("tile ground 0.. gives value gold\nanswer most gold", "4049955000", "flood"),
-        ("tile ground 0.. needs value % 300 != 7 or value > 89000\nanswer solvable", "yes", "bit blocks"),
+        ("tile ground 0.. needs value % 300 != 7 or value > 89000\nanswer solvable", "yes", "columns of bits"),
     ];
     for (variant, answer, method) in cases {
         let run = desk(variant, &grid).sh("gatewalk run -v -r my.rules --bare my.in --max-memory 8M");

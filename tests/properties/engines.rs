@@ -104,7 +104,7 @@ fn every_engine_agrees_with_the_reference() {
     let within_methods =
         Shortcut::Forgetting | Shortcut::NoReturn | Shortcut::Dominance | Shortcut::Earliest | Shortcut::EarlySettling;
     let within_methods =
-        within_methods | Shortcut::BitBlocks | Shortcut::Manhattan | Shortcut::TwinsOnce | Shortcut::Contraction;
+        within_methods | Shortcut::BitColumns | Shortcut::Manhattan | Shortcut::TwinsOnce | Shortcut::Contraction;
     assert_eq!(
         shortcuts,
         within_methods

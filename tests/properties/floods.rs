@@ -1,4 +1,4 @@
-//! The flood over bit blocks against the flood over cells, on grids large enough for blocks to matter.
+//! The flood over columns of bits against the flood over cells, on grids large enough for bands to matter.
 
 use super::engines::{by_reference, worth};
 use crate::compile::Rules;
@@ -10,11 +10,11 @@ use crate::query::{Engine, Solver};
 use crate::support::random::Random;
 use crate::testing::ample;
 
-/// Solves by bit blocks, by cells and, where it can, by the reference, and says whether it could.
+/// Solves by columns of bits, by cells and, where it can, by the reference, and says whether it could.
 fn floods_agree(rules: &Rules, solver: &mut Solver, case: &Case, rows: &[String]) -> bool {
     let table = &rules.table;
     let fast = solver.solve(case, &mut ample()).unwrap();
-    assert!(fast.account.shortcuts.contains(Shortcut::BitBlocks));
+    assert!(fast.account.shortcuts.contains(Shortcut::BitColumns));
     let ask = Ask::of(table, case).unwrap();
     let by_cells = solve(table, case, ask, Wanted::Route, &mut ample()).unwrap();
     assert_eq!(fast.answer, by_cells.answer, "{rows:#?}");
@@ -27,14 +27,15 @@ fn floods_agree(rules: &Rules, solver: &mut Solver, case: &Case, rows: &[String]
 }
 
 #[test]
-fn floods_agree_at_the_edges_of_blocks_and_vectors() {
+fn floods_agree_at_the_edges_of_bands_and_vectors() {
     let (mut random, mut compared) = (Random::new(7), 0);
     for name in ["heist", "diagonal-heist"] {
         let rules = Rules::bundled(name).unwrap();
         let mut solver = Solver::new(&rules.table, Engine::Auto);
-        for width in [1, 2, 7, 8, 9, 15, 16, 17, 31, 32, 33, 63, 64, 65, 129] {
-            for (height, specials) in
-                [1, 2, 3, 7, 8, 9, 17, 33].into_iter().flat_map(|height| [(height, 6), (height, height * width / 3)])
+        for width in [1, 2, 3, 4, 7, 8, 9, 31, 32, 33, 65] {
+            for (height, specials) in [1, 2, 3, 4, 5, 15, 16, 17, 126, 127, 128, 129, 254, 255]
+                .into_iter()
+                .flat_map(|height| [(height, 6), (height, height * width / 3)])
             {
                 let walls = random.pick(&[20, 40, 55, 65]);
                 let mut cells: Vec<char> =
@@ -90,5 +91,32 @@ fn a_chain_of_keys_may_be_long_and_lie_in_any_order() {
         let case = CaseParts::of_rows(&rows).build(&rules).unwrap();
         let solution = Solver::new(&rules.table, Engine::Auto).solve(&case, &mut ample()).unwrap();
         assert_eq!(solution.answer, Some(expected));
+    }
+}
+
+#[test]
+fn floods_agree_across_bands_with_gates_that_give_and_gates_that_count() {
+    let tiles = "tile safe '%' needs key >= 2, gives document, gives pass\n\
+                 tile guard '&' needs pass >= 3 or key >= 20\n\
+                 tile lobby '@'\n";
+    let mut random = Random::new(9);
+    for (base, start) in ["heist", "diagonal-heist"].into_iter().flat_map(|base| [(base, ""), (base, "start at lobby")])
+    {
+        let rules = Rules::compile("tall", &format!("ruleset tall extends {base}\n{tiles}{start}")).unwrap();
+        let mut solver = Solver::new(&rules.table, Engine::Auto);
+        for _ in 0..40 {
+            let (height, width) = (120 + random.below(300), 3 + random.below(20));
+            let (walls, specials) = (random.pick(&[10, 25, 45]), random.pick(&[1, 5, 40]));
+            let mut cells = vec![vec!['*'; width]; height];
+            // Walls at the sides make the flood cross from band to band.
+            for cell in cells.iter_mut().flat_map(|row| &mut row[1..width - 1]) {
+                if !random.percent(walls) {
+                    *cell = if random.percent(specials) { random.pick(b"$$abcdABCDZ%&").into() } else { '.' };
+                }
+            }
+            cells[random.pick(&[0, 60, 119, 126, 127, 128]).min(height - 1)][1] = '@';
+            let rows: Vec<String> = cells.iter().map(String::from_iter).collect();
+            floods_agree(&rules, &mut solver, &CaseParts::of_rows(&rows).build(&rules).unwrap(), &rows);
+        }
     }
 }

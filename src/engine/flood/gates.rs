@@ -4,7 +4,7 @@
 //! pickup costs nothing for the gates that it does not concern, however many there are.
 
 use super::table::{Amount, Condition, Counter, FloodTable, GateId};
-use crate::model::{Comparison, Expr};
+use crate::model::Expr;
 use crate::support::{Limit, Meter};
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -15,7 +15,9 @@ pub struct Gates {
     pub open: Vec<bool>,
     /// Gates that have opened since this was last emptied.
     pub opened: Vec<GateId>,
-    /// For each counter: the count waited for, the gate, and its `generation` when it began to wait.
+    /// For each counter, how many of its `thresholds` it has reached.
+    passed: Vec<usize>,
+    /// The other gates, for each counter: the count waited for, the gate, and its `generation` when it began to wait.
     watches: Vec<BinaryHeap<Reverse<(i64, u32, u32)>>>,
     generation: Vec<u32>,
 }
@@ -28,7 +30,10 @@ impl Gates {
         self.generation.resize(table.gates.len(), 0);
         self.watches.resize_with(counts.len(), BinaryHeap::new);
         self.watches.iter_mut().for_each(BinaryHeap::clear);
-        (0..table.gates.len()).for_each(|gate| self.examine(table, gate));
+        table.other_gates.iter().for_each(|&gate| self.examine(table, gate));
+        self.passed.clear();
+        self.passed.resize(counts.len(), 0);
+        (0..counts.len()).for_each(|counter| self.pass_thresholds(table, counter));
         self.opened.clear();
     }
 
@@ -44,6 +49,7 @@ impl Gates {
     pub fn gain(&mut self, table: &FloodTable, gains: &[Amount], meter: &mut Meter) -> Result<(), Limit> {
         gains.iter().for_each(|gain| self.counts[gain.counter] += gain.amount);
         for &Amount { counter, .. } in gains {
+            self.pass_thresholds(table, counter);
             while let Some(&Reverse((wanted, gate, generation))) = self.watches[counter].peek()
                 && wanted <= self.counts[counter]
             {
@@ -55,6 +61,17 @@ impl Gates {
             }
         }
         Ok(())
+    }
+
+    #[inline]
+    fn pass_thresholds(&mut self, table: &FloodTable, counter: Counter) {
+        while let Some(&(wanted, gate)) = table.thresholds[counter].get(self.passed[counter])
+            && wanted <= self.counts[counter]
+        {
+            self.passed[counter] += 1;
+            self.open[gate] = true;
+            self.opened.push(gate);
+        }
     }
 
     fn examine(&mut self, table: &FloodTable, gate: GateId) {
@@ -78,9 +95,8 @@ impl Gates {
                 self.watches[counter].push(Reverse((wanted, gate as u32, self.generation[gate])));
             }
         };
-        match (condition, condition.as_threshold()) {
-            (Expr::Term(counter), _) => wait(*counter, 1),
-            (_, Some((&counter, Comparison::AtLeast, number))) => wait(counter, number),
+        match (condition, condition.count_wanted()) {
+            (_, Some((counter, wanted))) => wait(counter, wanted),
             (Expr::Or(parts), _) => parts.iter().for_each(|part| self.watch(part, gate)),
             (Expr::And(parts), _) => {
                 if let Some(shut) = parts.iter().find(|part| !part.holds(counts)) {

@@ -3,15 +3,16 @@
 //! That is so if every step can be walked back, items only pile up, and more of them never shuts a gate or undoes the
 //! goal. The answer then depends only on that set of cells.
 
-mod bits;
-mod blocks;
+mod bands;
 mod cells;
+mod column;
 mod gates;
 mod route;
+mod sweeps;
 mod table;
 mod unoffered;
 
-pub use blocks::blocks_suit;
+pub use bands::bands_suit;
 pub use table::{Amount, FloodTable, GateId};
 
 use super::world::census;
@@ -19,7 +20,7 @@ use super::{Shortcut, Solution, Wanted, World};
 use crate::model::{Cell, Cells, KindId, Question, Route, Start, Stop, Term};
 use crate::support::hardware::simd::ByteSet;
 use crate::support::{Limit, Meter};
-use blocks::{BlockFlood, Run};
+use bands::{BandFlood, Run};
 use cells::CellFlood;
 use enumset::EnumSet;
 use gates::Gates;
@@ -28,7 +29,7 @@ use table::Ground;
 /// What is reused from case to case.
 #[derive(Default)]
 pub struct Buffers {
-    blocks: BlockFlood,
+    bands: BandFlood,
     gates: Gates,
 }
 
@@ -61,8 +62,8 @@ pub fn solve(
 ) -> Result<Solution, Stop> {
     let flood = Flood::new(world, table, meter)?;
     Ok(match &*world.kinds {
-        Cells::Narrow(kinds) if shortcuts.contains(Shortcut::BitBlocks) => {
-            Solution::of(flood.by_blocks(kinds, buffers, meter)?)
+        Cells::Narrow(kinds) if shortcuts.contains(Shortcut::BitColumns) => {
+            Solution::of(flood.by_bands(kinds, buffers, meter)?)
         }
         _ => flood.by_cells(wanted, meter)?,
     })
@@ -113,22 +114,22 @@ impl<'a> Flood<'a> {
     }
 
     /// There is just one beginning.
-    fn by_blocks(&self, kinds: &[u8], buffers: &mut Buffers, meter: &mut Meter) -> Result<Option<i64>, Limit> {
-        let (table, starts, Buffers { blocks, gates }) = (self.table, &self.world.starts.cells[..], buffers);
+    fn by_bands(&self, kinds: &[u8], buffers: &mut Buffers, meter: &mut Meter) -> Result<Option<i64>, Limit> {
+        let (table, starts, Buffers { bands, gates }) = (self.table, &self.world.starts.cells[..], buffers);
         gates.reset(table, &self.counts);
         let mut run = Run { table, gates, topology: self.world.topology, kinds, meter };
-        blocks.flood(&mut run, (!self.is_from_border()).then_some(starts))?;
+        bands.flood(&mut run, (!self.is_from_border()).then_some(starts))?;
 
         let is_met = |kind: usize| table.goals[kind].holds(&run.gates.counts);
         if !is_met(self.world.kind_id(starts[0]).index()) {
             let goals: ByteSet = (1..table.goals.len()).filter(|&kind| is_met(kind)).map(|kind| kind as u8).collect();
-            if !table.goal_is_positional || blocks.count_reached(&mut run, goals)? == 0 {
+            if !table.goal_is_positional || bands.count_reached(&mut run, goals)? == 0 {
                 return Ok(None);
             }
         }
         let mut total = self.base_score;
         for &(score, kinds) in &table.scores {
-            total += score * blocks.count_reached(&mut run, kinds)?;
+            total += score * bands.count_reached(&mut run, kinds)?;
         }
         Ok(Some(self.answer(total)))
     }

@@ -62,11 +62,27 @@ pub struct FloodTable {
     pub has_diagonals: bool,
     /// Each score, with the kinds that have it among the first 256.
     pub scores: Vec<(i64, ByteSet)>,
+    /// Of the first 256 kinds that do not block: those with no gate, those with a gate or a gain, and that of each gate.
+    pub ungated: ByteSet,
+    pub special: ByteSet,
+    pub gated_kinds: Vec<Option<u8>>,
+    /// For each counter, the gates that only wait for it to reach some count, in order of that.
+    pub thresholds: Vec<Vec<(i64, GateId)>>,
+    pub other_gates: Vec<GateId>,
 }
 
 impl Condition {
     pub fn holds(&self, counts: &[i64]) -> bool {
         self.eval(&|&counter| Some(counts[counter])) != Ok(0)
+    }
+
+    /// The counter and the count, if it asks no more than that one reaches the other.
+    pub fn count_wanted(&self) -> Option<(Counter, i64)> {
+        match (self, self.as_threshold()) {
+            (&Expr::Term(counter), _) => Some((counter, 1)),
+            (_, Some((&counter, Comparison::AtLeast, wanted))) => Some((counter, wanted)),
+            _ => None,
+        }
     }
 }
 
@@ -111,7 +127,33 @@ impl FloodTable {
             }
         }
         table.scores = scores.into_iter().collect();
+        table.sort_kinds();
+        table.sort_gates();
         table
+    }
+
+    fn sort_kinds(&mut self) {
+        self.gated_kinds = vec![None; self.gates.len()];
+        for (ground, kind) in self.grounds.iter().zip(0..=u8::MAX).filter(|(ground, _)| !ground.blocks) {
+            match ground.gate {
+                Some(gate) => self.gated_kinds[gate] = Some(kind),
+                None => self.ungated.insert(kind),
+            }
+            if ground.gate.is_some() || !ground.gains.is_empty() {
+                self.special.insert(kind);
+            }
+        }
+    }
+
+    fn sort_gates(&mut self) {
+        self.thresholds = vec![Vec::new(); self.counters.len()];
+        for (gate, condition) in self.gates.iter().enumerate() {
+            match condition.count_wanted() {
+                Some((counter, wanted)) => self.thresholds[counter].push((wanted, gate)),
+                None => self.other_gates.push(gate),
+            }
+        }
+        self.thresholds.iter_mut().for_each(|gates| gates.sort_unstable());
     }
 
     fn counter(&mut self, term: Term) -> Counter {

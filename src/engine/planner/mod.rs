@@ -7,6 +7,7 @@ pub use plan::{Attempt, Method, Objection, Plan, Refusal};
 pub use shortcut::Shortcut;
 
 use super::facts::{Facts, Feature, Neighbourhood, SearchFacts};
+use super::search::BlockLayout;
 use super::world::Frame;
 use super::{flood, spaces};
 use crate::support::Share;
@@ -104,13 +105,13 @@ impl<'a> Planner<'a> {
         if !self.facts.has_play {
             self.add(Method::NoPlay, EnumSet::empty(), None);
         } else if !self.has(Feature::Toll) && self.accepts(self.consider(Shortcut::Flood)) {
-            let blocks = self
-                .consider(Shortcut::BitBlocks)
+            let columns = self
+                .consider(Shortcut::BitColumns)
                 .requires(self.facts.neighbourhood.is_some(), "the steps are not to the four or eight neighbours")
                 .requires(!self.facts.topology.is_layered(), "the grid has layers")
                 .requires(self.facts.kinds <= 256, "there are over 256 kinds of cell")
-                .requires(flood::blocks_suit(self.facts.topology), "the grid is very thin");
-            let shortcuts = if self.accepts(blocks) { Shortcut::BitBlocks.into() } else { EnumSet::empty() };
+                .requires(flood::bands_suit(self.facts.topology), "the grid is very thin");
+            let shortcuts = if self.accepts(columns) { Shortcut::BitColumns.into() } else { EnumSet::empty() };
             self.add(Method::Flood, shortcuts, None);
         } else if self.has(Feature::Toll) && self.accepts(self.consider(Shortcut::Rooms)) {
             self.add(Method::Rooms, EnumSet::empty(), None);
@@ -133,7 +134,7 @@ impl<'a> Planner<'a> {
                     "the steps are not to the four neighbours",
                 )
                 .requires(!self.facts.topology.is_layered(), "the grid has layers")
-                .pays_if(flood::blocks_suit(self.facts.topology), "the grid is very thin");
+                .pays_if(BlockLayout::suits(self.facts.topology), "the grid is very thin");
             let method = if blocks.taken().is_empty() { Method::Bytes } else { Method::Blocks };
             self.add(method, EnumSet::empty(), None);
             return self.plan;

@@ -7,7 +7,7 @@ use enumset::{EnumSet, EnumSetType};
 #[derive(EnumSetType, Debug)]
 pub enum Shortcut {
     Flood,
-    BitBlocks,
+    BitColumns,
     Rooms,
     Blocks,
     Bytes,
@@ -43,7 +43,7 @@ impl Shortcut {
     pub fn words(self) -> &'static str {
         match self {
             Self::Flood => "a flood",
-            Self::BitBlocks => "8x8 bit blocks",
+            Self::BitColumns => "columns of bits",
             Self::Rooms => "branch and bound over rooms",
             Self::Blocks => "a bit for each cell",
             Self::Bytes => "a byte for each cell",
@@ -109,7 +109,7 @@ impl Shortcut {
 
         match self {
             Self::Flood => reversible | Within | Twin | MoveGate | StatefulMove,
-            Self::BitBlocks => reversible - Route - ByCell - SeveralStarts - EnterAt - FarStep - CellScore,
+            Self::BitColumns => reversible - Route - ByCell - SeveralStarts - EnterAt - FarStep - CellScore,
             Self::Rooms => reversible | Toll,
             Self::Blocks => Self::Bytes.allows() - FreeStep,
             Self::Bytes => {

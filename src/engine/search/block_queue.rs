@@ -10,6 +10,9 @@ use crate::support::{Limit, Meter};
 const WEST_SIDE: u64 = 0x0101_0101_0101_0101;
 const EAST_SIDE: u64 = WEST_SIDE << 7;
 
+/// Entries past the end of the list, to which a step may write.
+const ROOM: usize = 8;
+
 /// Rows of blocks, with an empty block between rows and an empty row above and below.
 #[derive(Clone, Copy, Default)]
 pub struct BlockLayout {
@@ -26,8 +29,8 @@ pub struct Part {
 }
 
 /// Exchanges the rows and columns of an 8x8 square of bytes.
-#[inline]
-fn transpose(mut words: [u64; 8]) -> [u64; 8] {
+#[inline(always)]
+pub fn transpose(mut words: [u64; 8]) -> [u64; 8] {
     for (apart, kept) in [(1, 0x00ff_00ff_00ff_00ff_u64), (2, 0x0000_ffff_0000_ffff), (4, 0xffff_ffff)] {
         for index in (0..8).filter(|index| index & apart == 0) {
             let differences = (words[index] >> (8 * apart) ^ words[index + apart]) & kept;
@@ -45,6 +48,11 @@ impl BlockLayout {
 
     pub fn blocks(self) -> usize {
         (self.height.div_ceil(8) + 2) * self.stride
+    }
+
+    /// Whether blocks suit a grid: on a very thin one they would be mostly padding.
+    pub fn suits(topology: Topology) -> bool {
+        Self::new(topology).blocks() <= (1 << 15).max(topology.area() / 16)
     }
 
     pub fn part_of(self, cell: Cell) -> Part {
@@ -84,6 +92,19 @@ impl BlockLayout {
                     put((band + 1) * self.stride + left / 8 + index, cells);
                 }
             }
+        }
+    }
+
+    /// Marks by cell those that `cells_in` gives for each block.
+    pub fn paint(self, cells_in: impl Fn(usize) -> u64, marks: &mut [bool]) {
+        let spread: [[bool; 8]; 256] = std::array::from_fn(|byte| std::array::from_fn(|bit| byte >> bit & 1 != 0));
+        for (row, marks) in marks.chunks_mut(self.width).enumerate() {
+            let marks_at = |index: usize| {
+                spread[usize::from((cells_in((row / 8 + 1) * self.stride + index) >> (row % 8 * 8)) as u8)]
+            };
+            let (eights, rest) = marks.as_chunks_mut::<8>();
+            eights.iter_mut().enumerate().for_each(|(index, marks)| *marks = marks_at(index));
+            rest.copy_from_slice(&marks_at(eights.len())[..rest.len()]);
         }
     }
 
@@ -142,50 +163,58 @@ impl BlockQueue {
         self.wave.clear();
         meter.extend(&mut self.blocks, Block { open: open.map_or(u64::MAX, |_| 0), next: 0 }, layout.blocks())?;
         open.iter().for_each(|open| layout.cut(open, |block, cells| self.blocks[block].open = cells));
-        if self.list.len() <= layout.blocks() {
-            self.list = meter.filled(0, layout.blocks() + 1)?;
+        if self.list.len() < layout.blocks() + ROOM {
+            self.list = meter.filled(0, layout.blocks() + ROOM)?;
         }
         meter.reserve(&mut self.wave, layout.blocks())
+    }
+
+    /// Adds a cell to the first wave, open or not.
+    pub fn begin_at(&mut self, cell: Cell) {
+        let Part { block, cells } = self.layout.part_of(cell);
+        self.blocks[block as usize].open |= cells;
+        self.enter(cell);
     }
 
     /// Adds a cell to the next wave, if it is open.
     pub fn enter(&mut self, cell: Cell) {
         let Part { block, cells } = self.layout.part_of(cell);
-        enter(&mut self.blocks[block as usize], block as usize, cells, &mut self.list, &mut self.listed);
+        self.list[self.listed] = block;
+        self.listed += usize::from(self.blocks[block as usize].enter(cells));
     }
 
     /// Makes the next wave from the steps of this one. `exits` gives the cells of a block that may go north, south, west and
     /// east.
     #[inline(always)]
     pub fn step(&mut self, exits: impl Fn(usize) -> [u64; 4], meter: &mut Meter) -> Result<(), Limit> {
-        let (blocks, list, stride) = (&mut self.blocks[..], &mut self.list[..], self.layout.stride);
+        let (blocks, list, layout) = (&mut self.blocks[..], &mut self.list[..], self.layout);
         let mut listed = self.listed;
         for &Part { block, cells } in &self.wave {
-            let block = block as usize;
-            let [north, south, west, east] = exits(block).map(|exits| exits & cells);
-            let within = north >> 8 | south << 8 | (west & !WEST_SIDE) >> 1 | (east & !EAST_SIDE) << 1;
-            for (block, cells) in [
-                (block - stride, north << 56),
-                (block - 1, (west & WEST_SIDE) << 7),
-                (block, within),
-                (block + 1, (east & EAST_SIDE) >> 7),
-                (block + stride, south >> 56),
-            ] {
-                enter(&mut blocks[block], block, cells, list, &mut listed);
+            let exits = exits(block as usize);
+            let steps: [_; 4] =
+                std::array::from_fn(|side| layout.steps(Part { block, cells: cells & exits[side] })[side]);
+            let [(north, above), (south, below), (west, left), (east, right)] = steps;
+            let (room, mut added) = (list[listed..].first_chunk_mut::<ROOM>().expect("the list has room"), 0);
+            for part in [above, left, Part { block, cells: north | south | west | east }, right, below] {
+                room[added % ROOM] = part.block;
+                added += usize::from(blocks[part.block as usize].enter(part.cells));
             }
+            listed += added;
         }
         self.listed = listed;
         meter.work(1 + self.wave.len())
     }
 }
 
-/// No branch depends on whether any of the cells is open.
-#[inline(always)]
-fn enter(block: &mut Block, index: usize, cells: u64, list: &mut [u32], listed: &mut usize) {
-    let (before, cells) = (block.next, cells & block.open);
-    *block = Block { open: block.open ^ cells, next: before | cells };
-    list[*listed] = index as u32;
-    *listed += usize::from((before == 0) & (cells != 0));
+impl Block {
+    /// Says whether these are its first cells of the next wave. No branch depends on whether any of them is open.
+    #[inline(always)]
+    fn enter(&mut self, cells: u64) -> bool {
+        let (before, cells) = (self.next, cells & self.open);
+        *self = Self { open: self.open ^ cells, next: before | cells };
+        // Only 0 wraps, and otherwise more bits make a greater number.
+        before.wrapping_sub(1) > self.next.wrapping_sub(1)
+    }
 }
 
 #[test]

@@ -8,7 +8,7 @@ mod queues;
 mod radix;
 mod state_set;
 
-pub use block_queue::{BlockLayout, BlockQueue, Part};
+pub use block_queue::{BlockLayout, BlockQueue, Part, transpose};
 pub use distances::Distances;
 pub use graph::{Approaches, Counted, Move, StateGraph};
 pub use queues::{Buckets, CostQueue, Fifo, Heap, WholeBuckets, retain_evenly};

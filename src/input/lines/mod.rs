@@ -279,13 +279,13 @@ impl<R: Read> Lines<R> {
         };
         let pitch = width + ending.len();
         let before = cells.len();
-        for row in text.chunks_exact(pitch).take(most.min(self.burst)) {
-            if row[width] != ending[0] || row[pitch - 1] != b'\n' || is_comment(&row[..width], &self.comments) {
-                break;
-            }
-            cells.extend_from_slice(&row[..width]);
+        let rows = text.chunks_exact(pitch).take(most.min(self.burst));
+        let mut plain = rows.clone().take_while(|row| (row[width] == ending[0]) & (row[pitch - 1] == b'\n')).count();
+        if !self.comments.is_empty() {
+            plain = rows.take(plain).take_while(|row| !is_comment(&row[..width], &self.comments)).count();
         }
-        let fault = simd::find(&cells[before..], foreign);
+        cells.resize(before + plain * width, 0);
+        let fault = simd::copy_rows(text, (width, pitch), &mut cells[before..], foreign);
         self.burst = if fault.is_some() { 1 } else { self.burst.saturating_mul(2) };
         let rows = fault.unwrap_or(cells.len() - before) / width;
         cells.truncate(before + rows * width);

@@ -32,10 +32,20 @@ impl ByteSet {
         self.0[entry] |= bit;
     }
 
+    pub fn remove(&mut self, byte: u8) {
+        let (entry, bit) = Self::entry_and_bit(byte);
+        self.0[entry] &= !bit;
+    }
+
     #[inline]
     pub fn contains(&self, byte: u8) -> bool {
         let (entry, bit) = Self::entry_and_bit(byte);
         self.0[entry] & bit != 0
+    }
+
+    #[inline]
+    pub fn meets(&self, other: &Self) -> bool {
+        self.0.iter().zip(other.0).fold(0, |any, (one, other)| any | one & other) != 0
     }
 
     fn is_ascii(&self) -> bool {
@@ -83,6 +93,35 @@ fn find_in_chunks<S: Simd>(simd: S, chunks: &[[u8; 32]], set: ByteSet) -> Option
         }
     }
     None
+}
+
+/// Fills `out` with rows of `width` bytes, which start `pitch` apart in `text`. Gives the index in it of the first byte in `set`.
+pub fn copy_rows(text: &[u8], (width, pitch): (usize, usize), out: &mut [u8], set: &ByteSet) -> Option<usize> {
+    let rows = text.chunks(pitch).zip(out.chunks_exact_mut(width));
+    if width < 32 {
+        rows.for_each(|(row, out)| out.copy_from_slice(&row[..width]));
+    } else if !dispatch!(*LEVEL, simd => copy_and_test(simd, rows, *set)) {
+        return None;
+    }
+    find(out, set)
+}
+
+/// Whether any byte that was copied is in `set`. A row's last vector overlaps the one before.
+#[inline(always)]
+fn copy_and_test<'a, S: Simd>(simd: S, rows: impl Iterator<Item = (&'a [u8], &'a mut [u8])>, set: ByteSet) -> bool {
+    let mut found = mask8x32::splat(simd, false);
+    for (row, out) in rows {
+        let last = out.len() - 32;
+        for (chunk, out) in row.as_chunks::<32>().0.iter().zip(out.as_chunks_mut::<32>().0) {
+            let chunk = u8x32::from_slice(simd, chunk);
+            out.copy_from_slice(chunk.as_slice());
+            found |= members::<S, false>(chunk, &set);
+        }
+        let chunk = u8x32::from_slice(simd, &row[last..][..32]);
+        out[last..].copy_from_slice(chunk.as_slice());
+        found |= members::<S, false>(chunk, &set);
+    }
+    found.any_true()
 }
 
 /// Sets the bit of each byte that is in `set`, 64 to a word.
@@ -151,65 +190,100 @@ pub fn positions<'a>(bytes: &'a [u8], set: &'a ByteSet) -> impl Iterator<Item = 
     })
 }
 
-/// Classifies a band of up to eight rows, each `width` long, into 8x8 bit blocks.
+/// The processor does not foresee reads down a band of rows that are longer than this.
+const WIDE_ROWS: usize = 512;
+
+/// Classifies a band of up to 128 rows, and gives `visit` each of `columns` with its cells that are in each set: a word for those
+/// in even rows and one for those in odd rows, the top row lowest.
 ///
-/// `rows` starts at the band and may run on past it. Bit `8 * column + row` of `blocks[i][s]` is set if that cell of
-/// the `i`th block is in `sets[s]`; bits beyond the band are clear.
-pub fn classify<const N: usize>(rows: &[u8], width: usize, sets: &[ByteSet; N], blocks: &mut [[u64; N]]) {
+/// `rows` starts at the band and may run on past it. Each is as long as `columns`.
+pub fn classify<T, const N: usize>(
+    rows: &[u8],
+    columns: impl ExactSizeIterator<Item = T>,
+    sets: &[ByteSet; N],
+    visit: impl FnMut(T, [[u64; 2]; N]),
+) {
     if sets.iter().all(ByteSet::is_ascii) {
-        dispatch!(*LEVEL, simd => classify_with::<_, true, N>(simd, rows, width, sets, blocks));
+        dispatch!(*LEVEL, simd => classify_with::<_, _, true, N>(simd, rows, columns, *sets, visit));
     } else {
-        dispatch!(*LEVEL, simd => classify_with::<_, false, N>(simd, rows, width, sets, blocks));
+        dispatch!(*LEVEL, simd => classify_with::<_, _, false, N>(simd, rows, columns, *sets, visit));
     }
 }
 
-/// Each row adds one bit to every byte of a vector, so a byte becomes a block's column with no transposing.
 #[inline(always)]
-fn classify_with<S: Simd, const IS_ASCII: bool, const N: usize>(
+fn classify_with<S: Simd, T, const IS_ASCII: bool, const N: usize>(
     simd: S,
     rows: &[u8],
-    width: usize,
-    sets: &[ByteSet; N],
-    blocks: &mut [[u64; N]],
+    mut columns: impl ExactSizeIterator<Item = T>,
+    sets: [ByteSet; N],
+    mut visit: impl FnMut(T, [[u64; 2]; N]),
 ) {
-    let height = (rows.len() / width).min(8);
-    for (group, four_blocks) in blocks.chunks_mut(4).enumerate() {
-        let mut columns = [u8x32::splat(simd, 0); N];
-        if let Some(band) = rows[32 * group..].get(..7 * width + 32)
-            && height == 8
-        {
-            // The common case apart, so that it is unrolled.
-            for row in [7, 6, 5, 4, 3, 2, 1, 0] {
-                add_row::<S, IS_ASCII, N>(&mut columns, u8x32::from_slice(simd, &band[row * width..][..32]), sets);
+    let (width, nothing) = (columns.len(), u8x32::splat(simd, 0));
+    let height = (rows.len() / width).min(128);
+    // By set, by a row's parity, and by 16 rows. Each row adds one bit to every byte of a vector.
+    let mut bytes = [[[nothing; 8]; 2]; N];
+    let mut words = [[[[0; 8]; 32]; 2]; N];
+    // The last load of a row runs on into the next, but those columns are not visited.
+    for first in (0..width).step_by(32) {
+        for top in (0..height).step_by(16) {
+            let (mut found, rest) = ([[nothing; N]; 2], &rows[top * width + first..]);
+            if width > WIDE_ROWS && first % 64 == 0 {
+                (0..16).for_each(|row| prefetch(rest, row * width + WIDE_ROWS));
             }
-        } else {
-            for row in (0..height).rev() {
-                add_row::<S, IS_ASCII, N>(&mut columns, load_padded(simd, &rows[row * width + 32 * group..]), sets);
+            if top + 16 <= height && rest.len() >= 15 * width + 32 {
+                // The common case apart, so that it is unrolled.
+                for pair in 0..8 {
+                    for parity in 0..2 {
+                        let cells = u8x32::from_slice(simd, &rest[(2 * pair + parity) * width..][..32]);
+                        add_row::<S, IS_ASCII, N>(&mut found[parity], cells, 1 << pair, &sets);
+                    }
+                }
+            } else {
+                for row in 0..(height - top).min(16) {
+                    let cells = load_padded(simd, &rest[row * width..]);
+                    add_row::<S, IS_ASCII, N>(&mut found[row % 2], cells, 1 << (row / 2), &sets);
+                }
+            }
+            for set in 0..N {
+                (bytes[set][0][top / 16], bytes[set][1][top / 16]) = (found[0][set], found[1][set]);
             }
         }
-        for (set, column) in columns.into_iter().enumerate() {
-            for (block, word) in four_blocks.iter_mut().zip(column.as_slice().as_chunks().0) {
-                block[set] = u64::from_le_bytes(*word);
-            }
+        for (bytes, words) in bytes.as_flattened().iter().zip(words.as_flattened_mut()) {
+            transpose(*bytes, words);
         }
-    }
-    // The last load ran on into the next row.
-    let columns_past_the_end = width.next_multiple_of(8) - width;
-    for bits in blocks.last_mut().into_iter().flatten() {
-        *bits &= u64::MAX >> (8 * columns_past_the_end);
+        for (index, column) in (0..32).zip(&mut columns) {
+            visit(
+                column,
+                std::array::from_fn(|set| [0, 1].map(|parity| u64::from_le_bytes(words[set][parity][index]))),
+            );
+        }
     }
 }
 
 #[inline(always)]
 fn add_row<S: Simd, const IS_ASCII: bool, const N: usize>(
-    columns: &mut [u8x32<S>; N],
-    bytes: u8x32<S>,
+    found: &mut [u8x32<S>; N],
+    cells: u8x32<S>,
+    bit: u8,
     sets: &[ByteSet; N],
 ) {
-    let [all_bits, no_bits] = [u8x32::splat(bytes.simd, 255), u8x32::splat(bytes.simd, 0)];
-    for (column, set) in columns.iter_mut().zip(sets) {
-        // Doubling shifts the rows so far, and taking away 255 sets the new bit.
-        *column = *column + *column - members::<S, IS_ASCII>(bytes, set).select(all_bits, no_bits);
+    let [bit, nothing] = [u8x32::splat(cells.simd, bit), u8x32::splat(cells.simd, 0)];
+    for (found, set) in found.iter_mut().zip(sets) {
+        *found |= members::<S, IS_ASCII>(cells, set).select(bit, nothing);
+    }
+}
+
+/// Writes the first byte of each vector, then the second of each, and so on.
+#[inline(always)]
+fn transpose<S: Simd>(mut vectors: [u8x32<S>; 8], out: &mut [[u8; 8]; 32]) {
+    for _ in 0..3 {
+        let before = vectors;
+        for index in 0..4 {
+            (vectors[2 * index], vectors[2 * index + 1]) = before[index].interleave(before[index + 4]);
+        }
+    }
+    for (vector, out) in vectors.iter().zip(out.as_flattened_mut().as_chunks_mut::<32>().0) {
+        out.copy_from_slice(vector.as_slice());
     }
 }
 
@@ -301,29 +375,30 @@ pub fn prefetch<T>(elements: &[T], index: usize) {
 #[test]
 fn all_the_instructions_agree_with_a_plain_list() {
     let mut random = crate::support::random::Random::new(1);
-    for _ in 0..2000 {
+    for _ in 0..300 {
         let list: Vec<u8> = (0..random.below(40)).map(|_| random.below(256) as u8).collect();
         let set: ByteSet = list.iter().copied().collect();
-        let (height, width) = (1 + random.below(10), 1 + random.below(70));
+        let (height, width) = (1 + random.below(140), 1 + random.below(70));
         let bytes: Vec<u8> = (0..height * width).map(|_| random.below(256) as u8).collect();
         assert!(positions(&bytes, &set).eq((0..bytes.len()).filter(|&index| list.contains(&bytes[index]))));
 
-        let mut expected = vec![[0; 2]; width.div_ceil(8)];
-        for (index, byte) in bytes.iter().enumerate().take(8 * width) {
-            let (row, column) = (index / width, index % width);
-            expected[column / 8][usize::from(!list.contains(byte))] |= 1 << (column % 8 * 8 + row);
-        }
-        for level in [Level::new(), narrow(), Level::baseline()] {
-            let mut blocks = vec![[7; 2]; expected.len()];
-            dispatch!(level, simd => classify_with::<_, false, 2>(simd, &bytes, width, &[set, set.complement()], &mut blocks));
-            assert_eq!(blocks, expected);
-        }
         let ascii: ByteSet = list.iter().copied().filter(u8::is_ascii).collect();
+        let mut expected = vec![[[0; 2]; 3]; width];
+        for (index, byte) in bytes.iter().enumerate().take(128 * width) {
+            let (row, is_listed) = (index / width, list.contains(byte));
+            for (cells, is_in) in
+                expected[index % width].iter_mut().zip([is_listed, !is_listed, is_listed && *byte < 128])
+            {
+                cells[row % 2] |= u64::from(is_in) << (row / 2);
+            }
+        }
         for level in [Level::new(), narrow(), Level::baseline()] {
-            let (mut short, mut long) = (vec![[7]; expected.len()], vec![[7]; expected.len()]);
-            dispatch!(level, simd => classify_with::<_, true, 1>(simd, &bytes, width, &[ascii], &mut short));
-            dispatch!(level, simd => classify_with::<_, false, 1>(simd, &bytes, width, &[ascii], &mut long));
-            assert_eq!(short, long);
+            let mut columns = vec![[[7; 2]; 3]; width];
+            let keep_two = |column: &mut [[u64; 2]; 3], cells: [_; 2]| column[..2].copy_from_slice(&cells);
+            let keep_last = |column: &mut [[u64; 2]; 3], [cells]: [_; 1]| column[2] = cells;
+            dispatch!(level, simd => classify_with::<_, _, false, 2>(simd, &bytes, columns.iter_mut(), [set, set.complement()], keep_two));
+            dispatch!(level, simd => classify_with::<_, _, true, 1>(simd, &bytes, columns.iter_mut(), [ascii], keep_last));
+            assert_eq!(columns, expected);
         }
     }
 }
@@ -338,5 +413,18 @@ fn a_map_translates_as_its_table_does() {
         let mut out = vec![7; bytes.len()];
         ByteMap::new(table).translate(&bytes, &mut out);
         assert!(out.into_iter().eq(bytes.iter().map(|&byte| table[usize::from(byte)])));
+    }
+}
+
+#[test]
+fn rows_are_copied_without_their_endings() {
+    let mut random = fastrand::Rng::with_seed(1);
+    for _ in 0..500 {
+        let (height, width, ending) = (random.usize(..5), random.usize(1..140), random.usize(1..3));
+        let text: Vec<u8> = (0..height * (width + ending)).map(|_| random.u8(..)).collect();
+        let expected: Vec<u8> = text.chunks(width + ending).flat_map(|row| &row[..width]).copied().collect();
+        let (mut out, foreign) = (vec![0; expected.len()], random.u8(..));
+        let found = copy_rows(&text, (width, width + ending), &mut out, &ByteSet::from_iter([foreign]));
+        assert_eq!((found, out), (expected.iter().position(|&byte| byte == foreign), expected));
     }
 }
