@@ -31,7 +31,7 @@ mod watch;
 
 use crate::diagnostic::words::clean;
 use clap::error::{ContextKind, ContextValue, ErrorKind};
-use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand};
 use console::{Console, OnClosedPipe};
 use options::Options;
 use status::{Failure, Status};
@@ -87,7 +87,20 @@ fn interface() -> clap::Command {
     command.mut_subcommands(|subcommand| subcommand.arg(&set))
 }
 
+/// A sound call of `run`, named or not. The other commands' arguments would take a sixth of a short run to build.
+fn parse_run() -> Option<Invocation> {
+    let is_named = std::env::args_os().nth(1).is_some_and(|first| first == "run");
+    let bare = clap::Command::new("run");
+    let parser = Options::augment_args(if is_named { run::Arguments::augment_args(bare) } else { bare });
+    let matches = parser.try_get_matches_from(std::env::args_os().skip(is_named.into())).ok()?;
+    let command = if is_named { Some(Command::Run(run::Arguments::from_arg_matches(&matches).ok()?)) } else { None };
+    Some(Invocation { command, options: Options::from_arg_matches(&matches).ok()? })
+}
+
 fn parse() -> Result<Invocation, clap::Error> {
+    if let Some(invocation) = parse_run() {
+        return Ok(invocation);
+    }
     let matches = interface().try_get_matches()?;
     let mut arguments = Invocation::from_arg_matches(&matches)?;
     if let Some((_, after_subcommand)) = matches.subcommand() {
