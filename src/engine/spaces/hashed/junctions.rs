@@ -3,6 +3,7 @@
 //! Steps between junctions are always legal and change nothing, so only the cheapest walk from one to the next matters.
 //! A cell on which a play might end is kept too, but only the nearest for each form of the goal.
 
+use super::footpaths::Footpaths;
 use crate::engine::Landing;
 use crate::engine::bound::Kind;
 use crate::engine::facts::touches_state;
@@ -38,10 +39,10 @@ pub struct Walk {
 
 /// A step at which a walk stops.
 #[derive(Clone, Copy)]
-struct LastStep {
-    cost_before: Cost,
-    landing: Landing,
-    action: ActionId,
+pub struct LastStep {
+    pub cost_before: Cost,
+    pub landing: Landing,
+    pub action: ActionId,
 }
 
 pub struct Junctions {
@@ -55,7 +56,7 @@ pub struct Junctions {
     /// For each kind at which a play might end, the first kind with the same goal.
     goal_forms: Vec<Option<usize>>,
     ways: Vec<WayId>,
-    // The last survey: by node, its costs and the step that gave each; and where it stopped.
+    // The last survey: by node, its costs and the step that gave each, which footpaths do without; and where it stopped.
     distances: Distances<Buckets<u32>>,
     came_from: Vec<(Cell, Travel)>,
     last_steps: Vec<LastStep>,
@@ -102,7 +103,7 @@ impl Junctions {
         meter: &mut Meter,
     ) -> Result<Self, Stop> {
         let world = stepper.world;
-        let nodes = world.topology.area() + 1;
+        let mut footpaths = if halts.is_empty() { Footpaths::new(world, &goal_forms, meter)? } else { None };
         let mut this = Self {
             cells: Vec::new(),
             ids: FxHashMap::default(),
@@ -111,8 +112,8 @@ impl Junctions {
             halts,
             goal_forms,
             ways: world.bound.table.way_ids().collect(),
-            distances: Distances::new(nodes, meter)?,
-            came_from: meter.filled((Cell::OUTSIDE, Travel::Leave), nodes)?,
+            distances: Distances::new(0, meter)?,
+            came_from: Vec::new(),
             last_steps: Vec::new(),
         };
         meter.charge(world.starts.cells.len() * BYTES_PER_DOORWAY)?;
@@ -120,7 +121,17 @@ impl Junctions {
         let mut queued: FxHashSet<JunctionId> = pending.iter().copied().collect();
         let mut doorway_ids: FxHashMap<(Cell, ActionId), u32> = FxHashMap::default();
         while let Some(junction) = pending.pop() {
-            this.survey_from(stepper, this.cells[junction as usize], meter)?;
+            let source = this.cells[junction as usize];
+            this.last_steps.clear();
+            if let Some(paths) = &mut footpaths
+                && !source.is_outside()
+                && !paths.survey(stepper, (source, &this.goal_forms), &mut this.last_steps, meter)?
+            {
+                footpaths = None;
+            }
+            if footpaths.is_none() || source.is_outside() {
+                this.survey_from(stepper, source, meter)?;
+            }
             let mut walks = Vec::new();
             for index in 0..this.last_steps.len() {
                 let LastStep { cost_before, landing, action } = this.last_steps[index];
@@ -167,6 +178,10 @@ impl Junctions {
     fn survey(&mut self, stepper: &mut Stepper, sources: &[(usize, Cost)], meter: &mut Meter) -> Result<(), Stop> {
         let Self { halts, goal_forms, ways, distances, came_from, last_steps, .. } = self;
         let (world, inventory) = (stepper.world, vec![0; stepper.packing.width]);
+        if came_from.is_empty() {
+            *distances = Distances::new(world.topology.area() + 1, meter)?;
+            *came_from = meter.filled((Cell::OUTSIDE, Travel::Leave), world.topology.area() + 1)?;
+        }
         let mut goals_met = FxHashSet::default();
         last_steps.clear();
         stepper.expands_twins_once = true;
@@ -206,7 +221,10 @@ impl Junctions {
         let Doorway { action, passage, .. } = self.doorways[doorway as usize];
         self.survey_from(stepper, source, meter)?;
         let through_it = self.last_steps.iter().filter(|last| last.landing.to == passage.to && last.action == action);
-        let last = through_it.min_by_key(|last| last.cost_before).expect("the survey found this walk").landing;
+        // Of two goals that are equally near, the survey may have stopped at the other. It has still walked to this one.
+        let (before, travel) = self.came_from[passage.to.node()];
+        let walked_to = || stepper.world.landing(before, travel, passage.to);
+        let last = through_it.min_by_key(|last| last.cost_before).map_or_else(walked_to, |last| last.landing);
         let first = steps.len();
         meter.push(steps, last.step(walker))?;
         let mut to = last.from;

@@ -1,7 +1,9 @@
 //! Whole states in a hash table. It serves any rules, and every other space is a short cut to it.
 
+mod bitboard;
 mod box_distances;
 mod dominance;
+mod footpaths;
 mod goal_distances;
 mod junctions;
 mod mover;

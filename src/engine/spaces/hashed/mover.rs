@@ -102,6 +102,7 @@ impl<'a, 'w> Mover<'a, 'w> {
         let mut route = Route { starts: packing.cells(states[0]).collect(), steps: Vec::new() };
         let mut out = Successors::default();
         self.stepper.expands_twins_once = false;
+        self.pushes.iter_mut().for_each(Pushes::keep_walks);
         for pair in states.windows(2) {
             let cheapest = |out: &Successors| {
                 let leading_there = out.iter().enumerate().filter(|(_, (_, state))| *state == pair[1]);

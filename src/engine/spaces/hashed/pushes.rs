@@ -3,6 +3,7 @@
 //! The boxes and the inventory stay as they are along such a walk, so only its cheapest matters, and the cells on the way are
 //! no states. Where the goal is at certain cells, the walk to the nearest at which it holds is a move too.
 
+use super::bitboard::Bitboard;
 use crate::engine::Landing;
 use crate::engine::search::{Buckets, Cost, Distances, Next, TOO_DEAR};
 use crate::engine::stepper::{Stepper, Successor, Successors};
@@ -37,6 +38,8 @@ pub struct Pushes {
     /// If every link is plain and costs this, a walk is found breadth first.
     common_cost: Option<Cost>,
     goal_is_positional: bool,
+    /// It finds the pushes quicker, but not the walks to them.
+    bitboard: Option<Bitboard>,
     // Of the last expansion. By cell: what is on it, its cost, and the link that gave that.
     marks: Vec<u8>,
     distances: Distances<Buckets<u32>>,
@@ -121,11 +124,14 @@ impl Pushes {
             meter.push(&mut firsts, end)?;
         }
         let first_cost = links.first().and_then(|link| link.plain_cost);
+        let goal_is_positional = world.bound.goal_is_positional();
         Ok(Self {
             ends: meter.collect(links.iter().map(|link| link.to.0).chain([0; AT_ONCE]))?,
             firsts,
             common_cost: first_cost.filter(|_| links.iter().all(|link| link.plain_cost == first_cost)),
-            goal_is_positional: world.bound.goal_is_positional(),
+            goal_is_positional,
+            bitboard: Bitboard::new(topology.area(), links.iter().map(|link| (link.from, link.to)))
+                .filter(|_| !goal_is_positional),
             marks: meter.filled(OPEN, topology.area())?,
             distances: Distances::new(topology.area(), meter)?,
             came_by: meter.filled(0, topology.area())?,
@@ -150,17 +156,47 @@ impl Pushes {
         packing.box_cells(inventory).for_each(|cell| self.marks[cell.index()] = BOX);
         let seeks_goal = self.goal_is_positional;
         let expansion = &mut Expansion { stepper, start, inventory, seeks_goal, out, last_links: &mut last_links };
-        match self.common_cost {
-            Some(cost) => self.breadth_first(cost, expansion, meter)?,
-            None => self.cheapest_first(expansion, meter)?,
+        if let Some(cost) = self.common_cost {
+            let touching = match self.bitboard {
+                Some(_) => self.walk_by_bits(start, packing.box_cells(inventory), meter)?,
+                None => self.breadth_first(cost, expansion, meter)?,
+            };
+            for &(index, steps) in &self.onto_boxes[..touching] {
+                let link = &self.links[index as usize];
+                if link.can_push(&self.marks) {
+                    expansion.try_step(link, index, cost.saturating_mul(steps.into()), meter)?;
+                }
+            }
+        } else {
+            self.cheapest_first(expansion, meter)?;
         }
         packing.box_cells(inventory).for_each(|cell| self.marks[cell.index()] = OPEN);
         self.last_links = last_links;
         Ok(())
     }
 
-    /// No branch of the walk depends on what a step finds.
-    fn breadth_first(&mut self, cost: Cost, expansion: &mut Expansion, meter: &mut Meter) -> Result<(), Stop> {
+    /// Fills `onto_boxes`, and says with how many.
+    fn walk_by_bits(
+        &mut self,
+        start: Cell,
+        boxes: impl Iterator<Item = Cell>,
+        meter: &mut Meter,
+    ) -> Result<usize, Stop> {
+        let (Self { bitboard: Some(bitboard), ends, firsts, onto_boxes, .. }, mut touching) = (self, 0) else {
+            return Ok(0);
+        };
+        bitboard.walk(start, boxes, |from, to, steps| {
+            for link in firsts[from.index()]..firsts[from.index() + 1] {
+                onto_boxes[touching] = (link, steps);
+                touching += usize::from(ends[link as usize] == to.0);
+            }
+        });
+        meter.work(firsts.len() / 8)?;
+        Ok(touching)
+    }
+
+    /// As `walk_by_bits`, on any grid. No branch of the walk depends on what a step finds.
+    fn breadth_first(&mut self, cost: Cost, expansion: &mut Expansion, meter: &mut Meter) -> Result<usize, Stop> {
         let (marks, walked, onto_boxes) = (&mut self.marks[..], &mut self.walked[..], &mut self.onto_boxes[..]);
         let (mut done, mut found, mut touching) = (0, 1, 0);
         marks[expansion.start.index()] = WALKED;
@@ -191,13 +227,7 @@ impl Pushes {
             (marks[cell.index()], self.came_by[cell.index()]) = (OPEN, link);
             expansion.arrive(cell, link, cost.saturating_mul(steps.into()).min(TOO_DEAR), meter)?;
         }
-        for &(index, steps) in &onto_boxes[..touching] {
-            let link = &self.links[index as usize];
-            if link.can_push(marks) {
-                expansion.try_step(link, index, cost.saturating_mul(steps.into()), meter)?;
-            }
-        }
-        Ok(())
+        Ok(touching)
     }
 
     fn cheapest_first(&mut self, expansion: &mut Expansion, meter: &mut Meter) -> Result<(), Stop> {
@@ -219,6 +249,11 @@ impl Pushes {
             }
             Ok(Next::Expand)
         })
+    }
+
+    /// From now on, an expansion can be asked for its steps.
+    pub fn keep_walks(&mut self) {
+        self.bitboard = None;
     }
 
     /// Adds the steps by which the last expansion came from `start` to a successor.
