@@ -4,6 +4,7 @@
 //! with no marks and no queue. A cart that must go 4 to 10 cells between turns then has 2 states for each cell, and not 40.
 
 mod automaton;
+mod sweeps;
 
 use super::Plays;
 use crate::engine::search::{Cost, Space, WholeBuckets, retain_evenly};
@@ -14,6 +15,7 @@ use crate::support::Meter;
 use automaton::Automaton;
 pub use automaton::MOST_INVENTORIES;
 use std::ops::Range;
+use sweeps::Sweeps;
 
 /// A cell's byte is its cost plus 1, or 0 if it blocks. This bit is set if the goal may hold there.
 const MAY_BE_GOAL: u8 = 0x80;
@@ -69,6 +71,8 @@ pub struct Runs<'a, 'w> {
     improved: Vec<Entry>,
     /// No play may cost as much.
     too_dear: u32,
+    /// Nor does any cheapest way to a state cost more than this.
+    dearest_play: Cost,
 }
 
 impl<'a, 'w> Runs<'a, 'w> {
@@ -86,9 +90,10 @@ impl<'a, 'w> Runs<'a, 'w> {
         let dearest_cell = automaton.cell_costs.iter().copied().fold(0, Cost::max);
         let dearest_edge = automaton.choices.iter().flatten().map(|edge| edge.cost).fold(0, Cost::max);
         let longest_play = (world.topology.area() as Cost + 1).saturating_mul(automaton.inventories.len() as Cost);
+        let dearest_play = dearest_edge.saturating_add(dearest_cell).saturating_mul(longest_play);
         if dearest_cell + 1 >= MAY_BE_GOAL.into()
             || (frame.length() as u64) << shift >= GOAL.into()
-            || dearest_edge.saturating_add(dearest_cell).saturating_mul(longest_play) >= u32::MAX.into()
+            || dearest_play >= u32::MAX.into()
         {
             return Ok(None);
         }
@@ -102,8 +107,7 @@ impl<'a, 'w> Runs<'a, 'w> {
         let bytes = frame.lay_out_by(kinds, &by_kind, meter)?;
         let too_dear =
             bound.ask.budget.map_or(u32::MAX, |budget| budget.saturating_add(1).try_into().unwrap_or(u32::MAX));
-        let costs = meter.filled(too_dear, bytes.len() << shift)?;
-        let (strides, trees, reached, improved) = Default::default();
+        let (strides, trees, costs, reached, improved) = Default::default();
         let mut runs = Self {
             stepper,
             automaton,
@@ -117,6 +121,7 @@ impl<'a, 'w> Runs<'a, 'w> {
             reached,
             improved,
             too_dear,
+            dearest_play,
         };
         for choice in 0..runs.numbers.len() {
             if runs.numbers[choice] != NONE {
@@ -195,6 +200,35 @@ impl<'a, 'w> Runs<'a, 'w> {
         (count, all_bytes & MAY_BE_GOAL != 0)
     }
 
+    /// The least cost of the goal, if it can be met. `None` if sweeps do not suit the case.
+    fn sweep(&mut self, meter: &mut Meter) -> Result<Option<Option<u32>>, Stop> {
+        let (world, frame) = (self.stepper.world, self.frame);
+        let Some(mut sweeps) = Sweeps::new(self, meter)? else { return Ok(None) };
+        let first_trees = self.automaton.choices_of[0].iter().map(|&choice| self.numbers[choice as usize]);
+        if !sweeps.settle((frame.position(world.starts.cells[0]), first_trees), world.topology.width, meter)? {
+            return Ok(None);
+        }
+        let mut roots = Vec::new();
+        for goal in world.cells_where(|kind| !kind.goal.is_false()) {
+            for (number, tree) in self.trees.iter().enumerate() {
+                for root in
+                    self.strides[tree.clone()].iter().map(|stride| frame.position(goal).wrapping_sub(stride.distance))
+                {
+                    sweeps
+                        .cost(root, number)
+                        .into_iter()
+                        .try_for_each(|cost| meter.push(&mut roots, (number, root, cost)))?;
+                }
+            }
+        }
+        let mut least = None;
+        for (number, root, cost) in roots {
+            meter.work(self.trees[number].len())?;
+            least = self.cheapest_goal(self.trees[number].clone(), root, cost)?.into_iter().chain(least).min();
+        }
+        Ok(Some(least))
+    }
+
     /// The least cost at which a tree meets the goal.
     #[cold]
     fn cheapest_goal(&mut self, tree: Range<usize>, root: u32, root_cost: u32) -> Result<Option<u32>, Stop> {
@@ -251,6 +285,11 @@ impl Space for Runs<'_, '_> {
 impl Plays for Runs<'_, '_> {
     fn begin(&mut self, meter: &mut Meter) -> Result<WholeBuckets<Entry>, Stop> {
         let mut queue = WholeBuckets::within(Cost::MAX);
+        if let Some(least) = meter.borrowing(|meter| self.sweep(meter))? {
+            least.into_iter().try_for_each(|cost| queue.push(cost.into(), Entry { state: GOAL, cost }, meter))?;
+            return Ok(queue);
+        }
+        self.costs = meter.filled(self.too_dear, self.bytes.len() << self.shift)?;
         for &start in &self.stepper.world.starts.cells {
             if self.holds_goal(start, 0)? {
                 queue.push(0, Entry { state: GOAL, cost: 0 }, meter)?;
