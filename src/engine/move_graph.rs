@@ -27,6 +27,8 @@ struct Node {
     /// Its part of `successors`.
     first: u32,
     end: u32,
+    /// Its successor, if it has just one. Most have, and a walk along them need not wait on `successors`.
+    only: Option<u32>,
     /// Of the first walker.
     cell: Cell,
     meets_goal: bool,
@@ -74,8 +76,8 @@ impl MoveGraph {
             stack.push(self.id(state, meter)?);
         }
         game.watch = Some(RefCell::default());
-        let (mut is_found, mut visited) = (false, 0);
-        while let Some(id) = stack.pop() {
+        let (mut is_found, mut visited, mut only) = (false, 0, None);
+        while let Some(id) = only.take().or_else(|| stack.pop()) {
             let mut node = self.nodes[id as usize];
             if node.search == search {
                 continue;
@@ -94,7 +96,10 @@ impl MoveGraph {
                 is_found = true;
                 break;
             }
-            self.successors[node.first as usize..node.end as usize].iter().for_each(|&next| stack.push(next));
+            only = node.only;
+            if only.is_none() {
+                stack.extend(&self.successors[node.first as usize..node.end as usize]);
+            }
             if !node.is_known {
                 self.successors.truncate(node.first as usize);
             }
@@ -111,7 +116,7 @@ impl MoveGraph {
         self.grow(BYTES_PER_STATE + BYTES_PER_ENTRY * state.size(), meter)?;
         let (id, cell) = (self.nodes.len() as u32, state.walkers.first().copied().unwrap_or(Cell::OUTSIDE));
         let state = Arc::new(state);
-        self.nodes.push(Node { search: 0, first: 0, end: 0, cell, meets_goal: false, is_known: false });
+        self.nodes.push(Node { search: 0, first: 0, end: 0, only: None, cell, meets_goal: false, is_known: false });
         self.states.push(state.clone());
         self.ids.insert(state, id);
         Ok(id)
@@ -143,7 +148,8 @@ impl MoveGraph {
         let (Ok(end), false) = (u32::try_from(self.successors.len()), *reads_whole_grid) else { return Ok(None) };
         used.extend(tried.drain().chain(state.walkers.iter().copied()));
         let is_known = !changed.iter().any(|cell| used.contains(cell));
-        let node = Node { first: first as u32, end, meets_goal, is_known, ..self.nodes[id as usize] };
+        let only = if let [only] = self.successors[first..] { Some(only) } else { None };
+        let node = Node { first: first as u32, end, only, meets_goal, is_known, ..self.nodes[id as usize] };
         if is_known {
             self.grow(size_of::<u64>() * (used.len() + self.successors.len() - first), meter)?;
             used.iter().for_each(|&cell| self.readers.entry(cell).or_default().push(id));

@@ -25,10 +25,16 @@ pub struct QuickNumbers {
 }
 
 const NO_NUMBER: u32 = u32::MAX;
+const NO_CODE: u64 = u64::MAX;
+
+#[inline(always)]
+fn is_numeric(byte: u8) -> bool {
+    byte.is_ascii_digit() | (byte == b'-')
+}
 
 impl QuickNumbers {
     pub fn new(glyphs: &Glyphs) -> Self {
-        let mut all = Self { spellings: [NO_NUMBER; 256], codes: [0; 256], stretch: glyphs.longest_stretch() };
+        let mut all = Self { spellings: [NO_NUMBER; 256], codes: [NO_CODE; 256], stretch: glyphs.longest_stretch() };
         for number in -9..100_i8 {
             let digit = |digit: i8| b'0' + digit.unsigned_abs();
             let (index, spelling) = match number {
@@ -63,22 +69,28 @@ impl QuickNumbers {
     fn take_all(
         &self,
         text: &[u8],
-        ends: &[u64],
+        (ends, separator): (&[u64], u8),
         codes: &mut [u64; BATCH],
         widths: &mut [u8; BATCH],
     ) -> Option<(usize, usize)> {
-        let text: &[u8; 2 * BATCH + 1] = text.first_chunk()?;
-        let (mut count, mut start, mut differences) = (0, 0, 0);
+        let text: &[u8; 2 * BATCH + 2] = text.first_chunk()?;
+        // In vectors, the index that a number would have at each byte, and whether the text is all words of one or two characters.
+        let (mut indices, mut is_odd) = ([0; 2 * BATCH], !is_numeric(text[0]));
+        for (at, index) in indices.iter_mut().enumerate() {
+            let [(first, is_gap), (second, is_last), (_, is_third_gap)] =
+                [at, at + 1, at + 2].map(|at| (text[at], text[at] == separator));
+            *index = first & 15 | if is_last { 0xf0 } else { second << 4 };
+            is_odd |= if is_gap { !is_numeric(second) } else { !is_last & !(second.is_ascii_digit() & is_third_gap) };
+        }
+        let (mut count, mut start, mut all_codes) = (0, 0, 0);
         for (index, &word) in ends.iter().enumerate() {
             for end in CellSet::cells_of_word(index, word).map(Cell::index) {
-                let (length, at) = (end - start, start % (2 * BATCH));
-                let (index, spelling) = Self::key([text[at], text[at + 1]], length);
-                differences |= spelling ^ self.spellings[index];
-                (codes[count % BATCH], widths[count % BATCH]) = (self.codes[index], (length + 1) as u8);
-                (count, start) = (count + 1, end + 1);
+                let code = self.codes[usize::from(indices[start % (2 * BATCH)])];
+                (codes[count % BATCH], widths[count % BATCH]) = (code, (end + 1 - start) as u8);
+                (count, start, all_codes) = (count + 1, end + 1, all_codes | code);
             }
         }
-        (differences == 0 && matches!(text[start], b'0'..=b'9' | b'-')).then_some((count, start))
+        (!is_odd && all_codes != NO_CODE).then_some((count, start))
     }
 
     /// The numbers that a text opens with, and their bytes in all, for as long as each is in the stretch, has under eight digits,
@@ -171,8 +183,13 @@ pub fn take_numbers(
         // With the separators found first, no number waits for the length of the one before.
         let rest = &text[taken.bytes..];
         ends.fill(0);
-        simd::mark(&rest[..rest.len().min(2 * BATCH - 1)], &separators, &mut ends);
-        let batch = if are_small { quick.take_all(rest, &ends, &mut codes, &mut widths) } else { None };
+        simd::mark(&rest[..rest.len().min(2 * BATCH)], &separators, &mut ends);
+        // The last byte could begin one number too many.
+        ends[ends.len() - 1] &= u64::MAX >> 1;
+        let batch = simd::accelerated(
+            #[inline(always)]
+            || if are_small { quick.take_all(rest, (&ends, separator), &mut codes, &mut widths) } else { None },
+        );
         are_small = batch.is_some();
         let batch = batch.or_else(|| quick.take_in_stretch(rest, (&ends, gap), &mut codes, &mut widths));
         let ((mut count, mut start), mut is_stopped) = (batch.unwrap_or_default(), false);
@@ -188,7 +205,7 @@ pub fn take_numbers(
                     }
                     _ => None,
                 };
-                let is_followed = rest.get(end + gap).is_some_and(|&next| next.is_ascii_digit() | (next == b'-'));
+                let is_followed = rest.get(end + gap).is_some_and(|&next| is_numeric(next));
                 let Some(code) = code.filter(|_| is_followed && (gap == 1 || rest[end + 1] == b' ')) else {
                     is_stopped = true;
                     break 'window;
@@ -256,4 +273,24 @@ fn a_stretch_gives_the_codes_that_a_search_would() {
         taken += count;
     }
     assert!(taken > 5000, "{taken}");
+}
+
+#[test]
+fn small_numbers_are_taken_only_if_all_are_good() {
+    let mut glyphs = Glyphs::default();
+    glyphs.add_numbers(&(-5..=90), crate::model::TileId::new(0), 0);
+    glyphs.finish();
+    let (quick, mut random) = (QuickNumbers::new(&glyphs), fastrand::Rng::with_seed(1));
+    for odd in ["0", "", "-", "-0", "07", "-6", "91", "100", "1-", "--", "a", "1a", "=1", "5/", "\t"].repeat(20) {
+        let mut words: Vec<String> = (0..300).map(|_| random.i8(-5..=90).to_string()).collect();
+        words[random.usize(..100)] = odd.into();
+        let (text, mut ends, mut codes, mut widths) = (words.join(" "), [0; BATCH / 32], [0; BATCH], [0; BATCH]);
+        simd::mark(&text.as_bytes()[..2 * BATCH - 1], &ByteSet::from_iter([b' ']), &mut ends);
+        let taken = quick.take_all(text.as_bytes(), (&ends, b' '), &mut codes, &mut widths);
+        assert_eq!(taken.is_some(), odd == "0", "{odd}");
+        for (index, word) in words[..taken.unwrap_or_default().0].iter().enumerate() {
+            let found = (Some(GlyphId(codes[index])), usize::from(widths[index]));
+            assert_eq!(found, (glyphs.find_number(word.parse().unwrap()), word.len() + 1));
+        }
+    }
 }

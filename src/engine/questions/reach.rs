@@ -128,6 +128,7 @@ pub fn forwards<P: Visits>(space: &mut P, world: &World, wanted: Wanted, meter: 
     for pickup in space.take_scored() {
         reach.take(pickup, meter)?;
     }
+    space.mark_settled(&mut reach.reached);
     searched.map_err(|stop| stop.with(|exhausted| exhausted.at_least = reach.total().ok()))?;
     if wanted.is_by_cell() {
         space.fill_in(&mut reach.arrivals, meter)?;

@@ -58,6 +58,9 @@ pub trait Visits: Plays {
         None
     }
 
+    /// Marks by cell all that has been settled, in a space that keeps no costs and whose `cells` gives none.
+    fn mark_settled(&self, _reached: &mut [bool]) {}
+
     /// Hands over the conditional pickups that have been taken since this was last called.
     fn take_scored(&mut self) -> impl Iterator<Item = (Cell, RuleId)> {
         std::iter::empty()

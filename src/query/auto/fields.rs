@@ -147,19 +147,30 @@ impl<'e, 'a> FieldRoutine<'e, 'a> {
                 evaluator.meter().refund(masks.bytes());
             }
         });
-        let ground = self.ground()?;
-        let links = self.offsets()?.into_iter().map(|offset| self.links(offset, &ground, None));
-        let steps = Arc::new(match links.collect::<Result<Vec<Links>, Stop>>() {
+        let steps = Arc::new(self.find_steps()?);
+        memo.put(version, steps.clone());
+        Ok(steps)
+    }
+
+    fn find_steps(&self) -> Result<Steps, Stop> {
+        let (mut ground, offsets) = (self.ground()?, self.offsets()?);
+        if self.condition.always_holds() {
+            match StepMasks::onto(ground, &offsets, self.topology) {
+                Ok(masks) => return Ok(Steps::Masks(masks)),
+                Err(unused) => ground = unused,
+            }
+        }
+        let links = offsets.into_iter().map(|offset| self.links(offset, &ground, None));
+        let steps = match links.collect::<Result<Vec<Links>, Stop>>() {
             Ok(links) => {
-                let masks = StepMasks::new(&links, self.topology, &mut evaluator.meter())?;
+                let masks = StepMasks::new(&links, self.topology, &mut self.evaluator.meter())?;
                 self.release(links.into_iter().map(|each| each.sources));
                 Steps::Masks(masks)
             }
             Err(Stop::Fault(_)) => Steps::MayFail,
             Err(exhausted) => return Err(exhausted),
-        });
+        };
         self.release([ground]);
-        memo.put(version, steps.clone());
         Ok(steps)
     }
 

@@ -9,7 +9,7 @@ use crate::support::hardware::simd;
 use crate::support::{Limit, Meter};
 
 /// On a larger grid, waves span too much.
-const MOST_CELLS: usize = 1 << 16;
+pub const MOST_CELLS: usize = 1 << 16;
 
 /// For each cell of the grid, the waves may span this many words in all.
 const WORDS_PER_CELL: usize = 4;

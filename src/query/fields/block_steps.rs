@@ -1,8 +1,9 @@
 //! A spread by steps to the four neighbours, in 8x8 blocks of bits.
 
 use super::Links;
+use super::block_costs::BlockCosts;
 use crate::engine::search::{BlockLayout, BlockQueue, Part, Queue};
-use crate::model::{Cell, CellSet, Direction, Topology};
+use crate::model::{Cell, CellSet, Direction, Offset, Topology};
 use crate::support::hardware::simd;
 use crate::support::{Limit, Meter};
 
@@ -10,27 +11,51 @@ const SIDES: [Direction; 4] = [Direction::North, Direction::South, Direction::We
 
 pub struct BlockSteps {
     layout: BlockLayout,
+    steps: Steps,
+}
+
+enum Steps {
+    /// Every step onto one of these cells.
+    Onto(CellSet),
     /// By block, the cells that may go north, south, west and east.
-    exits: Vec<[u64; 4]>,
+    From(Vec<[u64; 4]>),
+}
+
+/// On a thinner grid, blocks would be mostly padding.
+fn is_broad(topology: Topology) -> bool {
+    topology.height.min(topology.width) >= 4
 }
 
 impl BlockSteps {
-    /// `None` if there are other steps, or the grid is so thin that blocks would be mostly padding.
+    /// `None` if there are other steps, or the grid is thin.
     pub fn new(links: &[Links], topology: Topology, meter: &mut Meter) -> Result<Option<Self>, Limit> {
         let side = |each: &Links| SIDES.iter().position(|side| side.offset() == each.offset);
         let sides: Option<Vec<usize>> = links.iter().map(side).collect();
-        let Some(sides) = sides.filter(|_| topology.height.min(topology.width) >= 4) else { return Ok(None) };
+        let Some(sides) = sides.filter(|_| is_broad(topology)) else { return Ok(None) };
         let layout = BlockLayout::new(topology);
         let mut exits = meter.filled([0; 4], layout.blocks())?;
         for (each, side) in links.iter().zip(sides) {
             meter.work(exits.len())?;
             layout.cut(&each.sources, |block, cells| exits[block][side] |= cells);
         }
-        Ok(Some(Self { layout, exits }))
+        Ok(Some(Self { layout, steps: Steps::From(exits) }))
+    }
+
+    /// Whether `onto` can stand for steps by these offsets.
+    pub fn go_everywhere(offsets: &[Offset], topology: Topology) -> bool {
+        let has_each_side = SIDES.iter().all(|side| offsets.contains(&side.offset()));
+        has_each_side && offsets.len() == SIDES.len() && is_broad(topology) && !topology.is_layered()
+    }
+
+    pub fn onto(ground: CellSet, topology: Topology) -> Self {
+        Self { layout: BlockLayout::new(topology), steps: Steps::Onto(ground) }
     }
 
     pub fn bytes(&self) -> usize {
-        size_of_val(&self.exits[..])
+        match &self.steps {
+            Steps::Onto(ground) => size_of_val(&ground.words[..]),
+            Steps::From(exits) => size_of_val(&exits[..]),
+        }
     }
 
     /// Writes the fewest steps to each cell that the spread comes to.
@@ -38,27 +63,22 @@ impl BlockSteps {
         &self,
         sources: impl Iterator<Item = Cell>,
         costs: &mut [u32],
-        queue: &mut BlockQueue,
+        (queue, pending): (&mut BlockQueue, &mut BlockCosts),
         meter: &mut Meter,
     ) -> Result<(), Limit> {
+        pending.reset(self.layout, meter)?;
         self.for_each_wave(
             sources,
             queue,
             meter,
             #[inline(always)]
-            |wave, cost| {
-                for &Part { block, mut cells } in wave {
-                    // Four at a time, the last of them over again, since how many they are cannot be predicted.
-                    let (cell_of, last) = (self.layout.cells_of(block), 1 << 63 >> cells.leading_zeros());
-                    while cells != 0 {
-                        for _ in 0..4 {
-                            costs[cell_of(u64::trailing_zeros(cells | last)).index()] = cost;
-                            cells &= cells.wrapping_sub(1);
-                        }
-                    }
-                }
-            },
-        )
+            |wave, cost| pending.add(wave, cost, costs),
+        )?;
+        simd::accelerated(
+            #[inline(always)]
+            || pending.write(costs),
+        );
+        Ok(())
     }
 
     /// Gives `add` how many cells of a set lie at each distance in turn.
@@ -93,14 +113,17 @@ impl BlockSteps {
         meter: &mut Meter,
         mut visit: impl FnMut(&[Part], u32),
     ) -> Result<(), Limit> {
-        queue.reset(self.layout, None, meter)?;
-        sources.for_each(|cell| queue.enter(cell));
+        queue.reset(self.layout, if let Steps::Onto(ground) = &self.steps { Some(ground) } else { None }, meter)?;
+        sources.for_each(|cell| queue.begin_at(cell));
         simd::accelerated(
             #[inline(always)]
             || {
                 while queue.pop(meter).is_some() {
                     visit(&queue.wave, queue.priority() as u32);
-                    queue.step(|block| self.exits[block], meter)?;
+                    match &self.steps {
+                        Steps::Onto(_) => queue.step(|_| [u64::MAX; 4], meter)?,
+                        Steps::From(exits) => queue.step(|block| exits[block], meter)?,
+                    }
                 }
                 Ok(())
             },

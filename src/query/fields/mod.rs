@@ -1,6 +1,7 @@
 //! The algorithms of spreads and regions. They are given sets of cells and of steps, and read no rule.
 
 mod bit_waves;
+mod block_costs;
 mod block_steps;
 mod byte_steps;
 pub mod plain;

@@ -1,11 +1,12 @@
 //! A spread: one breadth-first search from all of its first cells at once, in linear time.
 
 use super::Links;
-use super::bit_waves::{BitScratch, BitWaves};
+use super::bit_waves::{self, BitScratch, BitWaves};
+use super::block_costs::BlockCosts;
 use super::block_steps::BlockSteps;
 use super::byte_steps::{ByteScratch, ByteSteps};
 use crate::engine::search::BlockQueue;
-use crate::model::{Cell, CellSet, Fold, Topology, UNSPREAD};
+use crate::model::{Cell, CellSet, Fold, Offset, Topology, UNSPREAD};
 use crate::support::hardware::simd;
 use crate::support::{Limit, Meter};
 
@@ -25,6 +26,7 @@ enum Steps {
 #[derive(Default)]
 pub struct Scratch {
     blocks: BlockQueue,
+    block_costs: BlockCosts,
     bytes: ByteScratch,
     bits: BitScratch,
     has_met_thin_waves: bool,
@@ -38,6 +40,14 @@ impl StepMasks {
             None => Steps::Bytes(ByteSteps::new(links, area, meter)?),
         };
         Ok(Self { area, steps, bit_waves: BitWaves::new(links, area) })
+    }
+
+    /// For a spread that takes every step onto its ground. It gives that back where the steps must be listed all the same.
+    pub fn onto(ground: CellSet, offsets: &[Offset], topology: Topology) -> Result<Self, CellSet> {
+        if topology.area() <= bit_waves::MOST_CELLS || !BlockSteps::go_everywhere(offsets, topology) {
+            return Err(ground);
+        }
+        Ok(Self { area: topology.area(), steps: Steps::Blocks(BlockSteps::onto(ground, topology)), bit_waves: None })
     }
 
     pub fn bytes(&self) -> usize {
@@ -58,7 +68,9 @@ impl StepMasks {
         costs.clear();
         meter.extend(costs, UNSPREAD, self.area)?;
         match &self.steps {
-            Steps::Blocks(steps) => steps.spread(sources, costs, &mut scratch.blocks, meter),
+            Steps::Blocks(steps) => {
+                steps.spread(sources, costs, (&mut scratch.blocks, &mut scratch.block_costs), meter)
+            }
             Steps::Bytes(steps) => steps.spread(sources, costs, &mut scratch.bytes, meter),
         }
     }

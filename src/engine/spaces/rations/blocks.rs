@@ -21,6 +21,7 @@ pub struct RationBlocks<'a, 'w> {
     paid: Landings,
     /// By block, the cells that no wave has had.
     open: Vec<u64>,
+    open_at_first: Rc<[u64]>,
     most_paid: Cost,
     inventory: Vec<u64>,
 }
@@ -99,6 +100,7 @@ impl<'a, 'w> RationBlocks<'a, 'w> {
             free,
             paid,
             open: meter.collect(open.iter().copied())?,
+            open_at_first: open,
             most_paid: price.map_or(0, |price| tariff.limits.iter().sum::<u32>() / price).into(),
             inventory: stepper.packing.held_at_first(world),
         }))
@@ -170,7 +172,9 @@ impl Plays for RationBlocks<'_, '_> {
     }
 
     fn meets_goal(&mut self, wave: &Vec<Part>, _: &mut Meter) -> Result<bool, Stop> {
-        Ok(self.cells(wave).any(|cell| !self.stepper.world.kind(cell).goal.is_false()))
+        let cells_of =
+            |part: &Part| CellSet::cells_of_word(0, part.cells).map(|bit| bit.0).map(self.layout.cells_of(part.block));
+        Ok(wave.iter().flat_map(cells_of).any(|cell| !self.stepper.world.kind(cell).goal.is_false()))
     }
 
     fn inventory(&self, _: &Vec<Part>) -> &[u64] {
@@ -183,9 +187,11 @@ impl Plays for RationBlocks<'_, '_> {
 }
 
 impl Visits for RationBlocks<'_, '_> {
-    fn cells(&self, wave: &Vec<Part>) -> impl Iterator<Item = Cell> {
-        wave.iter().flat_map(|part| {
-            CellSet::cells_of_word(0, part.cells).map(|bit| bit.0).map(self.layout.cells_of(part.block))
-        })
+    fn cells(&self, _: &Vec<Part>) -> impl Iterator<Item = Cell> {
+        std::iter::empty()
+    }
+
+    fn mark_settled(&self, reached: &mut [bool]) {
+        self.layout.paint(|block| self.open_at_first[block] ^ self.open[block], reached);
     }
 }

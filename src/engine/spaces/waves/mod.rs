@@ -166,17 +166,18 @@ impl<'a, 'w> Waves<'a, 'w> {
     #[inline(always)]
     fn gather<const SHUTS: bool>(&mut self, spots: &[Spot]) -> usize {
         let kind_count = if self.stepper.reads_source { self.stepper.world.bound.kinds.len() as u32 } else { 0 };
-        let (open, candidates, mut count) = (&mut self.open[..], &mut self.candidates[..], 0);
-        for from in spots {
-            let source = if SHUTS { 0 } else { u32::from(self.kinds[from.position as usize]) * kind_count };
-            for &NearStep { distance, row } in &self.steps {
-                let position = from.position.wrapping_add(distance.position);
-                let byte = &mut open[position as usize];
-                let kind = if SHUTS { std::mem::take(byte) } else { *byte };
-                let to = Spot { position, cell: from.cell.wrapping_add(distance.cell) };
-                candidates[count] = Candidate { from: from.cell, to, price: row + source + u32::from(kind) };
-                count += usize::from(kind != 0);
-            }
+        let (kinds, open, candidates, mut count) = (&self.kinds[..], &mut self.open[..], &mut self.candidates[..], 0);
+        let mut try_step = |from: Spot, NearStep { distance, row }: NearStep| {
+            let source = if SHUTS { 0 } else { u32::from(kinds[from.position as usize]) * kind_count };
+            let position = from.position.wrapping_add(distance.position);
+            let byte = &mut open[position as usize];
+            let kind = if SHUTS { std::mem::take(byte) } else { *byte };
+            let to = Spot { position, cell: from.cell.wrapping_add(distance.cell) };
+            candidates[count] = Candidate { from: from.cell, to, price: row + source + u32::from(kind) };
+            count += usize::from(kind != 0);
+        };
+        for &step in &self.steps {
+            spots.iter().for_each(|&from| try_step(from, step));
         }
         count
     }
