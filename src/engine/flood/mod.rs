@@ -8,6 +8,7 @@ mod cells;
 mod column;
 mod gates;
 mod route;
+mod run;
 mod sweeps;
 mod table;
 mod unoffered;
@@ -20,10 +21,11 @@ use super::{Shortcut, Solution, Wanted, World};
 use crate::model::{Cell, Cells, KindId, Question, Route, Start, Stop, Term};
 use crate::support::hardware::simd::ByteSet;
 use crate::support::{Limit, Meter};
-use bands::{BandFlood, Run};
+use bands::BandFlood;
 use cells::CellFlood;
 use enumset::EnumSet;
 use gates::Gates;
+use run::Run;
 use table::Ground;
 
 /// What is reused from case to case.
@@ -117,8 +119,15 @@ impl<'a> Flood<'a> {
     fn by_bands(&self, kinds: &[u8], buffers: &mut Buffers, meter: &mut Meter) -> Result<Option<i64>, Limit> {
         let (table, starts, Buffers { bands, gates }) = (self.table, &self.world.starts.cells[..], buffers);
         gates.reset(table, &self.counts);
-        let mut run = Run { table, gates, topology: self.world.topology, kinds, meter };
-        bands.flood(&mut run, (!self.is_from_border()).then_some(starts))?;
+        let mut run = Run {
+            table,
+            gates,
+            topology: self.world.topology,
+            kinds,
+            starts: (!self.is_from_border()).then_some(starts),
+            meter,
+        };
+        bands.flood(&mut run)?;
 
         let is_met = |kind: usize| table.goals[kind].holds(&run.gates.counts);
         if !is_met(self.world.kind_id(starts[0]).index()) {

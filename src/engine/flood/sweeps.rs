@@ -15,7 +15,7 @@ const LOOK_AHEAD: usize = 8;
 pub struct Sweeps {
     /// A band after another, with an empty column on each side of each.
     pub columns: Vec<Column>,
-    /// From a column to the one below it in the next band.
+    /// The columns of a band, with the empty one after it.
     pub stride: usize,
     /// The columns from which a run is due. Those of one sweep are noted in order, so the sweep back meets them in its own.
     rightwards: Turns,
@@ -51,10 +51,11 @@ impl Turns {
 }
 
 impl Sweeps {
-    /// Begins with empty columns. They, and this much room for turns, count as the grid itself.
+    /// Begins with no band. So many columns, and this much room for turns, count as the grid itself.
     pub fn reset(&mut self, columns: usize, stride: usize) {
         self.columns.clear();
-        self.columns.resize(columns, Column::default());
+        self.columns.reserve(columns);
+        self.columns.push(Column::default());
         self.stride = stride;
         for turns in [&mut self.rightwards, &mut self.leftwards] {
             if turns.entries.len() < 3 * columns {
@@ -64,10 +65,6 @@ impl Sweeps {
         }
         self.sightings.clear();
         self.sightings.reserve(columns.min(1 << 12));
-    }
-
-    pub fn is_due(&self) -> bool {
-        self.rightwards.length + self.leftwards.length > 0
     }
 
     /// Takes account of cells that have opened in a column, and of dominoes of it that are reached from elsewhere.
@@ -86,16 +83,18 @@ impl Sweeps {
         Ok(())
     }
 
-    /// Takes account of cells that have opened anywhere. It is a whole sweep to the right.
+    /// Takes account of cells that have opened anywhere in the band that starts at `first`. It is a whole sweep to the right.
     #[inline(always)]
     pub fn settle_all<const DIAGONAL: bool>(
         &mut self,
+        first: usize,
         entrances: impl Iterator<Item = Halves>,
         meter: &mut Meter,
     ) -> Result<(), Limit> {
-        self.leftwards.make_room(self.columns.len(), meter)?;
+        let band = first..first + self.stride;
+        self.leftwards.make_room(band.len(), meter)?;
         let (mut left, mut turns) = (Column::default(), std::mem::take(&mut self.leftwards));
-        for (index, (column, entrances)) in self.columns.iter_mut().zip(entrances).enumerate() {
+        for ((column, entrances), index) in self.columns[band.clone()].iter_mut().zip(entrances).zip(first..) {
             let seeds = column.news_from::<DIAGONAL>(&left) | column.reached | overlap(entrances, column.open);
             if seeds != 0 {
                 column.reached = column.fill(seeds);
@@ -104,13 +103,13 @@ impl Sweeps {
             left = *column;
         }
         self.leftwards = turns;
-        meter.push(&mut self.sightings, 0..self.columns.len())
+        meter.push(&mut self.sightings, band)
     }
 
     /// Sweeps until no run is due.
     #[inline(always)]
     pub fn drain<const DIAGONAL: bool>(&mut self, meter: &mut Meter) -> Result<(), Limit> {
-        while self.is_due() {
+        while self.rightwards.length + self.leftwards.length > 0 {
             self.sweep::<DIAGONAL, false>(meter)?;
             self.sweep::<DIAGONAL, true>(meter)?;
         }
