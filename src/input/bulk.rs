@@ -95,7 +95,7 @@ impl QuickNumbers {
 
     /// The numbers that a text opens with, and their bytes in all, for as long as each is in the stretch, has under eight digits,
     /// and has another straight after its gap. `None` if there is not one.
-    #[inline(never)]
+    #[inline(always)]
     fn take_in_stretch(
         &self,
         text: &[u8],
@@ -105,20 +105,25 @@ impl QuickNumbers {
     ) -> Option<(usize, usize)> {
         let text: &[u8; 2 * BATCH + 8] = text.first_chunk()?;
         let (numbers, GlyphId(first_code)) = self.stretch.clone()?;
+        let (least, spread) = (*numbers.start(), numbers.end().abs_diff(*numbers.start()));
         let (mut count, mut start) = (0, 0);
         'window: for (index, &word) in ends.iter().enumerate() {
             for end in CellSet::cells_of_word(index, word).map(|cell| cell.index() % (2 * BATCH)) {
                 let (length, bytes) = (end.wrapping_sub(start), *text[start % (2 * BATCH)..].first_chunk()?);
-                let is_followed = text[end + gap].is_ascii_digit() & (gap == 1 || text[end + 1] == b' ');
                 let number =
                     if (2..8).contains(&length) { unsigned_number(u64::from_le_bytes(bytes), length) } else { None };
-                let Some(number) = number.filter(|number| is_followed & numbers.contains(number)) else {
+                // A number below the least wraps to one far above.
+                let place = number.map(|number| number.wrapping_sub(least) as u64);
+                let Some(place) = place.filter(|&place| place <= spread && (gap == 1 || text[end + 1] == b' ')) else {
                     break 'window;
                 };
-                codes[count % BATCH] = first_code + number.abs_diff(*numbers.start());
-                widths[count % BATCH] = (length + gap) as u8;
+                (codes[count % BATCH], widths[count % BATCH]) = (first_code + place, (length + gap) as u8);
                 (count, start) = (count + 1, end + gap);
             }
+        }
+        if count > 0 && !text[start].is_ascii_digit() {
+            count -= 1;
+            start -= usize::from(widths[count]);
         }
         (count > 0).then_some((count, start))
     }
@@ -188,10 +193,13 @@ pub fn take_numbers(
         ends[ends.len() - 1] &= u64::MAX >> 1;
         let batch = simd::accelerated(
             #[inline(always)]
-            || if are_small { quick.take_all(rest, (&ends, separator), &mut codes, &mut widths) } else { None },
+            || {
+                let batch =
+                    if are_small { quick.take_all(rest, (&ends, separator), &mut codes, &mut widths) } else { None };
+                are_small = batch.is_some();
+                if are_small { batch } else { quick.take_in_stretch(rest, (&ends, gap), &mut codes, &mut widths) }
+            },
         );
-        are_small = batch.is_some();
-        let batch = batch.or_else(|| quick.take_in_stretch(rest, (&ends, gap), &mut codes, &mut widths));
         let ((mut count, mut start), mut is_stopped) = (batch.unwrap_or_default(), false);
         'window: for (index, &word) in ends.iter().enumerate().filter(|_| batch.is_none()) {
             for end in CellSet::cells_of_word(index, word).map(Cell::index) {

@@ -87,3 +87,26 @@ fn what_a_ration_reaches_in_bit_blocks_is_that_of_the_reference() {
     }
     assert!(by_rations * 10 > seeds(300).count(), "{by_rations}");
 }
+
+#[test]
+fn a_spread_over_a_large_grid_is_that_of_the_reference() {
+    for seed in seeds(6) {
+        let mut random = Random::new(seed);
+        let (height, width) = random.pick(&[(257, 259), (5, 13_200), (1101, 60)]);
+        let cell = |_| if random.percent(15) { '#' } else { '.' };
+        let mut cells: Vec<char> = (0..height * width).map(cell).collect();
+        (0..3).for_each(|_| cells[random.below(height * width)] = 'S');
+        let rows: Vec<String> = cells.chunks(width).map(String::from_iter).collect();
+        // The starts are no part of the ground, and the second spread finds the first one's buffers.
+        let asked = "print \"{grid(far)} {grid(inland)} {max(far for each floor if far != never)}\"";
+        let text = format!("{TILES}spread far from start over floor\nspread inland from border\nanswer 1\n{asked}");
+        let rules = Rules::compile("waves.rules", &text).unwrap();
+        let case = CaseParts::of_rows(&rows).build(&rules).unwrap();
+        let [fast, plain] = [Engine::Auto, Engine::Reference].map(|engine| {
+            let mut line = String::new();
+            Solver::new(&rules.table, engine).print(&case, &mut line, &mut ample()).unwrap();
+            line
+        });
+        assert!(fast == plain, "seed {seed}");
+    }
+}

@@ -14,6 +14,7 @@ use crate::engine::world::Frame;
 use crate::model::batch::{LANES, Lanes, NEVER};
 use crate::model::{Cell, Cells, Clause, Clock, Direction, KindId, Offset, Problem, Route, Scope, Stop, Travel};
 use crate::support::{Limit, Meter};
+use std::ops::Range;
 use visited::Visited;
 
 /// Cells whose steps are gathered at a time.
@@ -218,30 +219,42 @@ impl<'a, 'w> Waves<'a, 'w> {
         Ok(())
     }
 
+    /// Takes the first of these candidates, and any that follow it at the same price. Says how many.
     #[inline(always)]
-    fn take(&mut self, candidate: Candidate, queue: &mut WholeBuckets<Spot>, meter: &mut Meter) -> Result<(), Stop> {
-        let price = match self.prices[candidate.price as usize] {
-            Price::Unseen => self.work_out_price(candidate, meter)?,
+    fn take(
+        &mut self,
+        indices: Range<usize>,
+        queue: &mut WholeBuckets<Spot>,
+        meter: &mut Meter,
+    ) -> Result<usize, Stop> {
+        let first = self.candidates[indices.start];
+        let price = match self.prices[first.price as usize] {
+            Price::Unseen => self.work_out_price(first, meter)?,
             known => known,
         };
         match price {
             Price::Unseen | Price::Refused => {}
-            Price::Fixed(cost) => queue.push(cost, candidate.to, meter)?,
+            Price::Fixed(cost) => queue.push(cost, first.to, meter)?,
             Price::Varying(index) => {
                 let pending = &mut self.pending[index as usize];
-                let lane = pending.length % LANES;
-                pending.here[lane] = Cell(candidate.from);
-                pending.next[lane] = Cell(candidate.to.cell);
-                pending.positions[lane] = candidate.to.position;
-                pending.length += 1;
-                if lane == 0 {
-                    self.waiting.push(index);
-                } else if lane == LANES - 1 {
-                    self.flush(index, queue, meter)?;
+                let (before, mut taken) = (pending.length, 0);
+                let alike = self.candidates[indices].iter().take_while(|candidate| candidate.price == first.price);
+                for (candidate, lane) in alike.zip(before..LANES) {
+                    pending.here[lane] = Cell(candidate.from);
+                    pending.next[lane] = Cell(candidate.to.cell);
+                    pending.positions[lane] = candidate.to.position;
+                    taken += 1;
                 }
+                pending.length += taken;
+                if before + taken == LANES {
+                    self.flush(index, queue, meter)?;
+                } else if before == 0 {
+                    self.waiting.push(index);
+                }
+                return Ok(taken);
             }
         }
-        Ok(())
+        Ok(1)
     }
 }
 
@@ -273,8 +286,9 @@ impl Space for Waves<'_, '_> {
                 meter.reserve(&mut self.to_reopen, count)?;
                 self.to_reopen.extend(self.candidates[..count].iter().map(|candidate| candidate.to.position));
             }
-            for index in 0..count {
-                self.take(self.candidates[index], &mut queue.0, meter)?;
+            let mut taken = 0;
+            while taken < count {
+                taken += self.take(taken..count, &mut queue.0, meter)?;
             }
         }
         while let Some(index) = self.waiting.pop() {
