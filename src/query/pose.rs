@@ -63,12 +63,21 @@ fn require_passing(table: &mut Table, passing: Passing, rule: RuleId) {
 
 /// Whether no cell is at the place where plays begin. A condition there, or at a place of the boxes, must fail on no cell.
 pub fn lacks_start(table: &Table, case: &Case) -> Result<bool, Fault> {
+    check_first_places(table, case)?;
+    table.start.place().map_or(Ok(false), |place| Ok(table.cells_at(place, case)?.next().is_none()))
+}
+
+/// Works out what may fail in the places where plays and boxes begin: a condition on every cell, and the start's coordinates.
+pub fn check_first_places(table: &Table, case: &Case) -> Result<(), Fault> {
     let of_boxes = table.boxes.iter().flat_map(|boxes| boxes.over.into_iter().chain([boxes.place]));
     for id in of_boxes.chain(table.start.place()) {
+        if let (Place::Cell(_), true) = (&table.places[id.index()].0, Some(id) == table.start.place()) {
+            drop(table.cells_at(id, case)?);
+        }
         let (Place::Where(condition), rule) = &table.places[id.index()] else { continue };
         for (cell, holds) in table.try_cells(condition, case, &[]) {
             holds.map_err(|problem| problem.at(*rule, cell))?;
         }
     }
-    table.start.place().map_or(Ok(false), |place| Ok(table.cells_at(place, case)?.next().is_none()))
+    Ok(())
 }

@@ -13,6 +13,7 @@ mod layouts;
 mod playing;
 mod puzzles;
 mod queries;
+mod turning;
 mod waves;
 
 use crate::support::{Allowance, Meter, Spent};

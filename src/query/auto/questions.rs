@@ -13,7 +13,7 @@ use crate::model::{
     Asked, Aspect, Cell, CellList, Expr, Inquiry, Place, Problem, QueryId, Reads, RuleId, Scope, Stop, Table, Term,
 };
 use crate::query::evaluate::{self, Value};
-use crate::query::pose::{Passing, lacks_start, pose};
+use crate::query::pose::{Passing, check_first_places, lacks_start, pose};
 use crate::query::prepare::derive;
 use crate::support::Limit;
 use std::sync::Arc;
@@ -103,10 +103,9 @@ impl<'e, 'a> Asking<'e, 'a> {
         if self.places.iter().any(Option::is_some) {
             evaluator.case_mut().derived.lists = lists;
         }
-        if self.inquiry.from.is_none()
-            && lacks_start(evaluator.table, &evaluator.case())?
-            && !evaluator.versions.is_case_changed()
-        {
+        if self.inquiry.from.is_none() && evaluator.versions.is_case_changed() {
+            check_first_places(evaluator.table, &evaluator.case())?;
+        } else if self.inquiry.from.is_none() && lacks_start(evaluator.table, &evaluator.case())? {
             return Err(Problem::NoStart.at(self.rule, Cell::OUTSIDE).into());
         }
         let result = work();

@@ -10,19 +10,19 @@ use crate::model::{Asked, Cell, Start, Stop};
 use crate::support::Limit;
 use std::sync::{Arc, Mutex, PoisonError};
 
-/// A graph takes about as long to make as this many searches.
-const SEARCHES_BEFORE_A_GRAPH: u32 = 8;
+/// A graph takes about as long to make as this many searches, or some times that where patterns do not serve.
+const SEARCHES_BEFORE_A_GRAPH: u32 = 4;
 
 /// With more, checking each state's moves against them is slow.
 const MOST_CHANGES: usize = 16;
 
-/// Threads take turns with it, since making it is most of the work.
 pub type SharedMoves = Arc<Mutex<Moves>>;
 
 pub enum Moves {
     /// There have been this many searches.
     Deferred(u32),
-    Kept(MoveGraph),
+    /// The graphs that no thread is searching. A thread that finds none begins another.
+    Kept(Vec<MoveGraph>),
     Unavailable,
 }
 
@@ -69,7 +69,8 @@ impl Asking<'_, '_> {
             memo.put(version, shared.clone());
             shared
         });
-        let mut moves = shared.lock().unwrap_or_else(PoisonError::into_inner);
+        let lock = || shared.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut moves = lock();
         if let Moves::Deferred(searches) = &mut *moves {
             *searches += 1;
             if *searches <= SEARCHES_BEFORE_A_GRAPH && !evaluator.options.is_eager {
@@ -80,15 +81,20 @@ impl Asking<'_, '_> {
                 && !game.is_timed()
                 && Ask::of(table, game.case).is_ok_and(|ask| table.budget.is_none() && !ask.costs);
             let pays = table.reads_facing || table.boxes.is_none() && !is_local(table) || evaluator.options.is_eager;
-            *moves = if is_sound && pays { Moves::Kept(MoveGraph::default()) } else { Moves::Unavailable };
+            *moves = if is_sound && pays { Moves::Kept(Vec::new()) } else { Moves::Unavailable };
         }
-        let Moves::Kept(graph) = &mut *moves else { return Ok(None) };
+        let Moves::Kept(graphs) = &mut *moves else { return Ok(None) };
+        let mut graph = graphs.pop().unwrap_or_default();
+        drop(moves);
         let outcome = evaluator.meter().borrowing(|meter| graph.search(game, changed, meter, visit));
         if let Ok(Some(_)) = outcome {
             evaluator.count_searches(1);
+            if let Moves::Kept(graphs) = &mut *lock() {
+                graphs.push(graph);
+            }
             return outcome;
         }
-        *moves = Moves::Unavailable;
+        *lock() = Moves::Unavailable;
         match outcome {
             Err(Stop::Exhausted(exhausted)) if exhausted.limit == Limit::Time => Err(Stop::Exhausted(exhausted)),
             // It meets states that another search may never come to.
