@@ -29,7 +29,7 @@ pub trait Job: Sync {
 
     fn max_threads(&self) -> usize;
     fn new_worker(&self) -> Self::Worker;
-    fn work(&self, worker: &mut Self::Worker, cases: &[Case]) -> Self::Output;
+    fn work(&self, worker: &mut Self::Worker, cases: &mut [Case]) -> Self::Output;
     /// Called for one batch at a time, in the order of the input.
     fn deliver(&self, output: Self::Output);
 }
@@ -90,7 +90,7 @@ impl<'a, J: Job, R: Read + Send> Pool<'a, J, R> {
         let mut wanted = 1;
         while let Some(batch) = self.read_batch(&mut cases, wanted, scope) {
             let began = Instant::now();
-            let output = self.job.work(&mut worker, &cases[..batch.length]);
+            let output = self.job.work(&mut worker, &mut cases[..batch.length]);
             let may_grow = self.batching == Batching::Adaptive && began.elapsed() <= BATCH_TIME;
             wanted = if may_grow { BATCH_CASES.min(2 * wanted) } else { wanted.div_ceil(2) };
             self.submit(batch.number, output);

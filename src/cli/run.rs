@@ -7,7 +7,7 @@ use super::pool::{self, Job};
 use super::{Failure, Status, progress};
 use crate::compile::Rules;
 use crate::diagnostic::Diagnostic;
-use crate::input::{Lines, ReadOptions, Reader, maps};
+use crate::input::{Lines, ReadOptions, Reader, maps, prepare_late};
 use crate::model::{Case, Stop};
 use crate::query::{Printed, Solver};
 use crate::report::{self, json};
@@ -66,7 +66,7 @@ struct FlushingInput<'a> {
 
 pub fn run(arguments: &Arguments, options: &Options, console: &Console) -> Result<Status, Failure> {
     let rules = &options.ruleset()?;
-    let reading = options.reading(rules)?;
+    let reading = ReadOptions { prepares_late: true, ..options.reading(rules)? };
     console.diagnose_all(&rules.warnings);
     let names_files = arguments.files.len() > 1;
     let run = Run { rules, options, console, names_files, activity: Activity::default(), cores: OnceLock::new() };
@@ -124,12 +124,13 @@ impl<'a> Job for Run<'a> {
         Solver::new(&self.rules.table, self.options.engine())
     }
 
-    fn work(&self, solver: &mut Solver<'a>, cases: &[Case]) -> Vec<Output> {
+    fn work(&self, solver: &mut Solver<'a>, cases: &mut [Case]) -> Vec<Output> {
         let began = Instant::now();
         let mut outputs = Vec::new();
         let mut text = String::new();
         self.activity.threads_solving.fetch_add(1, SeqCst);
-        for case in cases {
+        for case in cases.iter_mut() {
+            prepare_late(&self.rules.table, case, self.options.allowance());
             let Some(remark) = self.answer(case, solver, &mut text) else { continue };
             let is_fatal = matches!(&remark, Output::Diagnostic(diagnostic) if diagnostic.is_error());
             outputs.push(Output::Answers(std::mem::take(&mut text)));

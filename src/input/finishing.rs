@@ -2,12 +2,13 @@
 
 use super::alphabet::symbols;
 use super::puts::extent;
-use super::{Reader, building, cell_excerpt, fault};
+use super::{Reader, building, bytes_kept, cell_excerpt, fault, own_account, spent_on};
 use crate::compile::Rules;
 use crate::diagnostic::words::quote;
 use crate::diagnostic::{Code, Diagnostic};
-use crate::model::{Case, Cell, Place};
+use crate::model::{Case, Cell, Place, Table};
 use crate::query;
+use crate::support::{Allowance, Instant, Spent};
 use std::io::Read;
 
 impl<R: Read> Reader<'_, R> {
@@ -15,7 +16,7 @@ impl<R: Read> Reader<'_, R> {
         self.check_stated_size(case)?;
         self.set_values(case)?;
         let (rules, table) = (self.rules, &self.rules.table);
-        if !table.queries.is_empty() {
+        if !table.queries.is_empty() && (!self.options.prepares_late || places_read_queries(table)) {
             self.metered(|meter| query::prepare(table, case, meter));
         }
         // An answer that is an expression may ask no question that needs a start.
@@ -65,6 +66,21 @@ impl<R: Read> Reader<'_, R> {
         }
         Ok(())
     }
+}
+
+/// If so, a case's start cannot be checked until it is prepared.
+fn places_read_queries(table: &Table) -> bool {
+    !table.queries_in(table.places.iter().flat_map(|(place, _)| place.exprs())).is_empty()
+}
+
+/// Does what a reader that `prepares_late` has left undone, on the same terms.
+pub fn prepare_late(table: &Table, case: &mut Case, allowance: &Allowance) {
+    if table.queries.is_empty() || places_read_queries(table) {
+        return;
+    }
+    let (began, spent) = (allowance.timeout.map(|_| Instant::now()), Spent { bytes: bytes_kept(case), ..case.spent });
+    query::prepare(table, case, &mut own_account(allowance, allowance.timeout).meter(spent));
+    case.spent = spent_on(case, spent.time + began.map(|began| began.elapsed()).unwrap_or_default());
 }
 
 /// What stands for a tile on a map. An object's name is the field that is most often taken for its class.

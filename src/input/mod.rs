@@ -40,7 +40,7 @@ mod values;
 
 pub use alphabet::legend;
 pub use drawn::Drawn;
-pub use finishing::{no_start, with_class};
+pub use finishing::{no_start, prepare_late, with_class};
 pub use holding::{held_glyphs, hold_glyphs};
 pub use lines::Lines;
 pub use parts::CaseParts;
@@ -72,6 +72,8 @@ pub struct ReadOptions {
     pub strict: bool,
     /// More may be long in coming, so a finished case must not wait for it.
     pub live: bool,
+    /// Whoever is given a case will call `prepare_late`, so that a thread can work out its fields while another reads on.
+    pub prepares_late: bool,
     /// What reading each case draws on.
     pub allowance: Allowance,
 }
@@ -121,6 +123,19 @@ pub struct Reader<'r, R> {
     drawn: Option<std::vec::IntoIter<Drawn>>,
 }
 
+/// Reading has one, so that whether a case is read does not depend on those being solved beside it.
+fn own_account(allowance: &Allowance, timeout: Option<Duration>) -> Allowance {
+    Allowance::new(allowance.memory.saturating_add(FREE_READING_BYTES), timeout)
+}
+
+fn bytes_kept(case: &Case) -> usize {
+    case.origin.bytes() + case.holding.capacity() * holding::BYTES_PER_GLYPH
+}
+
+fn spent_on(case: &Case, time: Duration) -> Spent {
+    Spent { time, bytes: (bytes_kept(case) + case.derived.bytes()).saturating_sub(FREE_READING_BYTES) }
+}
+
 impl<'r, R: Read> Reader<'r, R> {
     pub fn new(rules: &'r Rules, mut lines: Lines<R>, file: &str, options: ReadOptions) -> Self {
         let layout = if options.bare {
@@ -129,9 +144,7 @@ impl<'r, R: Read> Reader<'r, R> {
             rules.table.layout.clone()
         };
         let alphabet = Alphabet::new(&rules.table, layout.grid_style());
-        // An account of its own, so that whether a case is read does not depend on those being solved beside it.
-        let memory = options.allowance.memory.saturating_add(FREE_READING_BYTES);
-        lines.meter = Allowance::new(memory, None).meter(Spent::default());
+        lines.meter = own_account(&options.allowance, None).meter(Spent::default());
         lines.row_bytes = alphabet.row_bytes();
         lines.takes_crlf_in_bulk = !options.strict;
         lines.comments = layout.comments.clone();
@@ -173,12 +186,8 @@ impl<'r, R: Read> Reader<'r, R> {
         self.is_finished = next == Next::End;
         if !self.is_finished {
             // What the case keeps moves from the reader's account to its own.
-            let kept = case.origin.bytes() + case.holding.capacity() * holding::BYTES_PER_GLYPH;
-            self.lines.meter.refund(kept);
-            case.spent = Spent {
-                time: self.time_spent(),
-                bytes: (kept + case.derived.bytes()).saturating_sub(FREE_READING_BYTES),
-            };
+            self.lines.meter.refund(bytes_kept(case));
+            case.spent = spent_on(case, self.time_spent());
         }
         next
     }

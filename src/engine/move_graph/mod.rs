@@ -41,7 +41,11 @@ struct Node {
     key: Key,
     /// The last search that came to it.
     search: u32,
-    /// Its part of `successors`.
+    /// A later node to which it leads by way of just those between, none of them a goal; or else itself. Nodes are numbered as
+    /// they are met, so a walk with no choices is one leap.
+    leap: u32,
+    /// Its last successor, which most often is the only one, and the part of `successors` that has the rest.
+    last: Option<u32>,
     first: u32,
     end: u32,
     meets_goal: bool,
@@ -56,9 +60,6 @@ pub struct MoveGraph {
     rest_ids: FxHashMap<Arc<State>, u32>,
     ids: FxHashMap<Key, u32>,
     nodes: Vec<Node>,
-    /// By node, a later one to which it leads by way of just those between, none of them a goal; or else itself. Nodes are
-    /// numbered as they are met, so a walk with no choices is one leap.
-    leaps: Vec<u32>,
     successors: Vec<u32>,
     /// The known nodes whose moves depend on each cell, as lists: a node, and where the list goes on, from 1.
     readers: Vec<(u32, u32)>,
@@ -107,10 +108,11 @@ impl MoveGraph {
         }
         self.starts = Some(starts);
         game.watch = Some(RefCell::default());
-        while let Some(from) = stack.pop() {
+        let mut onward = None;
+        while let Some(from) = onward.take().or_else(|| stack.pop()) {
             meter.work(1)?;
             let next_stale = stale.get(stale.partition_point(|&id| id < from)).copied().unwrap_or(u32::MAX);
-            let id = self.leap(from).min(next_stale);
+            let id = if self.nodes[from as usize].leap == from { from } else { self.leap(from).min(next_stale) };
             if std::mem::replace(&mut self.nodes[id as usize].search, search) == search {
                 continue;
             }
@@ -124,7 +126,8 @@ impl MoveGraph {
             if node.meets_goal && visit(node.key.0) {
                 return Ok(Some(true));
             }
-            self.successors[node.first as usize..node.end as usize].iter().for_each(|&next| stack.push(next));
+            onward = node.last;
+            (node.first..node.end).for_each(|index| stack.push(self.successors[index as usize]));
             if !node.is_known {
                 self.successors.truncate(node.first as usize);
             }
@@ -141,11 +144,11 @@ impl MoveGraph {
     #[inline]
     fn leap(&mut self, mut from: u32) -> u32 {
         let mut to = from;
-        while self.leaps[to as usize] != to {
-            to = self.leaps[to as usize];
+        while self.nodes[to as usize].leap != to {
+            to = self.nodes[to as usize].leap;
         }
         while from != to {
-            from = std::mem::replace(&mut self.leaps[from as usize], to);
+            from = std::mem::replace(&mut self.nodes[from as usize].leap, to);
         }
         to
     }
@@ -167,8 +170,16 @@ impl MoveGraph {
         let id = *self.ids.entry(key).or_insert(next);
         if id == next {
             self.grow(BYTES_PER_NODE, meter)?;
-            self.nodes.push(Node { key, search: 0, first: 0, end: 0, meets_goal: false, is_known: false });
-            self.leaps.push(id);
+            self.nodes.push(Node {
+                key,
+                search: 0,
+                leap: id,
+                last: None,
+                first: 0,
+                end: 0,
+                meets_goal: false,
+                is_known: false,
+            });
         }
         Ok(id)
     }
@@ -199,21 +210,22 @@ impl MoveGraph {
             let next = self.id(key, meter)?;
             self.successors.push(next);
         }
+        let last = if self.successors.len() > first { self.successors.pop() } else { None };
         let entries = self.successors.len() + self.readers.len() + expansion.looked_at.len();
         if u32::try_from(entries).is_err() {
             return Ok(None);
         }
         let (meets_goal, end) = (expansion.meets_goal, self.successors.len() as u32);
         let is_known = !changed.iter().any(|cell| expansion.looked_at.contains(cell));
-        let node = Node { first: first as u32, end, meets_goal, is_known, ..node };
+        let node = Node { last, first: first as u32, end, meets_goal, is_known, ..node };
         if is_known {
             self.grow(2 * size_of::<u64>() * (expansion.looked_at.len() + expansion.successors.len()), meter)?;
             for cell in expansion.looked_at.iter().filter(|cell| !cell.is_outside()) {
                 self.readers.push((id, self.first_readers[cell.index()]));
                 self.first_readers[cell.index()] = self.readers.len() as u32;
             }
-            self.leaps[id as usize] += u32::from(!meets_goal && self.successors[first..] == [id + 1]);
-            self.nodes[id as usize] = node;
+            let is_forced = !meets_goal && expansion.successors.len() == 1 && last == Some(id + 1);
+            self.nodes[id as usize] = Node { leap: id + u32::from(is_forced), ..node };
         }
         self.expansion = expansion;
         Ok(Some(node))

@@ -85,9 +85,10 @@ fn is_from_here(table: &Table, expr: &Expr, axis: &[Aspect]) -> bool {
     }
 }
 
-fn look(game: &Game, from: Cell, offset: Offset) -> Look {
+#[inline]
+fn look(game: &Game, origin: Offset, offset: Offset) -> Look {
     let grid = &game.case.grid;
-    grid.topology.shift(from, offset).map(|cell| (grid.glyph(cell), grid.topology.is_on_border(cell)))
+    grid.topology.cell_beyond(origin, offset).map(|cell| (grid.glyph(cell), grid.topology.is_on_border(cell)))
 }
 
 impl Patterns {
@@ -136,7 +137,7 @@ impl Patterns {
         let mut next = self.roots.get(&self.root(game, key));
         while let Some(&index) = next {
             match &self.branches[index] {
-                &Branch::Test(offset) => next = self.onward.get(&(index, look(game, cell, offset))),
+                &Branch::Test(offset) => next = self.onward.get(&(index, look(game, origin, offset))),
                 Branch::Moves { successors, meets_goal, looked_at } => {
                     expansion.successors.extend(successors.iter().map(|(offset, rest)| (at(offset), *rest)));
                     expansion.meets_goal = *meets_goal;
@@ -155,6 +156,7 @@ impl Patterns {
         if self.branches.len() >= MOST_BRANCHES || cells.any(|cell| cell.is_outside()) {
             return 0;
         }
+        let origin = game.case.grid.topology.offset_of(cell);
         let offset_of = |&other: &Cell| game.case.grid.topology.offset_between(cell, other);
         let mut looked_at: Vec<Offset> = expansion.looked_at.iter().map(offset_of).collect();
         // The nearest are likeliest to be looked at by others too.
@@ -174,7 +176,7 @@ impl Patterns {
                 (None, None) => break,
             };
             untested.retain(|&other| other != offset);
-            index = *self.onward.entry((index, look(game, cell, offset))).or_insert(self.branches.len());
+            index = *self.onward.entry((index, look(game, origin, offset))).or_insert(self.branches.len());
         }
         self.branches.push(Branch::Moves { successors, meets_goal: expansion.meets_goal, looked_at });
         (self.branches.len() - known) * BYTES_PER_BRANCH
