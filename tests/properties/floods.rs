@@ -115,8 +115,11 @@ fn floods_agree_across_bands_with_gates_that_give_and_gates_that_count() {
                 }
             }
             cells[random.pick(&[0, 60, 119, 126, 127, 128]).min(height - 1)][1] = '@';
-            let rows: Vec<String> = cells.iter().map(String::from_iter).collect();
-            floods_agree(&rules, &mut solver, &CaseParts::of_rows(&rows).build(&rules).unwrap(), &rows);
+            let upright: Vec<String> = cells.iter().map(String::from_iter).collect();
+            let lying: Vec<String> = (0..width).map(|across| cells.iter().map(|row| row[across]).collect()).collect();
+            for rows in [upright, lying] {
+                floods_agree(&rules, &mut solver, &CaseParts::of_rows(&rows).build(&rules).unwrap(), &rows);
+            }
         }
     }
 }

@@ -6,7 +6,6 @@
 use super::column::{Column, Halves, overlap, rows};
 use super::run::{Run, band_count};
 use super::sweeps::Sweeps;
-use crate::model::Topology;
 use crate::support::Limit;
 use crate::support::hardware::simd::{self, ByteSet};
 
@@ -41,11 +40,6 @@ pub struct BandFlood {
     waiting: Vec<Vec<(u32, u8)>>,
     /// How many cells have been put there. `None` until the shut cells are listed.
     waits: Option<usize>,
-}
-
-/// Whether bands suit a grid: on a very thin one they would be mostly padding.
-pub fn bands_suit(topology: Topology) -> bool {
-    band_count(topology) * (topology.width + 1) * size_of::<(Column, Detail)>() <= (1 << 20).max(4 * topology.area())
 }
 
 /// The dominoes of a band that the one above does not have too.

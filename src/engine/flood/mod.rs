@@ -13,7 +13,6 @@ mod sweeps;
 mod table;
 mod unoffered;
 
-pub use bands::bands_suit;
 pub use table::{Amount, FloodTable, GateId};
 
 use super::world::census;
@@ -119,14 +118,13 @@ impl<'a> Flood<'a> {
     fn by_bands(&self, kinds: &[u8], buffers: &mut Buffers, meter: &mut Meter) -> Result<Option<i64>, Limit> {
         let (table, starts, Buffers { bands, gates }) = (self.table, &self.world.starts.cells[..], buffers);
         gates.reset(table, &self.counts);
-        let mut run = Run {
-            table,
-            gates,
-            topology: self.world.topology,
-            kinds,
-            starts: (!self.is_from_border()).then_some(starts),
-            meter,
+        let turned = run::upright(kinds, self.world.topology, starts);
+        let (kinds, topology, entrances) = match &turned {
+            Some((kinds, topology, starts)) => (&kinds[..], *topology, &starts[..]),
+            None => (kinds, self.world.topology, starts),
         };
+        let mut run =
+            Run { table, gates, topology, kinds, starts: (!self.is_from_border()).then_some(entrances), meter };
         bands.flood(&mut run)?;
 
         let is_met = |kind: usize| table.goals[kind].holds(&run.gates.counts);

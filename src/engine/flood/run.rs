@@ -12,6 +12,9 @@ use std::ops::Range;
 /// From the top of a band to the top of the next.
 const BAND_ROWS: usize = 126;
 
+const LOW: usize = 24;
+const WIDE: usize = 256;
+
 pub struct Run<'a> {
     pub table: &'a FloodTable,
     pub gates: &'a mut Gates,
@@ -74,4 +77,20 @@ impl<'a> Run<'a> {
         });
         may_begin
     }
+}
+
+/// A grid and its starts with rows and columns exchanged, if it is so low and wide that its own columns would be mostly padding.
+pub fn upright(kinds: &[u8], topology: Topology, starts: &[Cell]) -> Option<(Vec<u8>, Topology, Vec<Cell>)> {
+    let Topology { height, width, .. } = topology;
+    if height >= LOW || width < WIDE {
+        return None;
+    }
+    let mut turned = vec![0; kinds.len()];
+    for (across, column) in turned.chunks_exact_mut(height).enumerate() {
+        column.iter_mut().zip(kinds[across..].iter().step_by(width)).for_each(|(turned, &kind)| *turned = kind);
+    }
+    let turn = |&cell: &Cell| Cell::new(cell.index() % width * height + cell.index() / width);
+    let mut starts: Vec<Cell> = starts.iter().filter(|cell| !cell.is_outside()).map(turn).collect();
+    starts.sort_unstable();
+    Some((turned, Topology::flat(width, height), starts))
 }

@@ -133,6 +133,14 @@ impl Sweeps {
                 index = if RIGHTWARDS { index + 1 } else { index - 1 };
                 simd::prefetch(columns, if RIGHTWARDS { index + LOOK_AHEAD } else { index.wrapping_sub(LOOK_AHEAD) });
                 let column = columns[index];
+                // Along straight corridors each column is like the last, so there is nothing more to fill, and no turn.
+                let is_alike = (column.open[0] ^ open[0]) | (column.open[1] ^ open[1]) == 0;
+                if !DIAGONAL && is_alike && reached & !column.reached != 0 {
+                    sighted |= reached & !column.reached & column.watched;
+                    reached |= column.reached;
+                    columns[index].reached = reached;
+                    continue;
+                }
                 let seeds = step::<DIAGONAL>(reached, open, column.open) & !column.reached;
                 if seeds == 0 {
                     break;

@@ -90,6 +90,7 @@ impl MoveGraph {
         let (Some(search), area) = (self.searches.checked_add(1), game.case.grid.area()) else { return Ok(None) };
         if std::mem::replace(&mut self.searches, search) == 0 {
             self.grow(area * size_of::<u32>(), meter)?;
+            self.ids.reserve(area.min(1 << 16));
             (self.first_readers, self.patterns) = (vec![0; area], Patterns::new(&game));
         }
         let most_expansions = STATES_PER_CELL * area + search as usize * area.div_ceil(CELLS_PER_STATE_OF_A_SEARCH);

@@ -8,8 +8,8 @@ pub use shortcut::Shortcut;
 
 use super::facts::{Facts, Feature, Neighbourhood, SearchFacts};
 use super::search::BlockLayout;
+use super::spaces;
 use super::world::Frame;
-use super::{flood, spaces};
 use crate::support::Share;
 use enumset::EnumSet;
 
@@ -109,8 +109,7 @@ impl<'a> Planner<'a> {
                 .consider(Shortcut::BitColumns)
                 .requires(self.facts.neighbourhood.is_some(), "the steps are not to the four or eight neighbours")
                 .requires(!self.facts.topology.is_layered(), "the grid has layers")
-                .requires(self.facts.kinds <= 256, "there are over 256 kinds of cell")
-                .requires(flood::bands_suit(self.facts.topology), "the grid is very thin");
+                .requires(self.facts.kinds <= 256, "there are over 256 kinds of cell");
             let shortcuts = if self.accepts(columns) { Shortcut::BitColumns.into() } else { EnumSet::empty() };
             self.add(Method::Flood, shortcuts, None);
         } else if self.has(Feature::Toll) && self.accepts(self.consider(Shortcut::Rooms)) {
