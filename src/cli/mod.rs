@@ -87,7 +87,7 @@ fn interface() -> clap::Command {
     command.mut_subcommands(|subcommand| subcommand.arg(&set))
 }
 
-/// A sound call of `run`, named or not. The other commands' arguments would take a sixth of a short run to build.
+/// `None` for all but a valid call of `run`, named or not. To build the other commands' arguments is a sixth of a short run.
 fn parse_run() -> Option<Invocation> {
     let is_named = std::env::args_os().nth(1).is_some_and(|first| first == "run");
     let bare = clap::Command::new("run");

@@ -75,12 +75,13 @@ impl QuickNumbers {
     ) -> Option<(usize, usize)> {
         let text: &[u8; 2 * BATCH + 2] = text.first_chunk()?;
         // In vectors, the index that a number would have at each byte, and whether the text is all words of one or two characters.
-        let (mut indices, mut is_odd) = ([0; 2 * BATCH], !is_numeric(text[0]));
+        let (mut indices, mut is_malformed) = ([0; 2 * BATCH], !is_numeric(text[0]));
         for (at, index) in indices.iter_mut().enumerate() {
             let [(first, is_gap), (second, is_last), (_, is_third_gap)] =
                 [at, at + 1, at + 2].map(|at| (text[at], text[at] == separator));
             *index = first & 15 | if is_last { 0xf0 } else { second << 4 };
-            is_odd |= if is_gap { !is_numeric(second) } else { !is_last & !(second.is_ascii_digit() & is_third_gap) };
+            is_malformed |=
+                if is_gap { !is_numeric(second) } else { !is_last & !(second.is_ascii_digit() & is_third_gap) };
         }
         let (mut count, mut start, mut all_codes) = (0, 0, 0);
         for (index, &word) in ends.iter().enumerate() {
@@ -90,7 +91,7 @@ impl QuickNumbers {
                 (count, start, all_codes) = (count + 1, end + 1, all_codes | code);
             }
         }
-        (!is_odd && all_codes != NO_CODE).then_some((count, start))
+        (!is_malformed && all_codes != NO_CODE).then_some((count, start))
     }
 
     /// The numbers that a text opens with, and their bytes in all, for as long as each is in the stretch, has under eight digits,
@@ -189,7 +190,7 @@ pub fn take_numbers(
         let rest = &text[taken.bytes..];
         ends.fill(0);
         simd::mark(&rest[..rest.len().min(2 * BATCH)], &separators, &mut ends);
-        // The last byte could begin one number too many.
+        // A gap at the last byte would leave the next number outside the window.
         ends[ends.len() - 1] &= u64::MAX >> 1;
         let batch = simd::accelerated(
             #[inline(always)]

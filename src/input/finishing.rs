@@ -16,7 +16,10 @@ impl<R: Read> Reader<'_, R> {
         self.check_stated_size(case)?;
         self.set_values(case)?;
         let (rules, table) = (self.rules, &self.rules.table);
-        if !table.queries.is_empty() && (!self.options.prepares_late || places_read_queries(table)) {
+        if !table.queries.is_empty() {
+            if self.options.prepares_late && has_plain_start(table, case) {
+                return Ok(());
+            }
             self.metered(|meter| query::prepare(table, case, meter));
         }
         // An answer that is an expression may ask no question that needs a start.
@@ -68,14 +71,15 @@ impl<R: Read> Reader<'_, R> {
     }
 }
 
-/// If so, a case's start cannot be checked until it is prepared.
-fn places_read_queries(table: &Table) -> bool {
-    !table.queries_in(table.places.iter().flat_map(|(place, _)| place.exprs())).is_empty()
+/// Whether a case can be seen to have its start before it is prepared.
+fn has_plain_start(table: &Table, case: &Case) -> bool {
+    table.queries_in(table.places.iter().flat_map(|(place, _)| place.exprs())).is_empty()
+        && query::lacks_start(table, case) == Ok(false)
 }
 
 /// Does what a reader that `prepares_late` has left undone, on the same terms.
 pub fn prepare_late(table: &Table, case: &mut Case, allowance: &Allowance) {
-    if table.queries.is_empty() || places_read_queries(table) {
+    if table.queries.is_empty() || !case.derived.queries.is_empty() {
         return;
     }
     let (began, spent) = (allowance.timeout.map(|_| Instant::now()), Spent { bytes: bytes_kept(case), ..case.spent });

@@ -3,10 +3,10 @@
 use crate::compile::Rules;
 use crate::engine::{Ask, Method, Wanted, solve};
 use crate::input::CaseParts;
-use crate::model::Case;
+use crate::model::{Case, Problem, Stop};
 use crate::query::{Engine, Solver};
 use crate::support::random::Random;
-use crate::testing::{ample, seeds};
+use crate::testing::{ample, meter, seeds};
 
 fn case_of(rules: &Rules, cells: &[char], width: usize) -> (Case, String) {
     let rows: Vec<String> = cells.chunks(width).map(String::from_iter).collect();
@@ -89,4 +89,25 @@ fn moves_are_used_elsewhere_only_if_no_rule_can_tell_where_it_stands() {
         });
         assert_eq!(fast, plain, "{text}\n{rows}");
     }
+}
+
+#[test]
+fn moves_are_not_used_where_their_rule_would_overflow() {
+    let text = "ruleset far\ntile floor '.'\ntile wall '#' blocks\nlet big = 9223372036854775790\n\
+                move forward needs not at wall on (row, column + big - big)\nstart at (1, 1) facing east\ngoal at wall\n\
+                answer sum(solvable with '.' at (1, i) for i in 2..9)";
+    let (rules, mut cells) = (Rules::compile("far.rules", text).unwrap(), ['.'; 80]);
+    cells[8] = '#';
+    let solved = Solver::new(&rules.table, Engine::Auto).solve(&case_of(&rules, &cells, 40).0, &mut ample());
+    assert!(matches!(solved, Err(Stop::Fault(fault)) if fault.problem == Problem::Overflow));
+}
+
+#[test]
+fn the_queue_takes_over_where_sweeps_lack_the_memory() {
+    let (rules, mut random) = (Rules::bundled("crucible").unwrap(), Random::new(1));
+    let cells: Vec<char> = (0..700 * 700).map(|_| random.pick(b"123456789").into()).collect();
+    let (case, _) = case_of(&rules, &cells, 700);
+    let [tight, roomy] =
+        [meter(6), ample()].map(|mut meter| Solver::new(&rules.table, Engine::Auto).solve(&case, &mut meter).unwrap());
+    assert_eq!((tight.answer, tight.account.method), (roomy.answer, Method::Runs));
 }

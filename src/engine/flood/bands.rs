@@ -99,8 +99,8 @@ impl BandFlood {
                     self.open_listed_cells::<DIAGONAL>(gate, run)?;
                 }
             }
-            for index in 0..if self.waits.is_none() { self.loaded.len() } else { 0 } {
-                self.classify::<DIAGONAL>(self.loaded[index], run)?;
+            if self.waits.is_none() {
+                (0..self.loaded.len()).try_for_each(|index| self.classify::<DIAGONAL>(self.loaded[index], run))?;
             }
         }
     }

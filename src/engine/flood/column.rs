@@ -44,11 +44,16 @@ pub fn step<const DIAGONAL: bool>(dominoes: u64, from: Halves, to: Halves) -> u6
 }
 
 impl Column {
+    /// The dominoes that are joined to the one below.
+    #[inline(always)]
+    pub fn links(&self) -> u64 {
+        self.open[1] & self.open[0] >> 1
+    }
+
     /// The dominoes that are joined to `seeds` within the column, and those themselves.
     #[inline(always)]
     pub fn fill(&self, seeds: u64) -> u64 {
-        // A bit for each domino that is joined to the one below.
-        let links = self.open[1] & self.open[0] >> 1;
+        let links = self.links();
         if links == 0 {
             return seeds;
         }

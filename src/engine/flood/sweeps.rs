@@ -133,14 +133,6 @@ impl Sweeps {
                 index = if RIGHTWARDS { index + 1 } else { index - 1 };
                 simd::prefetch(columns, if RIGHTWARDS { index + LOOK_AHEAD } else { index.wrapping_sub(LOOK_AHEAD) });
                 let column = columns[index];
-                // Along straight corridors each column is like the last, so there is nothing more to fill, and no turn.
-                let is_alike = (column.open[0] ^ open[0]) | (column.open[1] ^ open[1]) == 0;
-                if !DIAGONAL && is_alike && reached & !column.reached != 0 {
-                    sighted |= reached & !column.reached & column.watched;
-                    reached |= column.reached;
-                    columns[index].reached = reached;
-                    continue;
-                }
                 let seeds = step::<DIAGONAL>(reached, open, column.open) & !column.reached;
                 if seeds == 0 {
                     break;
@@ -151,6 +143,18 @@ impl Sweeps {
                 turns[turn_count] = index as u32;
                 turn_count += usize::from(step::<DIAGONAL>(filled, column.open, open) & !reached != 0);
                 (open, reached) = (column.open, column.reached | filled);
+                // Along straight corridors each column is like the last, so there is nothing to fill and no turn.
+                while !DIAGONAL && column.links() == 0 {
+                    let next = if RIGHTWARDS { index + 1 } else { index - 1 };
+                    let beside = &mut columns[next];
+                    let news = reached & !beside.reached;
+                    if (beside.open[0] ^ open[0]) | (beside.open[1] ^ open[1]) != 0 || news == 0 {
+                        break;
+                    }
+                    sighted |= news & beside.watched;
+                    beside.reached |= news;
+                    (index, reached) = (next, beside.reached);
+                }
             }
             back.length = turn_count;
             swept = if RIGHTWARDS { first..index } else { index + 1..first + 1 };

@@ -74,6 +74,11 @@ pub struct MoveGraph {
 }
 
 impl MoveGraph {
+    /// Whether most moves can be had without the reference, from a cell with like surroundings.
+    pub fn has_patterns(game: &Game) -> bool {
+        Patterns::new(game).is_some()
+    }
+
     /// Gives `visit` the cell of each state that a play can reach and that meets the goal, until it says `true`, and says whether
     /// it did. `None` if the graph does not pay or cannot tell, after which, as after an error, it must not be used.
     ///

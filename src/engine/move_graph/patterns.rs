@@ -71,18 +71,18 @@ fn goes_with_here(table: &Table, expr: &Expr, axis: &[Aspect]) -> bool {
     }
 }
 
-/// Whether a number is the coordinate of here along an axis, plus what is unplaced.
+/// Whether a number is the coordinate of here along an axis, plus what is unplaced. Two large terms might cancel, and overflow on
+/// the way at some cells only.
 fn is_from_here(table: &Table, expr: &Expr, axis: &[Aspect]) -> bool {
-    match expr {
-        Expr::Term(Term::Here(aspect)) => axis.contains(aspect),
-        Expr::Chain(first, rest) => {
-            let parts = rest.iter().map(|(operator, part)| (*operator, part)).chain([(Arithmetic::Add, &**first)]);
-            let placed: Vec<_> = parts.filter(|(_, part)| !is_unplaced(table, part)).collect();
-            rest.iter().all(|(operator, _)| matches!(operator, Arithmetic::Add | Arithmetic::Subtract))
-                && matches!(placed[..], [(Arithmetic::Add, part)] if is_from_here(table, part, axis))
-        }
-        _ => false,
-    }
+    let is_coordinate = |expr: &Expr| matches!(expr, Expr::Term(Term::Here(aspect)) if axis.contains(aspect));
+    let is_small =
+        |expr: &Expr| matches!(expr, Expr::Number(-0xffff..=0xffff) | Expr::Term(Term::Facing(_) | Term::Heading(_)));
+    let Expr::Chain(first, rest) = expr else { return is_coordinate(expr) };
+    let parts = rest.iter().map(|(operator, part)| (*operator, part)).chain([(Arithmetic::Add, &**first)]);
+    let (unplaced, placed): (Vec<_>, Vec<_>) = parts.partition(|(_, part)| is_unplaced(table, part));
+    rest.iter().all(|(operator, _)| matches!(operator, Arithmetic::Add | Arithmetic::Subtract))
+        && matches!(placed[..], [(Arithmetic::Add, part)] if is_coordinate(part))
+        && unplaced.iter().filter(|(_, part)| !is_small(part)).count() <= 1
 }
 
 #[inline]

@@ -10,8 +10,8 @@ use crate::model::{Asked, Cell, Start, Stop};
 use crate::support::Limit;
 use std::sync::{Arc, Mutex, PoisonError};
 
-/// A graph takes about as long to make as this many searches, or some times that where patterns do not serve.
-const SEARCHES_BEFORE_A_GRAPH: u32 = 4;
+/// A graph takes about as long to make as this many searches, unless it has patterns.
+const SEARCHES_BEFORE_A_GRAPH: u32 = 8;
 
 /// With more, checking each state's moves against them is slow.
 const MOST_CHANGES: usize = 16;
@@ -73,7 +73,8 @@ impl Asking<'_, '_> {
         let mut moves = lock();
         if let Moves::Deferred(searches) = &mut *moves {
             *searches += 1;
-            if *searches <= SEARCHES_BEFORE_A_GRAPH && !evaluator.options.is_eager {
+            let is_due = *searches > SEARCHES_BEFORE_A_GRAPH || *searches > 1 && MoveGraph::has_patterns(&game);
+            if !is_due && !evaluator.options.is_eager {
                 return Ok(None);
             }
             let is_sound = evaluator.rules().queries.is_empty()

@@ -14,7 +14,7 @@ const HUGE_PAGE: usize = 2 << 20;
 /// Clearing a huge page takes as long as faulting in a little under this much.
 const LARGE: usize = HUGE_PAGE / 2;
 
-/// Linux aligns a mapping of whole huge pages, so that all of it can have them. Room is left for the allocator's header.
+/// Linux aligns a new mapping of whole huge pages, so that all of it can have them. Room is left for the allocator's header.
 #[inline]
 fn padded(layout: Layout) -> Layout {
     const HEADER: usize = 64;

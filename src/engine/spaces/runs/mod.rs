@@ -11,7 +11,7 @@ use crate::engine::search::{Cost, Space, WholeBuckets, retain_evenly};
 use crate::engine::stepper::Stepper;
 use crate::engine::world::Frame;
 use crate::model::{Cell, Cells, Route, Stop};
-use crate::support::Meter;
+use crate::support::{Meter, Share};
 use automaton::Automaton;
 pub use automaton::MOST_INVENTORIES;
 use std::ops::Range;
@@ -71,7 +71,7 @@ pub struct Runs<'a, 'w> {
     improved: Vec<Entry>,
     /// No play may cost as much.
     too_dear: u32,
-    /// Nor does any cheapest way to a state cost more than this.
+    /// The most that the cheapest way to a state can cost.
     dearest_play: Cost,
 }
 
@@ -200,13 +200,13 @@ impl<'a, 'w> Runs<'a, 'w> {
         (count, all_bytes & MAY_BE_GOAL != 0)
     }
 
-    /// The least cost of the goal, if it can be met. `None` if sweeps do not suit the case.
-    fn sweep(&mut self, meter: &mut Meter) -> Result<Option<Option<u32>>, Stop> {
+    /// Says whether sweeps suit the case. If so, and the goal can be met, `too_dear` is now the least cost.
+    fn sweep(&mut self, meter: &mut Meter) -> Result<bool, Stop> {
         let (world, frame) = (self.stepper.world, self.frame);
-        let Some(mut sweeps) = Sweeps::new(self, meter)? else { return Ok(None) };
+        let Some(mut sweeps) = Sweeps::new(self, meter)? else { return Ok(false) };
         let first_trees = self.automaton.choices_of[0].iter().map(|&choice| self.numbers[choice as usize]);
         if !sweeps.settle((frame.position(world.starts.cells[0]), first_trees), world.topology.width, meter)? {
-            return Ok(None);
+            return Ok(false);
         }
         let mut roots = Vec::new();
         for goal in world.cells_where(|kind| !kind.goal.is_false()) {
@@ -221,12 +221,12 @@ impl<'a, 'w> Runs<'a, 'w> {
                 }
             }
         }
-        let mut least = None;
         for (number, root, cost) in roots {
             meter.work(self.trees[number].len())?;
-            least = self.cheapest_goal(self.trees[number].clone(), root, cost)?.into_iter().chain(least).min();
+            let cheapest = self.cheapest_goal(self.trees[number].clone(), root, cost)?;
+            self.too_dear = self.too_dear.min(cheapest.unwrap_or(u32::MAX));
         }
-        Ok(Some(least))
+        Ok(true)
     }
 
     /// The least cost at which a tree meets the goal.
@@ -285,8 +285,11 @@ impl Space for Runs<'_, '_> {
 impl Plays for Runs<'_, '_> {
     fn begin(&mut self, meter: &mut Meter) -> Result<WholeBuckets<Entry>, Stop> {
         let mut queue = WholeBuckets::within(Cost::MAX);
-        if let Some(least) = meter.borrowing(|meter| self.sweep(meter))? {
-            least.into_iter().try_for_each(|cost| queue.push(cost.into(), Entry { state: GOAL, cost }, meter))?;
+        let all_there_is = Share { bytes: usize::MAX, bytes_per_state: 0, states: u64::MAX };
+        if meter.on_trial(all_there_is, |meter| self.sweep(meter)).unwrap_or(Ok(false))? {
+            if self.too_dear < u32::MAX {
+                queue.push(self.too_dear.into(), Entry { state: GOAL, cost: self.too_dear }, meter)?;
+            }
             return Ok(queue);
         }
         self.costs = meter.filled(self.too_dear, self.bytes.len() << self.shift)?;

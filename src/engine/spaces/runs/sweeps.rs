@@ -77,11 +77,11 @@ impl<'a> Sweeps<'a> {
         Some(self.costs[tree * self.tolls.len() + index]).filter(|&cost| cost < WALLED)
     }
 
-    /// Says whether the costs settled in time. The plays begin with these trees, and `row` is the positions in a row.
+    /// Says whether the costs settled in time. The plays begin with these trees, on a grid of this width.
     pub fn settle(
         &mut self,
         (start, trees): (u32, impl Iterator<Item = u32>),
-        row: usize,
+        width: usize,
         meter: &mut Meter,
     ) -> Result<bool, Limit> {
         let (start, chunks) = (start as usize + self.padding, self.fallen.len());
@@ -89,7 +89,7 @@ impl<'a> Sweeps<'a> {
             self.costs[tree as usize * self.tolls.len() + start] = 0;
             self.fallen[start / CHUNK] |= 1 << tree;
         }
-        let (centre, more) = (start / CHUNK, (ROWS_AT_A_TIME * row).div_ceil(CHUNK));
+        let (centre, more) = (start / CHUNK, (ROWS_AT_A_TIME * width).div_ceil(CHUNK));
         let (mut radius, mut walks_left) = (more, MOST_PASSES * chunks * self.trees.len());
         loop {
             let window = centre.saturating_sub(radius)..chunks.min(centre + radius);
