@@ -64,11 +64,15 @@ pub struct MoveGraph {
     /// The known nodes whose moves depend on each cell, as lists: a node, and where the list goes on, from 1.
     readers: Vec<(u32, u32)>,
     first_readers: Vec<u32>,
+    /// The outcome of a search that no change touched, and how many nodes there then were. A change that touches none of those
+    /// leaves it as it was.
+    untouched: Option<(bool, u32)>,
     /// Those of the last search.
     starts: Option<Starts>,
     patterns: Option<Patterns>,
     expansion: Expansion,
-    searches: u32,
+    /// Those that had to be walked.
+    pub searches: u32,
     expansions: usize,
     bytes: usize,
 }
@@ -83,7 +87,8 @@ impl MoveGraph {
     /// it did. `None` if the graph does not pay or cannot tell, after which, as after an error, it must not be used.
     ///
     /// `game` must have the same moves and goal at each call, no twins, no cost in its states, and a grid that differs from the
-    /// first one only on the cells that are `changed`. If any are, it must have the same starts too.
+    /// first one only on the cells that are `changed`. If any are, it must have the same starts too, and
+    /// `visit` must always say `true`.
     pub fn search(
         &mut self,
         mut game: Game,
@@ -92,15 +97,22 @@ impl MoveGraph {
         mut visit: impl FnMut(Cell) -> bool,
     ) -> Result<Option<bool>, Stop> {
         meter.charge(self.bytes)?;
-        let (Some(search), area) = (self.searches.checked_add(1), game.case.grid.area()) else { return Ok(None) };
-        if std::mem::replace(&mut self.searches, search) == 0 {
+        let area = game.case.grid.area();
+        if self.searches == 0 {
             self.grow(area * size_of::<u32>(), meter)?;
             self.ids.reserve(area.min(1 << 16));
             (self.first_readers, self.patterns) = (vec![0; area], Patterns::new(&game));
         }
-        let most_expansions = STATES_PER_CELL * area + search as usize * area.div_ceil(CELLS_PER_STATE_OF_A_SEARCH);
         let mut stale: Vec<u32> = changed.iter().flat_map(|&cell| self.readers_of(cell)).collect();
         stale.sort_unstable();
+        if let Some((is_found, nodes)) = self.untouched.filter(|_| !changed.is_empty())
+            && stale.first().is_none_or(|&id| id >= nodes)
+        {
+            return Ok(Some(is_found));
+        }
+        let Some(search) = self.searches.checked_add(1) else { return Ok(None) };
+        self.searches = search;
+        let most_expansions = STATES_PER_CELL * area + search as usize * area.div_ceil(CELLS_PER_STATE_OF_A_SEARCH);
 
         let mut stack = Vec::new();
         let starts = match self.starts.take().filter(|_| !changed.is_empty()) {
@@ -114,7 +126,7 @@ impl MoveGraph {
         }
         self.starts = Some(starts);
         game.watch = Some(RefCell::default());
-        let mut onward = None;
+        let (mut onward, mut is_found, mut is_touched) = (None, false, false);
         while let Some(from) = onward.take().or_else(|| stack.pop()) {
             meter.work(1)?;
             let next_stale = stale.get(stale.partition_point(|&id| id < from)).copied().unwrap_or(u32::MAX);
@@ -129,16 +141,22 @@ impl MoveGraph {
                     _ => return Ok(None),
                 }
             }
-            if node.meets_goal && visit(node.key.0) {
-                return Ok(Some(true));
-            }
+            is_touched |= !node.is_known;
+            is_found = node.meets_goal && visit(node.key.0);
             onward = node.last;
             (node.first..node.end).for_each(|index| stack.push(self.successors[index as usize]));
             if !node.is_known {
                 self.successors.truncate(node.first as usize);
             }
+            if is_found {
+                break;
+            }
         }
-        Ok(Some(false))
+        // Rules that have patterns have no pickups, which under a start might read a changed cell unwatched.
+        if !is_touched && self.untouched.is_none() && self.patterns.is_some() {
+            self.untouched = Some((is_found, self.nodes.len() as u32));
+        }
+        Ok(Some(is_found))
     }
 
     fn readers_of(&self, cell: Cell) -> impl Iterator<Item = u32> {

@@ -16,12 +16,13 @@ use crate::query::evaluate::{self, Value};
 use crate::query::pose::{Passing, check_first_places, lacks_start, pose};
 use crate::query::prepare::derive;
 use crate::support::Limit;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 pub struct Posed {
     pub table: Table,
     /// That of the question without the place that a survey is of.
     pub surveyed: Option<Table>,
+    pub prefers_graph: OnceLock<bool>,
 }
 
 pub struct Survey(Solution);
@@ -63,6 +64,7 @@ impl<'e, 'a> Asking<'e, 'a> {
             Arc::new(Posed {
                 table: pose(table, inquiry, passing, rule),
                 surveyed: surveyed.as_ref().map(|&(list, _)| without(list)),
+                prefers_graph: OnceLock::new(),
             })
         });
         Self {
@@ -122,10 +124,15 @@ impl<'e, 'a> Asking<'e, 'a> {
             return counting.with(evaluator.options, &mut evaluator.meter()).map(Some);
         }
         if let Some((version, mut replaced)) = self.changes_since() {
+            let changed: Vec<Cell> = replaced.iter().map(|&(cell, _)| cell).collect();
+            if self.prefers_graph()
+                && let Some(is_solvable) = self.solvable_after(version, &changed)?
+            {
+                return Ok(is_solvable.then_some(1));
+            }
             if let Some(answer) = self.answer_before_changes(version, &mut replaced)? {
                 return Ok(answer);
             }
-            let changed: Vec<Cell> = replaced.iter().map(|&(cell, _)| cell).collect();
             if let Some(is_solvable) = self.solvable_after(version, &changed)? {
                 return Ok(is_solvable.then_some(1));
             }

@@ -27,6 +27,12 @@ pub enum Moves {
 }
 
 impl Asking<'_, '_> {
+    /// Whether the graph answers sooner than it can be proved that a change makes no difference.
+    pub(super) fn prefers_graph(&self) -> bool {
+        let (table, case) = (&self.posed.table, self.evaluator.case());
+        *self.posed.prefers_graph.get_or_init(|| !is_local(table) && MoveGraph::has_patterns(&Game::new(table, &case)))
+    }
+
     /// Whether the goal can be met, given the version of the grid before some cells were changed.
     pub(super) fn solvable_after(&self, version: Version, changed: &[Cell]) -> Result<Option<bool>, Stop> {
         if changed.len() > MOST_CHANGES {
@@ -73,7 +79,8 @@ impl Asking<'_, '_> {
         let mut moves = lock();
         if let Moves::Deferred(searches) = &mut *moves {
             *searches += 1;
-            let is_due = *searches > SEARCHES_BEFORE_A_GRAPH || *searches > 1 && MoveGraph::has_patterns(&game);
+            let is_due = *searches > SEARCHES_BEFORE_A_GRAPH
+                || (*searches > 1 || !is_local(table)) && MoveGraph::has_patterns(&game);
             if !is_due && !evaluator.options.is_eager {
                 return Ok(None);
             }
@@ -87,9 +94,10 @@ impl Asking<'_, '_> {
         let Moves::Kept(graphs) = &mut *moves else { return Ok(None) };
         let mut graph = graphs.pop().unwrap_or_default();
         drop(moves);
+        let searches_before = graph.searches;
         let outcome = evaluator.meter().borrowing(|meter| graph.search(game, changed, meter, visit));
         if let Ok(Some(_)) = outcome {
-            evaluator.count_searches(1);
+            evaluator.count_searches((graph.searches - searches_before).into());
             if let Moves::Kept(graphs) = &mut *lock() {
                 graphs.push(graph);
             }
