@@ -7,6 +7,7 @@ use crate::engine::{Ask, Shortcut, Wanted, solve};
 use crate::input::CaseParts;
 use crate::model::Case;
 use crate::query::{Engine, Solver};
+use crate::support::Allowance;
 use crate::support::random::Random;
 use crate::testing::ample;
 
@@ -122,4 +123,15 @@ fn floods_agree_across_bands_with_gates_that_give_and_gates_that_count() {
             }
         }
     }
+}
+
+#[test]
+fn a_flood_with_no_gates_draws_little_on_the_allowance() {
+    let (mut random, rules) = (Random::new(10), Rules::bundled("heist").unwrap());
+    let mut row = |_| (0..100).map(|_| char::from(random.pick(b"**...$a"))).collect();
+    let rows: Vec<String> = (0..20_000).map(&mut row).collect();
+    let case = CaseParts::of_rows(&rows).build(&rules).unwrap();
+    let [tight, roomy] = [Allowance::new(1 << 10, None).meter(Default::default()), ample()]
+        .map(|mut meter| Solver::new(&rules.table, Engine::Auto).solve(&case, &mut meter).unwrap().answer);
+    assert_eq!(tight, roomy);
 }

@@ -51,7 +51,7 @@ impl Turns {
 }
 
 impl Sweeps {
-    /// Begins with no band. So many columns, and this much room for turns, count as the grid itself.
+    /// Begins with no band. So many columns, and this much room for turns and sightings, count as the grid itself.
     pub fn reset(&mut self, columns: usize, stride: usize) {
         self.columns.clear();
         self.columns.reserve(columns);
@@ -64,7 +64,7 @@ impl Sweeps {
             turns.length = 0;
         }
         self.sightings.clear();
-        self.sightings.reserve(columns.min(1 << 12));
+        self.sightings.reserve(2 * columns);
     }
 
     /// Takes account of cells that have opened in a column, and of dominoes of it that are reached from elsewhere.
