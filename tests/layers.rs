@@ -70,7 +70,9 @@ fn imports_run_downwards() {
 #[test]
 fn only_support_has_unsafe_code() {
     for file in files_below(source_folder()) {
-        let allows_it = fs::read_to_string(&file).unwrap().contains("allow(unsafe_code)");
+        // The playground's one export needs leave for what `wasm_bindgen` writes.
+        let generated = r#"#[allow(unsafe_code, reason = "the export is generated")]"#;
+        let allows_it = fs::read_to_string(&file).unwrap().replace(generated, "").contains("unsafe_code");
         assert!(!allows_it || file.starts_with(source_folder().join("support")), "{}", file.display());
     }
 }
