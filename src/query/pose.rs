@@ -71,13 +71,13 @@ pub fn lacks_start(table: &Table, case: &Case) -> Result<bool, Fault> {
 pub fn check_first_places(table: &Table, case: &Case) -> Result<(), Fault> {
     let of_boxes = table.boxes.iter().flat_map(|boxes| boxes.over.into_iter().chain([boxes.place]));
     for id in of_boxes.chain(table.start.place()) {
-        if let (Place::Cell(_), true) = (&table.places[id.index()].0, Some(id) == table.start.place()) {
-            drop(table.cells_at(id, case)?);
-        }
         let (Place::Where(condition), rule) = &table.places[id.index()] else { continue };
         for (cell, holds) in table.try_cells(condition, case, &[]) {
             holds.map_err(|problem| problem.at(*rule, cell))?;
         }
+    }
+    if let Some(start) = table.start.place().filter(|id| matches!(table.places[id.index()].0, Place::Cell(_))) {
+        drop(table.cells_at(start, case)?);
     }
     Ok(())
 }

@@ -37,6 +37,13 @@ pub struct Share {
     pub states: u64,
 }
 
+impl Share {
+    /// So many states, in whatever memory the allowance has.
+    pub fn of_states(states: u64) -> Self {
+        Self { bytes: usize::MAX, bytes_per_state: 0, states }
+    }
+}
+
 /// A share in force, with what the meter stood at when it began.
 #[derive(Clone, Copy)]
 struct Trial {

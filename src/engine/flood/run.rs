@@ -12,6 +12,7 @@ use std::ops::Range;
 /// From the top of a band to the top of the next.
 const BAND_ROWS: usize = 126;
 
+/// A grid with fewer rows than the first of these, and at least as many columns as the second, is turned upright.
 const LOW: usize = 24;
 const WIDE: usize = 256;
 

@@ -88,10 +88,7 @@ fn is_from_here(table: &Table, expr: &Expr, axis: &[Aspect]) -> bool {
 #[inline]
 fn look(game: &Game, origin: Offset, offset: Offset) -> Look {
     let grid = &game.case.grid;
-    let cell = grid.topology.cell_beyond(origin, offset)?;
-    let is_at_end = |coordinate: i64, size: usize| coordinate == 0 || coordinate as usize + 1 == size;
-    let Offset { rows, columns, .. } = origin + offset;
-    Some((grid.glyph(cell), is_at_end(rows, grid.topology.height) | is_at_end(columns, grid.topology.width)))
+    grid.topology.cell_beyond(origin, offset).map(|cell| (grid.glyph(cell), grid.topology.is_on_border(cell)))
 }
 
 impl Patterns {

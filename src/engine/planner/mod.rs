@@ -163,7 +163,7 @@ impl<'a> Planner<'a> {
         self.plan_flat_arrays(search, common, contraction.objection.is_none());
 
         if search.can_relax && self.consider(Shortcut::Relaxation).objection.is_none() {
-            let share = Share { bytes: usize::MAX, bytes_per_state: 0, states: RELAXATION_STATES };
+            let share = Share::of_states(RELAXATION_STATES);
             self.add(Method::Relaxation, EnumSet::empty(), Some(share));
         }
         // A district is charted with its pickups in hand, so one that is not remembered is tried once more.
@@ -216,7 +216,7 @@ impl<'a> Planner<'a> {
     fn plan_rations(&mut self, search: &SearchFacts) {
         let rations = self.framed(Shortcut::Rations, self.facts.kinds);
         if search.only_spends && self.accepts(rations.requires(!search.moves_read_source, "a move reads its cell")) {
-            let share = Share { bytes: usize::MAX, bytes_per_state: 0, states: u64::MAX };
+            let share = Share::of_states(u64::MAX);
             self.add(Method::Rations, search.shape.shortcuts, Some(share));
         }
     }
@@ -263,7 +263,7 @@ impl<'a> Planner<'a> {
     fn plan_any_few(&mut self, search: &SearchFacts, hashed: EnumSet<Shortcut>) {
         if hashed.contains(Shortcut::GoalDistances) && search.junctions > FEW_PICKUPS {
             let states = search.junctions as u64 * self.facts.topology.area() as u64 / CELLS_SURVEYED_PER_STATE;
-            self.add(Method::Hashed, hashed, Some(Share { bytes: usize::MAX, bytes_per_state: 0, states }));
+            self.add(Method::Hashed, hashed, Some(Share::of_states(states)));
         }
     }
 
@@ -277,7 +277,7 @@ impl<'a> Planner<'a> {
         }
         if search.shape.flagged_cells > FEW_PICKUPS {
             let states = (1 << search.shape.flagged_cells.min(spaces::MOST_SUBSET_PICKUPS)) / SUBSETS_PER_STATE;
-            self.add(Method::Hashed, hashed, Some(Share { bytes: usize::MAX, bytes_per_state: 0, states }));
+            self.add(Method::Hashed, hashed, Some(Share::of_states(states)));
         }
         // How many pickups can be reached is known only once the grid is contracted.
         let bytes = spaces::LARGEST_SUBSET_TABLE.saturating_add(self.facts.topology.area().saturating_mul(32));

@@ -162,7 +162,7 @@ impl Asking<'_, '_> {
                     .filter(|cell| !cell.is_outside())
                     .for_each(|cell| cells.insert(cell));
             }
-            let share = Share { bytes: usize::MAX, bytes_per_state: 0, states };
+            let share = Share::of_states(states);
             let plays = meter.on_trial(share, |meter| self.footprint(meter)).transpose()?.flatten();
             Ok(Proof { answer: solution.answer, route, plays })
         })

@@ -157,8 +157,8 @@ impl Pushes {
         let seeks_goal = self.goal_is_positional;
         let expansion = &mut Expansion { stepper, start, inventory, seeks_goal, out, last_links: &mut last_links };
         if let Some(cost) = self.common_cost {
-            let touching = match self.bitboard {
-                Some(_) => self.walk_by_bits(start, packing.box_cells(inventory), meter)?,
+            let touching = match self.walk_by_bits(start, packing.box_cells(inventory), meter)? {
+                Some(touching) => touching,
                 None => self.breadth_first(cost, expansion, meter)?,
             };
             for &(index, steps) in &self.onto_boxes[..touching] {
@@ -175,16 +175,15 @@ impl Pushes {
         Ok(())
     }
 
-    /// Fills `onto_boxes`, and says with how many.
+    /// Fills `onto_boxes`, and says with how many. `None` if there is no bitboard.
     fn walk_by_bits(
         &mut self,
         start: Cell,
         boxes: impl Iterator<Item = Cell>,
         meter: &mut Meter,
-    ) -> Result<usize, Stop> {
-        let (Self { bitboard: Some(bitboard), ends, firsts, onto_boxes, .. }, mut touching) = (self, 0) else {
-            return Ok(0);
-        };
+    ) -> Result<Option<usize>, Stop> {
+        let Self { bitboard: Some(bitboard), ends, firsts, onto_boxes, .. } = self else { return Ok(None) };
+        let mut touching = 0;
         bitboard.walk(start, boxes, |from, to, steps| {
             for link in firsts[from.index()]..firsts[from.index() + 1] {
                 onto_boxes[touching] = (link, steps);
@@ -192,7 +191,7 @@ impl Pushes {
             }
         });
         meter.work(firsts.len() / 8)?;
-        Ok(touching)
+        Ok(Some(touching))
     }
 
     /// As `walk_by_bits`, on any grid. No branch of the walk depends on what a step finds.

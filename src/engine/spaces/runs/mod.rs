@@ -211,13 +211,11 @@ impl<'a, 'w> Runs<'a, 'w> {
         let mut roots = Vec::new();
         for goal in world.cells_where(|kind| !kind.goal.is_false()) {
             for (number, tree) in self.trees.iter().enumerate() {
-                for root in
-                    self.strides[tree.clone()].iter().map(|stride| frame.position(goal).wrapping_sub(stride.distance))
-                {
-                    sweeps
-                        .cost(root, number)
-                        .into_iter()
-                        .try_for_each(|cost| meter.push(&mut roots, (number, root, cost)))?;
+                for stride in &self.strides[tree.clone()] {
+                    let root = frame.position(goal).wrapping_sub(stride.distance);
+                    if let Some(cost) = sweeps.cost(root, number) {
+                        meter.push(&mut roots, (number, root, cost))?;
+                    }
                 }
             }
         }
@@ -285,8 +283,7 @@ impl Space for Runs<'_, '_> {
 impl Plays for Runs<'_, '_> {
     fn begin(&mut self, meter: &mut Meter) -> Result<WholeBuckets<Entry>, Stop> {
         let mut queue = WholeBuckets::within(Cost::MAX);
-        let all_there_is = Share { bytes: usize::MAX, bytes_per_state: 0, states: u64::MAX };
-        if meter.on_trial(all_there_is, |meter| self.sweep(meter)).unwrap_or(Ok(false))? {
+        if meter.on_trial(Share::of_states(u64::MAX), |meter| self.sweep(meter)).unwrap_or(Ok(false))? {
             if self.too_dear < u32::MAX {
                 queue.push(self.too_dear.into(), Entry { state: GOAL, cost: self.too_dear }, meter)?;
             }

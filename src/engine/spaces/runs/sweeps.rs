@@ -35,7 +35,7 @@ pub struct Sweeps<'a> {
 }
 
 impl<'a> Sweeps<'a> {
-    /// `None` where they would not pay: among many walls, with many trees or goals, or with a goal or a budget near the start.
+    /// `None` where they would not pay: among many walls, with many trees, starts or goals, a budget, or a goal near the start.
     pub fn new(runs: &'a Runs, meter: &mut Meter) -> Result<Option<Self>, Limit> {
         let (world, length) = (runs.stepper.world, runs.bytes.len());
         let (topology, kinds) = (world.topology, &world.bound.kinds);
