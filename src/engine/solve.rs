@@ -9,7 +9,7 @@ use super::questions::{reach, softlock};
 use super::reference::{self, Game, State};
 use super::spaces::{Blocks, Bottleneck, BoxDistances, GoalDistances, Heuristic, Pushes, Runs, Visits, Waves};
 use super::spaces::{Bytes, Districts, Flat, Hashed, Junctions, Layout, Manhattan, Mark, Mover, NoHeuristic, Subsets};
-use super::spaces::{RationBlocks, Rations, Tariff};
+use super::spaces::{BoxSets, RationBlocks, Rations, Tariff};
 use super::stepper::{Packing, RankedField, Stepper};
 use super::{Account, Ask, Solution, Wanted, World, components, rooms};
 use crate::model::{Case, InputId, Route, Stop, Table};
@@ -279,6 +279,10 @@ impl Search<'_> {
                 }
             }
             Method::Runs => match &mut Runs::new(stepper, meter)? {
+                Some(space) => best::solve(space, world, objective, wanted, meter)?,
+                None => return Ok(None),
+            },
+            Method::BoxSets => match &mut BoxSets::new(stepper, meter)? {
                 Some(space) => best::solve(space, world, objective, wanted, meter)?,
                 None => return Ok(None),
             },

@@ -93,7 +93,7 @@ fn every_engine_agrees_with_the_reference() {
         Vec::from_iter(methods),
         [
             NoPlay, Flood, Rooms, Relaxation, Blocks, Bytes, Components, Bottleneck, Rations, Waves, Runs, FlatArrays,
-            Districts, Subsets, Hashed
+            Districts, Subsets, BoxSets, Hashed
         ]
     );
     assert!(

@@ -187,6 +187,7 @@ impl<'a> Planner<'a> {
             self.plan_subsets(search, common);
         }
         if self.has(Feature::Boxes) {
+            self.plan_box_sets(search);
             common |= self.plan_boxes(Shortcut::Pushes, search);
         }
         self.add(Method::Hashed, common, None);
@@ -283,6 +284,16 @@ impl<'a> Planner<'a> {
         let bytes = spaces::LARGEST_SUBSET_TABLE.saturating_add(self.facts.topology.area().saturating_mul(32));
         let share = Share { bytes, bytes_per_state: 0, states: u64::MAX };
         self.add(Method::Subsets, search.shape.shortcuts | Shortcut::Contraction, Some(share));
+    }
+
+    fn plan_box_sets(&mut self, search: &SearchFacts) {
+        let sets = self
+            .consider(Shortcut::BoxSets)
+            .requires(search.needs_boxes, "the goal needs no number of boxes at a place")
+            .pays_if(self.has(Feature::CostsMatter), "any play will do");
+        if self.accepts(sets) {
+            self.add(Method::BoxSets, Shortcut::BoxDistances.into(), None);
+        }
     }
 
     /// `pushes` is the short cut that moves from push to push.

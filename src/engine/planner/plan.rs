@@ -8,7 +8,7 @@ use enumset::EnumSet;
 
 #[derive(Clone, Debug, Default)]
 pub struct Plan {
-    /// All but the last have a share.
+    /// All but the last have a share, or may be unable to tell.
     pub attempts: Vec<Attempt>,
     pub refusals: Vec<Refusal>,
 }
@@ -41,6 +41,8 @@ pub enum Method {
     FlatArrays,
     Districts,
     Subsets,
+    /// It cannot tell if the room turns out to be large, or its steps to differ in cost.
+    BoxSets,
     Hashed,
 }
 
@@ -76,6 +78,7 @@ impl Method {
             Self::FlatArrays => "search in flat arrays, since there is one walker and its inventories may be few",
             Self::Districts => "search over districts, since costs do not matter and items only pile up",
             Self::Subsets => "search over subsets of the pickups, since no step reads an item",
+            Self::BoxSets => "search with a bit for each cell among the boxes, since a step changes nothing but a box",
             Self::Hashed => "search over hashed states, since no narrower method suits",
         }
     }

@@ -19,6 +19,7 @@ pub enum Shortcut {
     FlatArrays,
     Districts,
     Subsets,
+    BoxSets,
     Relaxation,
     Forgetting,
     NoReturn,
@@ -59,6 +60,7 @@ impl Shortcut {
             Self::FlatArrays => "flat arrays",
             Self::Districts => "sweeping each district",
             Self::Subsets => "subsets of the pickups",
+            Self::BoxSets => "a bit for each cell among the boxes",
             Self::Relaxation => "a flood that ignores costs",
             Self::Forgetting => "pickups kept as counts alone",
             Self::NoReturn => "no memory of cells, as none can be entered twice",
@@ -156,6 +158,11 @@ impl Shortcut {
             Self::Subsets => {
                 let one_start = one_walker - SeveralStarts;
                 one_play | one_start | steady_goals | plain_moves | fixed_costs | pickups | Ends
+            }
+            Self::BoxSets => {
+                let steps = offsets | OneWayMove | MoveGate | MoveCost;
+                let tiles = Gate | SidedGate | Ends;
+                SeveralStarts | GatedStart | goals | steps | fixed_costs | SidedCost | tiles | CellGoal | Boxes
             }
             Self::Relaxation => any_state - Midway,
             Self::Forgetting => any_state | changing | EveryState,

@@ -2,6 +2,7 @@
 
 mod blocks;
 mod bottleneck;
+mod boxes;
 mod bytes;
 mod districts;
 mod flat;
@@ -18,7 +19,8 @@ pub use bottleneck::Bottleneck;
 pub use bytes::{Bytes, DEAREST_BYTE};
 pub use districts::Districts;
 pub use flat::{Flat, HIGHEST_RANK, Layout, Manhattan, Mark, NoHeuristic};
-pub use hashed::{BoxDistances, DEAREST_WALK, GoalDistances, Hashed, Heuristic, Junctions, Mover, Pushes};
+pub use boxes::{BoxDistances, BoxSets, Pushes};
+pub use hashed::{DEAREST_WALK, GoalDistances, Hashed, Heuristic, Junctions, Mover};
 pub use rations::{RationBlocks, Rations, Tariff};
 pub use runs::{MOST_INVENTORIES, Runs};
 pub use subsets::{LARGEST_SUBSET_BUDGET, LARGEST_SUBSET_TABLE, MOST_SUBSET_PICKUPS, Subsets};

@@ -1,24 +1,19 @@
 //! Whole states in a hash table. It serves any rules, and every other space is a short cut to it.
 
-mod bitboard;
-mod box_distances;
 mod dominance;
 mod footpaths;
 mod goal_distances;
 mod junctions;
 mod mover;
-mod pushes;
 mod relaxed;
 mod spanning_tree;
 
-pub use box_distances::BoxDistances;
 pub use goal_distances::GoalDistances;
 pub use junctions::{DEAREST_WALK, JunctionId, Junctions};
 pub use mover::Mover;
-pub use pushes::Pushes;
 pub use relaxed::{FAR, Relaxed, goal_junctions, members};
 
-use super::{Plays, Visits};
+use super::{BoxDistances, Plays, Visits};
 use crate::engine::search::{
     Cost, Counted, Move, Next, Queue, Space, StateGraph, StateSet, TOO_DEAR, UNREACHED, cheapest_first,
 };
@@ -109,6 +104,7 @@ pub struct Hashed<'a, 'w> {
     pub is_led: bool,
     pub log: Log,
     state: Vec<u64>,
+    box_cells: Vec<Cell>,
     successors: Successors,
 }
 
@@ -126,6 +122,7 @@ impl<'a, 'w> Hashed<'a, 'w> {
             is_led: false,
             log: Log::default(),
             state: vec![0; width],
+            box_cells: Vec::new(),
             successors: Successors::default(),
             mover,
         }
@@ -166,7 +163,11 @@ impl<'a, 'w> Hashed<'a, 'w> {
                 Heuristic::Pickups(tree) => {
                     tree.cost_to_go(self.mover.junctions().expect("it was made from them"), packing, state, meter)?
                 }
-                Heuristic::Boxes(distances) => distances.cost_to_go(packing, state, meter)?,
+                Heuristic::Boxes(distances) => {
+                    self.box_cells.clear();
+                    self.box_cells.extend(packing.box_cells(state));
+                    distances.cost_to_go(&self.box_cells, meter)?
+                }
                 Heuristic::Goal(distances) => distances.cost_to_go(packing, state),
             };
             let Some(to_go) = to_go else { return Ok(None) };

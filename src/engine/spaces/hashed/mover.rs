@@ -1,6 +1,6 @@
 //! The moves between whole states: single steps, walks between junctions, or walks from push to push.
 
-use super::Pushes;
+use crate::engine::spaces::Pushes;
 use super::junctions::{DEAREST_WALK, JunctionId, Junctions, Walk};
 use crate::engine::search::{Cost, Distances, Heap, Next, TOO_DEAR, UNREACHED};
 use crate::engine::stepper::{Stepper, Successor, Successors};

@@ -5,10 +5,11 @@
 //! **dead**, and a box there is fatal only if the goal cannot do without it. The same goes for a box that is
 //! **frozen** off the targets: walls, dead cells and other frozen boxes bar each of its pushes.
 
-use super::FAR;
+use super::assignment::Assignment;
 use crate::engine::Landing;
+use crate::engine::spaces::hashed::FAR;
 use crate::engine::search::{Buckets, Cost, Distances, Next};
-use crate::engine::stepper::{Packing, Stepper};
+use crate::engine::stepper::Stepper;
 use crate::model::{Cell, Offset, PlaceId, Stop, Travel};
 use crate::support::{Limit, Meter};
 
@@ -30,7 +31,9 @@ pub struct BoxDistances {
     ways: usize,
     /// By cell, during one estimate.
     is_frozen: Vec<bool>,
-    scratch: Vec<Cost>,
+    /// By box, during one estimate: the cost to its nearest target.
+    costs: Vec<Cost>,
+    assignment: Assignment,
 }
 
 impl BoxDistances {
@@ -59,7 +62,8 @@ impl BoxDistances {
             pushes: Vec::new(),
             ways: offsets.len(),
             is_frozen: meter.filled(false, area)?,
-            scratch: Vec::new(),
+            costs: Vec::new(),
+            assignment: Assignment::default(),
         };
         let push = |cell: Cell, offset: Offset| {
             let behind = world.topology.shift(cell, offset.opposite()).filter(|&behind| !world.kind(behind).blocks)?;
@@ -76,12 +80,12 @@ impl BoxDistances {
     }
 
     /// Takes every box for frozen, and frees each that the rest leave a push.
-    fn freeze(&mut self, packing: &Packing, state: &[u64], meter: &mut Meter) -> Result<(), Limit> {
-        packing.box_cells(state).for_each(|cell| self.is_frozen[cell.index()] = true);
+    fn freeze(&mut self, boxes: &[Cell], meter: &mut Meter) -> Result<(), Limit> {
+        boxes.iter().for_each(|cell| self.is_frozen[cell.index()] = true);
         loop {
             meter.work(self.boxes)?;
             let (mut has_freed, mut has_frozen) = (false, false);
-            for cell in packing.box_cells(state) {
+            for &cell in boxes {
                 let is_free = |cell: Cell| self.is_frozen.get(cell.index()) == Some(&false);
                 if is_free(cell) {
                     continue;
@@ -98,35 +102,25 @@ impl BoxDistances {
         }
     }
 
-    /// `None` if the goal can no longer be met.
-    pub fn cost_to_go(&mut self, packing: &Packing, state: &[u64], meter: &mut Meter) -> Result<Option<Cost>, Limit> {
+    /// `None` if the goal can no longer be met. A push lowers it by no more than the push costs.
+    pub fn cost_to_go(&mut self, boxes: &[Cell], meter: &mut Meter) -> Result<Option<Cost>, Limit> {
         if self.needed > self.boxes.min(self.targets) {
             return Ok(None);
         }
-        self.freeze(packing, state, meter)?;
-        let add = |sum: Cost, cost: &Cost| (sum + cost).min(FAR);
-        let costs = &mut self.scratch;
-        costs.clear();
-        costs.extend(packing.box_cells(state).map(|cell| {
+        self.freeze(boxes, meter)?;
+        self.costs.clear();
+        self.costs.extend(boxes.iter().map(|cell| {
             let is_lost = std::mem::take(&mut self.is_frozen[cell.index()]) && !self.is_target[cell.index()];
             if is_lost { FAR } else { self.nearest[cell.index()] }
         }));
         if self.needed < self.boxes {
-            costs.select_nth_unstable(self.needed);
+            self.costs.select_nth_unstable(self.needed);
         }
-        let mut least = costs[..self.needed].iter().fold(0, add);
+        let mut least = self.costs[..self.needed].iter().fold(0, |sum, cost| (sum + cost).min(FAR));
         if least < FAR && !self.to_each.is_empty() {
-            // The bound of the assignment problem by reduction: each box's least, and then each target's least beyond that.
-            let takes_every_box = self.needed == self.boxes;
-            costs.clear();
-            costs.resize(self.targets, FAR);
-            for cell in packing.box_cells(state) {
-                let counted = if takes_every_box { self.nearest[cell.index()] } else { 0 };
-                for (beyond, &cost) in costs.iter_mut().zip(&self.to_each[cell.index() * self.targets..]) {
-                    *beyond = (*beyond).min(if cost == FAR { FAR } else { cost - counted });
-                }
-            }
-            least = least.max(costs.iter().fold(if takes_every_box { least } else { 0 }, add));
+            meter.work(self.targets * self.boxes / 4)?;
+            let cost = |target: usize, index: usize| self.to_each[boxes[index].index() * self.targets + target] as i64;
+            least = least.max(self.assignment.least_cost((self.targets, self.boxes), cost) as Cost);
         }
         Ok((least < FAR).then_some(least))
     }

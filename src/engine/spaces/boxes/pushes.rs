@@ -3,11 +3,11 @@
 //! The boxes and the inventory stay as they are along such a walk, so only its cheapest matters, and the cells on the way are
 //! no states. Where the goal is at certain cells, the walk to the nearest at which it holds is a move too.
 
-use super::bitboard::Bitboard;
-use crate::engine::Landing;
+use super::bitboard::{Bitboard, Rotation};
+use super::links::Link;
 use crate::engine::search::{Buckets, Cost, Distances, Next, TOO_DEAR};
 use crate::engine::stepper::{Stepper, Successor, Successors};
-use crate::model::{Cell, Direction, Step, Stop, Travel, WayId};
+use crate::model::{Cell, Step, Stop, Travel};
 use crate::support::Meter;
 
 /// What a walk finds on a cell.
@@ -18,18 +18,6 @@ const BOX: u8 = 2;
 /// Links that a breadth-first walk tries at once. A cell with fewer makes up the number with steps onto itself.
 const AT_ONCE: usize = 4;
 
-#[derive(Clone, Copy)]
-struct Link {
-    from: Cell,
-    to: Cell,
-    /// Where it would push a box. It is the outside if no box may go there.
-    beyond: Cell,
-    way: WayId,
-    heading: Option<Direction>,
-    /// If, but for boxes, it is always legal and changes nothing.
-    plain_cost: Option<Cost>,
-}
-
 pub struct Pushes {
     /// The links from each cell, end to end; where each lands; and where those of each cell start.
     links: Vec<Link>,
@@ -39,7 +27,7 @@ pub struct Pushes {
     common_cost: Option<Cost>,
     goal_is_positional: bool,
     /// It finds the pushes quicker, but not the walks to them.
-    bitboard: Option<Bitboard>,
+    bitboard: Option<(Bitboard, Vec<Rotation>)>,
     // Of the last expansion. By cell: what is on it, its cost, and the link that gave that.
     marks: Vec<u8>,
     distances: Distances<Buckets<u32>>,
@@ -76,9 +64,8 @@ impl Expansion<'_, '_> {
 
     /// Adds a step that changes the state. Of one that does not, it gives the cost. Any box in its way can be pushed.
     fn try_step(&mut self, link: &Link, index: u32, so_far: Cost, meter: &mut Meter) -> Result<Option<Cost>, Stop> {
-        let landing = Landing { from: link.from, travel: Travel::Way(link.way), heading: link.heading, to: link.to };
         let push = self.stepper.packing.box_on(self.inventory, link.to).map(|index| (index, link.beyond));
-        match self.stepper.step_pushing(0, landing, push, self.inventory, meter)? {
+        match self.stepper.step_pushing(0, link.landing(), push, self.inventory, meter)? {
             Some(cost) if self.stepper.after.iter().ne(self.inventory) => {
                 let cost = so_far.saturating_add(cost).min(TOO_DEAR);
                 self.out.add(
@@ -105,24 +92,11 @@ impl Pushes {
     /// No box is pushed onto a cell that `is_fatal`.
     pub fn new(stepper: &mut Stepper, is_fatal: impl Fn(Cell) -> bool, meter: &mut Meter) -> Result<Self, Stop> {
         let (world, topology) = (stepper.world, stepper.world.topology);
-        let (mut links, mut firsts) = (Vec::new(), vec![0]);
-        for from in topology.all() {
-            let can_leave = !world.kind(from).blocks && !world.kind(from).ends;
-            for &(way, offset) in world.fixed_steps().iter().filter(|_| can_leave) {
-                meter.work(1)?;
-                let Some(to) = topology.shift(from, offset).filter(|&to| !world.kind(to).blocks) else { continue };
-                let can_push = world.fixed_offset(way).is_some();
-                let bears_box = |&cell: &Cell| world.bound.table.bears_box(world.case, cell) && !is_fatal(cell);
-                let beyond =
-                    topology.shift(to, offset).filter(|cell| can_push && bears_box(cell)).unwrap_or(Cell::OUTSIDE);
-                let heading = offset.heading();
-                let action = stepper.action(Landing { from, travel: Travel::Way(way), heading, to }, meter)?;
-                let plain_cost = action.and_then(|action| stepper.actions[action as usize].fixed_cost);
-                meter.push(&mut links, Link { from, to, beyond, way, heading, plain_cost })?;
-            }
-            let end = links.len().try_into().map_err(|_| meter.refused())?;
-            meter.push(&mut firsts, end)?;
-        }
+        let links = Link::all(stepper, is_fatal, meter)?;
+        u32::try_from(links.len()).map_err(|_| meter.refused())?;
+        let mut firsts = meter.filled(0, topology.area() + 1)?;
+        links.iter().for_each(|link| firsts[link.from.index() + 1] += 1);
+        (0..topology.area()).for_each(|cell| firsts[cell + 1] += firsts[cell]);
         let first_cost = links.first().and_then(|link| link.plain_cost);
         let goal_is_positional = world.bound.goal_is_positional();
         Ok(Self {
@@ -130,8 +104,7 @@ impl Pushes {
             firsts,
             common_cost: first_cost.filter(|_| links.iter().all(|link| link.plain_cost == first_cost)),
             goal_is_positional,
-            bitboard: Bitboard::new(topology.area(), links.iter().map(|link| (link.from, link.to)))
-                .filter(|_| !goal_is_positional),
+            bitboard: Bitboard::new(world).filter(|_| !goal_is_positional).map(|board| (board, board.rotations(&links))),
             marks: meter.filled(OPEN, topology.area())?,
             distances: Distances::new(topology.area(), meter)?,
             came_by: meter.filled(0, topology.area())?,
@@ -182,15 +155,15 @@ impl Pushes {
         boxes: impl Iterator<Item = Cell>,
         meter: &mut Meter,
     ) -> Result<Option<usize>, Stop> {
-        let Self { bitboard: Some(bitboard), ends, firsts, onto_boxes, .. } = self else { return Ok(None) };
+        let Self { bitboard: Some((board, steps)), ends, firsts, onto_boxes, .. } = self else { return Ok(None) };
         let mut touching = 0;
-        bitboard.walk(start, boxes, |from, to, steps| {
+        board.walk(steps, start, board.bits(boxes), |from, to, steps| {
             for link in firsts[from.index()]..firsts[from.index() + 1] {
                 onto_boxes[touching] = (link, steps);
                 touching += usize::from(ends[link as usize] == to.0);
             }
         });
-        meter.work(firsts.len() / 8)?;
+        meter.work(4 * steps.len())?;
         Ok(Some(touching))
     }
 
