@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use unicode_normalization::UnicodeNormalization;
 use unicode_width::UnicodeWidthChar;
 
-/// Characters that look alike have the same skeleton; see `build.rs`.
+/// Characters that look alike have the same skeleton; see `build/main.rs`.
 static SKELETONS: LazyLock<HashMap<char, &str>> = LazyLock::new(|| {
     let lines = include_str!(concat!(env!("OUT_DIR"), "/skeletons.txt")).lines().map(str::chars);
     lines.filter_map(|mut line| Some((line.next()?, line.as_str()))).collect()

@@ -8,8 +8,8 @@ use super::questions::best::{self, Objective};
 use super::questions::{reach, softlock};
 use super::reference::{self, Game, State};
 use super::spaces::{Blocks, Bottleneck, BoxDistances, GoalDistances, Heuristic, Pushes, Runs, Visits, Waves};
-use super::spaces::{Bytes, Districts, Flat, Hashed, Junctions, Layout, Manhattan, Mark, Mover, NoHeuristic, Subsets};
 use super::spaces::{BoxSets, RationBlocks, Rations, Tariff};
+use super::spaces::{Bytes, Districts, Flat, Hashed, Junctions, Layout, Manhattan, Mark, Mover, NoHeuristic, Subsets};
 use super::stepper::{Packing, RankedField, Stepper};
 use super::{Account, Ask, Solution, Wanted, World, components, rooms};
 use crate::model::{Case, InputId, Route, Stop, Table};
@@ -361,8 +361,8 @@ impl Search<'_> {
         } else {
             Mover::by_steps(stepper)
         };
-        if let Some(contraction) = &mut mover.contraction {
-            contraction.passes_over = !shortcuts.is_disjoint(Shortcut::PassingOver | Shortcut::PassingOverTogether);
+        if !shortcuts.is_disjoint(Shortcut::PassingOver | Shortcut::PassingOverTogether) {
+            mover.pass_over_idle_junctions();
         }
         let space = &mut Hashed::new(mover, ranked);
         if shortcuts.contains(Shortcut::SpanningTree) {

@@ -10,12 +10,16 @@ mod generating;
 mod graph;
 mod grounds;
 mod layouts;
+mod levels;
 mod playing;
 mod puzzles;
 mod queries;
 mod turning;
 mod waves;
 
+use crate::compile::Rules;
+use crate::input::CaseParts;
+use crate::model::Case;
 use crate::support::{Allowance, Meter, Spent};
 pub use graph::Graph;
 pub use puzzles::Puzzle;
@@ -33,4 +37,10 @@ pub fn meter(mebibytes: usize) -> Meter {
 
 pub fn ample() -> Meter {
     meter(256)
+}
+
+/// A case of these cells, and its rows for a message.
+pub fn case_of(rules: &Rules, cells: &[char], width: usize) -> (Case, String) {
+    let rows: Vec<String> = cells.chunks(width).map(String::from_iter).collect();
+    (CaseParts::of_rows(&rows).build(rules).unwrap(), rows.join("\n"))
 }

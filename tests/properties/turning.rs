@@ -2,16 +2,10 @@
 
 use crate::compile::Rules;
 use crate::engine::{Ask, Method, Wanted, solve};
-use crate::input::CaseParts;
-use crate::model::{Case, Problem, Stop};
+use crate::model::{Problem, Stop};
 use crate::query::{Engine, Solver};
 use crate::support::random::Random;
-use crate::testing::{ample, meter, seeds};
-
-fn case_of(rules: &Rules, cells: &[char], width: usize) -> (Case, String) {
-    let rows: Vec<String> = cells.chunks(width).map(String::from_iter).collect();
-    (CaseParts::of_rows(&rows).build(rules).unwrap(), rows.join("\n"))
-}
+use crate::testing::{ample, case_of, meter, seeds};
 
 #[test]
 fn sweeps_of_runs_agree_with_a_search_state_by_state() {

@@ -16,10 +16,10 @@ mod waves;
 
 pub use blocks::Blocks;
 pub use bottleneck::Bottleneck;
+pub use boxes::{BoxDistances, BoxSets, Pushes};
 pub use bytes::{Bytes, DEAREST_BYTE};
 pub use districts::Districts;
 pub use flat::{Flat, HIGHEST_RANK, Layout, Manhattan, Mark, NoHeuristic};
-pub use boxes::{BoxDistances, BoxSets, Pushes};
 pub use hashed::{DEAREST_WALK, GoalDistances, Hashed, Heuristic, Junctions, Mover};
 pub use rations::{RationBlocks, Rations, Tariff};
 pub use runs::{MOST_INVENTORIES, Runs};

@@ -1,7 +1,7 @@
 //! The clauses of one kind of step, compiled to act on packed states.
 
 use super::Program;
-use super::packing::{Field, Packing, has_flag, set_flag};
+use super::packing::{Bits, Field, Packing, has_flag, set_flag};
 use crate::engine::World;
 use crate::engine::bound::StepClause;
 use crate::engine::search::Cost;
@@ -68,10 +68,28 @@ impl<'a> Operation<'a> {
         }
     }
 
+    fn is_unconditional(&self) -> bool {
+        self.when.constant().is_some_and(|truth| truth != 0)
+    }
+
     /// What it costs, if it is a cost that always applies and is always the same.
     fn sure_cost(&self) -> Option<i64> {
-        let always_applies = self.flag.is_none() && self.when.constant().is_some_and(|truth| truth != 0);
+        let always_applies = self.flag.is_none() && self.is_unconditional();
         self.expr.constant().filter(|&cost| self.verb == Verb::Costs && always_applies && cost >= 0)
+    }
+
+    /// As `Action::idle_with`.
+    fn idle_with(&self, passage: Passage) -> Option<Bits> {
+        match (self.verb, self.flag, &self.expr) {
+            _ if !self.is_unconditional() => None,
+            (Verb::Costs, ..) => self.sure_cost().filter(|&cost| cost <= u32::MAX.into()).map(|_| 0),
+            (Verb::Needs, None, Program::Count(field)) => field.only_bit(),
+            (Verb::Gives(_), None, Program::Number(1..)) if self.is_capped => self.target.only_bit(),
+            (Verb::Needs | Verb::Gives(_) | Verb::Spends(_), Some(flag), _) if !self.is_idle_at_cap => {
+                Bits::checked_shl(1, (passage.first_flag + flag).try_into().ok()?)
+            }
+            _ => None,
+        }
     }
 }
 
@@ -114,6 +132,39 @@ impl<'a> Action<'a> {
             size: 1 + clauses.iter().map(|each| each.clause.expr.size() + each.clause.when.size()).sum::<usize>() / 4,
             operations,
         }
+    }
+
+    /// The bits of an inventory with all of which, and only then, the step is legal and changes nothing. It then has its least cost.
+    pub fn idle_with(&self, passage: Passage) -> Option<Bits> {
+        self.operations.iter().try_fold(0, |bits, operation| Some(bits | operation.idle_with(passage)?))
+    }
+
+    /// Some bits of an inventory without any of which the step is not legal.
+    pub fn needed_bits(&self) -> Bits {
+        let gates = self
+            .operations
+            .iter()
+            .filter(|gate| gate.verb == Verb::Needs && gate.flag.is_none() && gate.is_unconditional());
+        let bit = |gate: &Operation| if let Program::Count(field) = gate.expr { field.only_bit() } else { None };
+        gates.filter_map(bit).fold(0, |bits, bit| bits | bit)
+    }
+
+    /// The counts of one bit that the step may change.
+    pub fn given_bits(&self) -> Bits {
+        self.operations.iter().filter_map(|operation| operation.target.only_bit()).fold(0, |bits, bit| bits | bit)
+    }
+
+    /// Whether a flag is set after any legal step.
+    pub fn always_sets(&self, flag: usize, passage: Passage) -> bool {
+        let is_sure = |operation: &&Operation| operation.is_unconditional() && !operation.is_idle_at_cap;
+        self.operations
+            .iter()
+            .filter(is_sure)
+            .any(|operation| operation.flag.is_some_and(|own| passage.first_flag + own == flag))
+    }
+
+    pub fn has_effects(&self) -> bool {
+        self.has_flags || self.operations.iter().any(|operation| operation.verb.target().is_some())
     }
 
     /// Gives the step's cost if it is legal. `before` comes with its clock, `after` starts as a copy of it, and the conditional pickups that add

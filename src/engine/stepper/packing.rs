@@ -30,11 +30,24 @@ impl Field {
         (words[self.word as usize] >> self.shift & self.mask) as i64
     }
 
+    /// `None` unless it is one of the leading bits, and no more.
+    pub fn only_bit(self) -> Option<Bits> {
+        Bits::checked_shl(1, 64 * self.word + self.shift).filter(|_| self.mask == 1)
+    }
+
     #[inline]
     pub fn set(self, words: &mut [u64], value: i64) {
         let word = &mut words[self.word as usize];
         *word = *word & !(self.mask << self.shift) | (value.min(self.most) as u64) << self.shift;
     }
+}
+
+/// The first two words of a state, which is all of most.
+pub type Bits = u128;
+
+#[inline]
+pub fn leading_bits(words: &[u64]) -> Bits {
+    words.iter().take(2).rfold(0, |bits, &word| bits << 64 | Bits::from(word))
 }
 
 #[inline]

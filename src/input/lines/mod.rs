@@ -399,7 +399,9 @@ impl<R: Read> Lines<R> {
 
     /// Makes sure that a read will fit. A short input touches little memory; a long one is read in whole chunks.
     fn make_room(&mut self) -> Result<(), Trouble> {
-        let wanted = self.filled + (CHUNK as u64 / 4 + self.distance.bytes / 32).min(CHUNK as u64) as usize;
+        // Fresh memory is slow to touch, so reads grow with the input.
+        let (quarter, so_far) = (CHUNK as u64 / 4, self.distance.bytes);
+        let wanted = self.filled + (quarter / 4 + so_far).min(quarter + so_far / 32).min(CHUNK as u64) as usize;
         if wanted > self.buffer.capacity() {
             let capacity = (wanted + wanted / 4).max(2 * CHUNK);
             let text = &self.buffer[..self.filled];

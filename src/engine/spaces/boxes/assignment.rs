@@ -51,7 +51,8 @@ impl Assignment {
         self.row_potentials[new_row] = length;
         for column in columns.iter_mut().filter(|column| column.is_reached) {
             column.potential -= length - column.slack;
-            self.row_potentials[column.row.expect("a path goes on only from a matched column") as usize] += length - column.slack;
+            self.row_potentials[column.row.expect("a path goes on only from a matched column") as usize] +=
+                length - column.slack;
         }
         while let Some(index) = last {
             last = columns[index as usize].before;

@@ -40,7 +40,11 @@ impl Bitboard {
             (least, most) = ([least[0].min(row), least[1].min(column)], [most[0].max(row), most[1].max(column)]);
         }
         let (height, width) = (most[0].checked_sub(least[0])? + 1, most[1] - least[1] + 1);
-        (height * width <= Bits::BITS).then(|| Self { grid_width, corner: Cell(least[0] * grid_width + least[1]), width })
+        (height * width <= Bits::BITS).then(|| Self {
+            grid_width,
+            corner: Cell(least[0] * grid_width + least[1]),
+            width,
+        })
     }
 
     #[inline]
@@ -67,7 +71,11 @@ impl Bitboard {
             let distance = self.index(link.to).wrapping_sub(self.index(link.from)) % Bits::BITS;
             sources[distance as usize] |= self.bits([link.from]);
         }
-        (0..).zip(sources).filter(|&(_, bits)| bits != 0).map(|(distance, sources)| Rotation { distance, sources }).collect()
+        (0..)
+            .zip(sources)
+            .filter(|&(_, bits)| bits != 0)
+            .map(|(distance, sources)| Rotation { distance, sources })
+            .collect()
     }
 
     /// Gives `touch` each step onto a box, with the fewest steps that come before it.

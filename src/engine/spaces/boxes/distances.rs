@@ -7,8 +7,8 @@
 
 use super::assignment::Assignment;
 use crate::engine::Landing;
-use crate::engine::spaces::hashed::FAR;
 use crate::engine::search::{Buckets, Cost, Distances, Next};
+use crate::engine::spaces::hashed::FAR;
 use crate::engine::stepper::Stepper;
 use crate::model::{Cell, Offset, PlaceId, Stop, Travel};
 use crate::support::{Limit, Meter};

@@ -104,7 +104,9 @@ impl Pushes {
             firsts,
             common_cost: first_cost.filter(|_| links.iter().all(|link| link.plain_cost == first_cost)),
             goal_is_positional,
-            bitboard: Bitboard::new(world).filter(|_| !goal_is_positional).map(|board| (board, board.rotations(&links))),
+            bitboard: Bitboard::new(world)
+                .filter(|_| !goal_is_positional)
+                .map(|board| (board, board.rotations(&links))),
             marks: meter.filled(OPEN, topology.area())?,
             distances: Distances::new(topology.area(), meter)?,
             came_by: meter.filled(0, topology.area())?,

@@ -122,7 +122,8 @@ impl<'a, 'w> BoxSets<'a, 'w> {
 
     #[inline]
     fn enqueue(&self, wave: Wave, more: Cost, queue: &mut Buckets<Wave>, meter: &mut Meter) -> Result<(), Limit> {
-        let is_in_budget = queue.priority().saturating_add(more).min(TOO_DEAR) <= self.stepper.world.bound.ask.dearest_play();
+        let is_in_budget =
+            queue.priority().saturating_add(more).min(TOO_DEAR) <= self.stepper.world.bound.ask.dearest_play();
         if is_in_budget { queue.push(more, wave, meter) } else { Ok(()) }
     }
 }
@@ -177,7 +178,12 @@ impl Plays for BoxSets<'_, '_> {
             return Ok(false);
         }
         let boxes = self.board.cells(self.boxes_of(wave));
-        self.stepper.packing.boxes.iter().zip(boxes).for_each(|(field, cell)| field.set(&mut self.inventory, cell.0.into()));
+        self.stepper
+            .packing
+            .boxes
+            .iter()
+            .zip(boxes)
+            .for_each(|(field, cell)| field.set(&mut self.inventory, cell.0.into()));
         for here in self.board.cells(wave.cells) {
             meter.work(1)?;
             if self.stepper.goal_holds(0, here, &self.inventory)? {

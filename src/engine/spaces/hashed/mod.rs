@@ -1,12 +1,16 @@
 //! Whole states in a hash table. It serves any rules, and every other space is a short cut to it.
 
+mod corridors;
 mod dominance;
 mod footpaths;
 mod goal_distances;
+mod itineraries;
 mod junctions;
 mod mover;
+mod precedence;
 mod relaxed;
 mod spanning_tree;
+mod tours;
 
 pub use goal_distances::GoalDistances;
 pub use junctions::{DEAREST_WALK, JunctionId, Junctions};

@@ -1,8 +1,9 @@
 //! The moves between whole states: single steps, walks between junctions, or walks from push to push.
 
-use crate::engine::spaces::Pushes;
+use super::itineraries::Itineraries;
 use super::junctions::{DEAREST_WALK, JunctionId, Junctions, Walk};
 use crate::engine::search::{Cost, Distances, Heap, Next, TOO_DEAR, UNREACHED};
+use crate::engine::spaces::Pushes;
 use crate::engine::stepper::{Stepper, Successor, Successors};
 use crate::model::{Cell, Fault, Route, Stop, WayId};
 use crate::support::Meter;
@@ -18,7 +19,9 @@ pub struct Mover<'a, 'w> {
 pub struct Contraction {
     pub junctions: Junctions,
     /// A move goes on through junctions where nothing happens.
-    pub passes_over: bool,
+    passes_over: bool,
+    /// They give the moves quicker, but not the walks.
+    itineraries: Option<Itineraries>,
     goal_is_positional: bool,
     // Of the last expansion. By doorway: the cost before its step, and the junction from which it is approached.
     distances: Distances<Heap<u32>>,
@@ -42,6 +45,7 @@ impl<'a, 'w> Mover<'a, 'w> {
     pub fn by_walks(stepper: &'a mut Stepper<'w>, junctions: Junctions, meter: &mut Meter) -> Result<Self, Stop> {
         let contraction = Contraction {
             passes_over: false,
+            itineraries: None,
             goal_is_positional: stepper.world.bound.goal_is_positional(),
             distances: Distances::new(junctions.doorways.len(), meter)?,
             approached_from: vec![0; junctions.doorways.len()],
@@ -50,6 +54,14 @@ impl<'a, 'w> Mover<'a, 'w> {
             junctions,
         };
         Ok(Self { contraction: Some(contraction), ..Self::by_steps(stepper) })
+    }
+
+    /// Makes each move between junctions go on through those where nothing happens.
+    pub fn pass_over_idle_junctions(&mut self) {
+        if let Some(contraction) = &mut self.contraction {
+            contraction.passes_over = true;
+            contraction.itineraries = Itineraries::new(&contraction.junctions, self.stepper);
+        }
     }
 
     pub fn junctions(&self) -> Option<&Junctions> {
@@ -103,6 +115,7 @@ impl<'a, 'w> Mover<'a, 'w> {
         let mut out = Successors::default();
         self.stepper.expands_twins_once = false;
         self.pushes.iter_mut().for_each(Pushes::keep_walks);
+        self.contraction.iter_mut().for_each(|contraction| contraction.itineraries = None);
         for pair in states.windows(2) {
             let cheapest = |out: &Successors| {
                 let leading_there = out.iter().enumerate().filter(|(_, (_, state))| *state == pair[1]);
@@ -140,11 +153,35 @@ impl Contraction {
         out: &mut Successors,
         meter: &mut Meter,
     ) -> Result<(), Stop> {
-        let Self { junctions, passes_over, goal_is_positional, distances, approached_from, arrivals, last_doorways } =
-            self;
+        let Self {
+            junctions,
+            passes_over,
+            goal_is_positional,
+            distances,
+            approached_from,
+            arrivals,
+            last_doorways,
+            ..
+        } = self;
         let first = junctions.id(from);
-        meter.work(arrivals.len() / 8)?;
         last_doorways.clear();
+        if let Some(itineraries) = &mut self.itineraries
+            && let Some(open) = itineraries.open((junctions, first), stepper, inventory, meter)?
+        {
+            for itinerary in open {
+                let doorway = &junctions.doorways[itinerary.doorway as usize];
+                if !last_doorways.contains(&itinerary.doorway)
+                    && let Some(more) = stepper.apply(doorway.action, doorway.passage, inventory, meter)?
+                {
+                    let successor =
+                        Successor { walker, travel: None, to: doorway.passage.to, cost: itinerary.cost + more };
+                    out.add(successor, &stepper.after, &stepper.scored, meter)?;
+                    last_doorways.push(itinerary.doorway);
+                }
+            }
+            return Ok(());
+        }
+        meter.work(arrivals.len() / 8)?;
         arrivals.fill((UNREACHED, 0));
         arrivals[first as usize] = (0, 0);
         let first_walks = &junctions.walks[first as usize];

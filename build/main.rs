@@ -1,21 +1,15 @@
 //! Writes two tables for the crate to include, and says how to link the binary.
 
+mod link;
+
 use std::{env, fs, io, path::PathBuf};
 
 fn main() -> io::Result<()> {
     println!("cargo::rerun-if-changed=examples");
-    link_the_unwinder_in();
     let folder = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));
+    link::for_a_quick_start(&folder)?;
     fs::write(folder.join("bundled.rs"), bundled()?)?;
     fs::write(folder.join("skeletons.txt"), skeletons())
-}
-
-/// To load it as a shared library adds 0.1 ms to every run.
-fn link_the_unwinder_in() {
-    let is = |name: &str, value: &str| env::var(name).is_ok_and(|own| own == value);
-    if is("CARGO_CFG_TARGET_OS", "linux") && is("CARGO_CFG_TARGET_ENV", "gnu") && is("PROFILE", "release") {
-        println!("cargo::rustc-link-arg-bins=-Wl,--push-state,--whole-archive,-l:libgcc_eh.a,--pop-state");
-    }
 }
 
 /// A line for each character that can be confused with others: itself, and then the skeleton that they share.

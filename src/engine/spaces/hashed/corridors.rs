@@ -1,0 +1,90 @@
+//! The corridors of a maze, each folded into one long step the first time that a walk enters it.
+
+use super::footpaths::{NOTABLE, UNWALKED};
+use crate::support::{Limit, Meter};
+use rustc_hash::FxHashMap;
+use std::ops::Range;
+
+/// In a maze, at most one open cell in so many has more than two ways off it.
+const CELLS_PER_FORK: usize = 6;
+
+/// About what an entry of `from_forks` takes.
+const BYTES_PER_FORK: usize = 32;
+
+/// A way from a fork to the next. A notable cell is a fork, and so is one beside it.
+#[derive(Clone, Copy)]
+pub struct Corridor {
+    /// The index of its first step.
+    pub step: u32,
+    pub end: u32,
+    pub length: u32,
+}
+
+#[derive(Default)]
+pub struct Corridors {
+    all: Vec<Corridor>,
+    /// By position.
+    from_forks: FxHashMap<u32, Range<u32>>,
+}
+
+impl Corridors {
+    /// `None` unless the ground is a maze, and each step can be walked back. `scratch` is as long as the ground.
+    pub fn new(ground: &[u8], steps: &[u32], scratch: &mut [u8]) -> Option<Self> {
+        if steps.len() > u8::MAX.into() || !steps.iter().all(|step| steps.contains(&step.wrapping_neg())) {
+            return None;
+        }
+        scratch.fill(0);
+        for &step in steps {
+            let (own, other) = (step.wrapping_neg() as i32, step as i32);
+            let pairs = scratch[own.max(0) as usize..].iter_mut().zip(&ground[other.max(0) as usize..]);
+            pairs.for_each(|(ways_off, beside)| *ways_off += beside & UNWALKED);
+        }
+        let open: u32 = ground.iter().map(|mark| u32::from(mark & UNWALKED)).sum();
+        let forks: u32 =
+            ground.iter().zip(scratch).map(|(mark, ways_off)| u32::from(mark & u8::from(*ways_off > 2))).sum();
+        (forks as usize * CELLS_PER_FORK <= open as usize).then(Self::default)
+    }
+
+    /// Those that lead anywhere from a position.
+    #[inline]
+    pub fn leaving(
+        &mut self,
+        fork: u32,
+        ground: &[u8],
+        steps: &[u32],
+        meter: &mut Meter,
+    ) -> Result<&[Corridor], Limit> {
+        let range = match self.from_forks.get(&fork) {
+            Some(known) => known.clone(),
+            None => self.fold(fork, ground, steps, meter)?,
+        };
+        Ok(&self.all[range.start as usize..range.end as usize])
+    }
+
+    fn fold(&mut self, fork: u32, ground: &[u8], steps: &[u32], meter: &mut Meter) -> Result<Range<u32>, Limit> {
+        let first = self.all.len() as u32;
+        for (&distance, step) in steps.iter().zip(0..) {
+            let (mut before, mut end, mut length) = (fork, fork.wrapping_add(distance), 1);
+            // The sum of the marks that a walk can go on to. It is `UNWALKED` for one bare cell, and 0 at a dead end.
+            let mut onward = u32::from(ground[end as usize]);
+            while onward == u32::from(UNWALKED) && ground[before as usize] & NOTABLE == 0 && end != fork {
+                let (mut marks, mut positions) = (0, 0_u32);
+                for next in steps.iter().map(|distance| end.wrapping_add(*distance)) {
+                    let mark = u32::from(ground[next as usize]);
+                    (marks, positions) = (marks + mark, positions.wrapping_add(mark.wrapping_mul(next)));
+                }
+                onward = marks - u32::from(UNWALKED);
+                if onward == u32::from(UNWALKED) {
+                    (before, end, length) = (end, positions.wrapping_sub(before), length + 1);
+                }
+            }
+            meter.work(length as usize)?;
+            if onward != 0 {
+                meter.push(&mut self.all, Corridor { step, end, length })?;
+            }
+        }
+        meter.charge(BYTES_PER_FORK)?;
+        self.from_forks.insert(fork, first..self.all.len() as u32);
+        Ok(first..self.all.len() as u32)
+    }
+}

@@ -1,0 +1,137 @@
+//! The short cuts for mazes of keys and rooms of boxes, on levels large enough for them to be taken.
+
+use crate::compile::Rules;
+use crate::engine::reference::Game;
+use crate::engine::{Ask, Method, Options, Shortcut, Wanted, solve_with};
+use crate::support::random::Random;
+use crate::testing::engines::{by_reference, worth};
+use crate::testing::{ample, case_of, seeds};
+
+/// The answer, with the method that gave it. It and its route must be the reference's.
+fn solved(text: &str, cells: &[char], width: usize, options: Options) -> Option<(Option<i64>, Method)> {
+    let rules = Rules::compile("level.rules", text).expect(text);
+    let (table, (case, rows)) = (&rules.table, case_of(&rules, cells, width));
+    let (expected, ask) = (by_reference(table, &case, 8)?, Ask::of(table, &case).unwrap());
+    let [plain, routed] = [Wanted::Answer, Wanted::Route]
+        .map(|wanted| solve_with(options, table, &case, ask, wanted, &mut ample()).unwrap());
+    assert_eq!([plain.answer, routed.answer], [expected; 2], "{:?}\n{text}\n{rows}", plain.account);
+    assert_eq!(routed.route.and_then(|route| worth(&Game::new(table, &case), &route, ask)), expected, "{text}\n{rows}");
+    Some((expected, plain.account.method))
+}
+
+/// Puts each glyph on a different cell of the floor.
+fn scatter(glyphs: &str, cells: &mut [char], random: &mut Random) {
+    for glyph in glyphs.chars() {
+        let floor: Vec<usize> = (0..cells.len()).filter(|&cell| cells[cell] == '.').collect();
+        cells[random.pick(&floor)] = glyph;
+    }
+}
+
+/// A square maze with some loops. Its side is odd.
+fn maze(side: usize, random: &mut Random) -> Vec<char> {
+    let (mut cells, mut path) = (vec!['#'; side * side], vec![0]);
+    cells[0] = '.';
+    while let Some(&here) = path.last() {
+        let is_beside = |cell: usize| (cell / side).abs_diff(here / side) + (cell % side).abs_diff(here % side) == 2;
+        let beyond = [here + 2, here + 2 * side, here.wrapping_sub(2), here.wrapping_sub(2 * side)];
+        let ways: Vec<usize> =
+            beyond.into_iter().filter(|&cell| cells.get(cell) == Some(&'#') && is_beside(cell)).collect();
+        if ways.is_empty() {
+            path.pop();
+            continue;
+        }
+        let next = random.pick(&ways);
+        (cells[next], cells[(here + next) / 2]) = ('.', '.');
+        path.push(next);
+    }
+    (0..random.pick(&[0, 3, 12])).for_each(|_| cells[random.below(side * side)] = '.');
+    cells
+}
+
+#[test]
+fn mazes_of_keys_agree_with_the_reference() {
+    let (mut can_be_solved, mut cannot) = (0, 0);
+    for seed in seeds(400) {
+        let mut random = Random::new(seed);
+        let key = random.pick(&["", "", "", ", costs 3", ", needs heading east or heading south", " if not tag"]);
+        let door = random.pick(&["needs matching key", "needs matching key, costs 2", "once needs matching key"]);
+        let odd = random.pick(&[
+            "",
+            "",
+            "costs 4",
+            "ends",
+            "needs heading east",
+            "gives tag",
+            "toggles tag",
+            "needs key >= 2",
+        ]);
+        let goal = random.pick(&["all key", "all key", "all key and at exit", "at exit and key >= 3", "at exit"]);
+        let (start, starts) =
+            random.pick(&[("start", "@"), ("start", "@"), ("start", "@@"), ("every start", "@@"), ("\"@a\"", "@")]);
+        let moves = random.pick(&["", "", "", "move orthogonal\nmove diagonal", "move orthogonal\nmove east"]);
+        let text = format!(
+            "ruleset maze\ntile floor '.'\ntile wall '#' blocks\ntile start '@'\ntile exit '!'\ntile odd '?' {odd}\n\
+             tile key 'a'..'z' gives matching key{key}\ntile door 'A'..'Z' {door}\ntile tagged '*' gives tag\n\
+             {moves}\nstart at {start}\ngoal {goal}\nanswer least cost"
+        );
+        let side = if start == "every start" { 7 } else { 13 };
+        let mut cells = maze(side, &mut random);
+        scatter(
+            &[starts, random.pick(&["abcdefABC!?", "abcdeffgAD!??", "abcdABCD!"])].concat(),
+            &mut cells,
+            &mut random,
+        );
+        let options =
+            Options { disabled: Shortcut::FlatArrays | Shortcut::Relaxation, is_eager: true, ..Options::default() };
+        match solved(&text, &cells, side, options) {
+            Some((Some(_), Method::Hashed)) => can_be_solved += 1,
+            Some((None, Method::Hashed)) => cannot += 1,
+            _ => {}
+        }
+    }
+    assert!(can_be_solved.min(cannot) * 5 > seeds(400).count(), "{can_be_solved} can be solved, and {cannot} cannot");
+}
+
+#[test]
+fn rooms_of_boxes_agree_with_the_reference() {
+    let mut by_box_sets = 0;
+    for seed in seeds(300) {
+        let mut random = Random::new(seed);
+        let (moves, push) = random.pick(&[
+            ("", ""),
+            ("", ""),
+            ("move orthogonal costs 0", "costs 1"),
+            ("move orthogonal costs 2", "costs 300"),
+            ("move orthogonal\nmove diagonal", ""),
+            ("move orthogonal\nmove east by 2", ""),
+            ("move east\nmove south\nmove west\nmove north costs 2", ""),
+        ]);
+        let odd = random.pick(&["", "blocks", "ends", "needs heading east"]);
+        let goal = random.pick(&[
+            "count(target if not boxed) == 0",
+            "count(target if not boxed) == 0",
+            "count(target if not boxed) == 0 and at start",
+            "count(target if boxed) >= 2 and row > 2",
+        ]);
+        let text = format!(
+            "ruleset room\ntile floor \".$\"\ntile wall '#' blocks\ntile start '@'\ntile target 'o'\ntile odd '?' {odd}\n\
+             {moves}\nboxes at '$' {push}\nstart at start\ngoal {goal}\nanswer least cost"
+        );
+        let ((height, width), margin) = (random.pick(&[(5, 5), (4, 7), (6, 5)]), random.pick(&[0, 1, 6]));
+        let side = width + 2 * margin;
+        let is_within = |cell: usize, edge: usize| {
+            (margin + edge..margin + height - edge).contains(&(cell / side))
+                && (margin + edge..margin + width - edge).contains(&(cell % side))
+        };
+        let mut cells: Vec<char> =
+            (0..side * (height + 2 * margin)).map(|cell| if is_within(cell, 1) { '.' } else { '#' }).collect();
+        let (boxes, targets) = random.pick(&[("$$", "oo"), ("$$", "oo"), ("$$$", "oo"), ("$$", "ooo"), ("$$$", "ooo")]);
+        scatter(boxes, &mut cells, &mut random);
+        (0..cells.len()).filter(|&cell| is_within(cell, 0) && !is_within(cell, 1)).for_each(|cell| cells[cell] = '.');
+        scatter(&[targets, random.pick(&["@?#", "@@?"])].concat(), &mut cells, &mut random);
+        let outcome =
+            solved(&text, &cells, side, Options { disabled: Shortcut::FlatArrays.into(), ..Options::default() });
+        by_box_sets += usize::from(matches!(outcome, Some((Some(_), Method::BoxSets))));
+    }
+    assert!(by_box_sets * 5 > seeds(300).count(), "only {by_box_sets} were solved with sets of boxes");
+}
