@@ -23,7 +23,8 @@ pub fn for_a_quick_start(folder: &Path) -> io::Result<()> {
     if !is_native || variable("PROFILE") != "release" || variable("CARGO_FEATURE_CLI").is_empty() {
         return Ok(());
     }
-    let mut measures = vec![start_up_code_together(folder)?];
+    // A file that is written plainly is cached in large pages, which are quicker to map.
+    let mut measures = vec![vec!["-Wl,--no-mmap-output-file".into()], start_up_code_together(folder)?];
     if !variable("CARGO_ENCODED_RUSTFLAGS").contains("crt-static") {
         measures.push(no_shared_libraries(folder)?);
     }

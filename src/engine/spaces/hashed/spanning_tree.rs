@@ -15,7 +15,7 @@ use crate::support::{Limit, Meter};
 use std::collections::BTreeSet;
 
 /// Penalties are worked out once the search has asked about so many sets of targets.
-const TOURS_BEFORE_PENALTIES: usize = 256;
+const TOURS_BEFORE_PENALTIES: usize = 64;
 
 /// Targets whose flags follow one another in a word.
 struct FlagRun {

@@ -10,6 +10,7 @@ use super::relaxed::members;
 use crate::engine::search::Cost;
 use crate::support::{Limit, Meter};
 use rustc_hash::FxHashMap;
+use std::hint::select_unpredictable;
 
 /// A set of targets is one word.
 pub const MOST_TARGETS: usize = 1 << TARGET_BITS;
@@ -25,11 +26,37 @@ const PARTS: i64 = 16;
 const FARTHEST: Cost = 1 << 38;
 
 /// Penalties are worked out in so many rounds.
-const ROUNDS: i64 = 120;
+const ROUNDS: i64 = 60;
+
+/// A length above the targets at its two ends, so that the least of several is found without a branch.
+#[derive(Clone, Copy)]
+struct Edge(i64);
+
+impl Edge {
+    fn new(length: i64, from: usize, to: usize) -> Self {
+        Self((length << TARGET_BITS | from as i64) << TARGET_BITS | to as i64)
+    }
+
+    fn length(self) -> i64 {
+        self.0 >> (2 * TARGET_BITS)
+    }
+
+    fn from(self) -> usize {
+        (self.0 >> TARGET_BITS) as usize % MOST_TARGETS
+    }
+
+    fn to(self) -> usize {
+        self.0 as usize % MOST_TARGETS
+    }
+
+    fn min(self, other: Self) -> Self {
+        Self(self.0.min(other.0))
+    }
+}
 
 pub struct Tours {
-    /// By target and then target, the same both ways.
-    between: Vec<i64>,
+    /// By target and then target, with their penalties. The length is the same both ways.
+    edges: Vec<[Edge; MOST_TARGETS]>,
     to_goal: Vec<i64>,
     /// By target, those that must be visited before it.
     earlier: Vec<u64>,
@@ -51,10 +78,13 @@ impl Tours {
             let is_ruled_out = (earlier[from] >> to | far_earlier[to] >> from) & 1 != 0;
             in_parts(if is_ruled_out { FARTHEST } else { distance(from, to) })
         };
-        let between = |pair: usize| straight(pair / count, pair % count).min(straight(pair % count, pair / count));
+        let edge = |from: usize, to: usize| match to < count {
+            true => Edge::new(straight(from, to).min(straight(to, from)), from, to),
+            false => Edge(0),
+        };
         let last = |target: usize| in_parts(if never_last >> target & 1 != 0 { FARTHEST } else { to_goal[target] });
         Self {
-            between: (0..count * count).map(between).collect(),
+            edges: (0..count).map(|from| std::array::from_fn(|to| edge(from, to))).collect(),
             to_goal: (0..count).map(last).collect(),
             earlier,
             penalties: vec![0; count],
@@ -70,20 +100,17 @@ impl Tours {
     /// From a place that is at these distances from the targets.
     #[inline]
     pub fn least_cost(&mut self, set: u64, distances: &[Cost], meter: &mut Meter) -> Result<Cost, Limit> {
-        let parts = self.first_edge(set, distances).0 + self.length(set, meter)?;
+        let parts = self.first_edge(set, distances).length() + self.length(set, meter)?;
         Ok((parts.max(0) as Cost).div_ceil(PARTS as Cost))
     }
 
-    /// Its length, and its target.
     #[inline]
-    fn first_edge(&self, set: u64, distances: &[Cost]) -> (i64, usize) {
+    fn first_edge(&self, set: u64, distances: &[Cost]) -> Edge {
         let edge = |target: usize| {
-            let distance =
-                std::hint::select_unpredictable(self.earlier[target] & set == 0, distances[target], FARTHEST);
-            (in_parts(distance) + self.penalties[target]) << TARGET_BITS | target as i64
+            let distance = select_unpredictable(self.earlier[target] & set == 0, distances[target], FARTHEST);
+            Edge::new(in_parts(distance) + self.penalties[target], 0, target)
         };
-        let least = members(set).map(edge).fold(i64::MAX, i64::min);
-        (least >> TARGET_BITS, least as usize % MOST_TARGETS)
+        members(set).map(edge).fold(Edge(i64::MAX), Edge::min)
     }
 
     /// From the first target of a set that is visited.
@@ -101,31 +128,38 @@ impl Tours {
 
     /// By Prim's algorithm. It gives `touch` each end of an edge that is a target.
     fn measure(&self, set: u64, mut touch: impl FnMut(usize)) -> i64 {
-        let (count, penalties) = (self.penalties.len(), &self.penalties[..]);
-        let low_bits = |packed: i64| packed as usize % MOST_TARGETS;
-        let (mut apart, mut left, mut total) = ([Link::default(); MOST_TARGETS], 0, 0);
-        let mut last = (i64::MAX, 0);
+        // For each target that is not yet in the tree, its shortest edge to there; and by target, where that is kept.
+        let (mut edges, mut places) = ([Edge(0); MOST_TARGETS], [0; MOST_TARGETS]);
+        let (mut newest, mut apart, mut total) = (set.trailing_zeros() as usize, 0, 0);
+        let mut last = Edge(i64::MAX);
         for target in members(set) {
-            apart[left] = Link { target, penalty: penalties[target], edge: i64::MAX };
-            last = last.min((self.to_goal[target] + penalties[target], target));
-            (left, total) = (left + 1, total - 2 * penalties[target]);
+            (edges[apart], places[target]) = (self.edges[newest][target], apart as u8);
+            apart += usize::from(target != newest);
+            last = last.min(Edge::new(self.to_goal[target] + self.penalties[target], target, target));
+            total -= 2 * self.penalties[target];
         }
-        touch(last.1);
-        let mut newest = apart[left - 1];
-        for left in (1..left).rev() {
-            let (row, mut nearest) = (&self.between[newest.target * count..][..count], i64::MAX);
-            let own = newest.penalty << TARGET_BITS | newest.target as i64;
-            for (link, index) in apart[..left].iter_mut().zip(0..) {
-                link.edge = link.edge.min(((row[link.target] + link.penalty) << TARGET_BITS) + own);
-                nearest = nearest.min(link.edge << TARGET_BITS | index);
+        touch(last.to());
+        for apart in (1..=apart).rev() {
+            let (row, mut shortest) = (&self.edges[newest], Edge(i64::MAX));
+            for edge in &mut edges[..apart] {
+                *edge = row[edge.to()].min(*edge);
+                shortest = shortest.min(*edge);
             }
-            newest = apart[low_bits(nearest)];
-            apart[low_bits(nearest)] = apart[left - 1];
-            total += newest.edge >> TARGET_BITS;
-            touch(newest.target);
-            touch(low_bits(newest.edge));
+            (newest, total) = (shortest.to(), total + shortest.length());
+            let moved = edges[apart - 1];
+            (edges[usize::from(places[newest])], places[moved.to()]) = (moved, places[newest]);
+            touch(shortest.from());
+            touch(newest);
         }
-        total + last.0
+        total + last.length()
+    }
+
+    fn set_penalties(&mut self, penalties: &[i64]) {
+        let changes: Vec<i64> = penalties.iter().zip(&self.penalties).map(|(new, old)| new - old).collect();
+        for (row, own) in self.edges.iter_mut().zip(&changes) {
+            row.iter_mut().zip(&changes).for_each(|(edge, other)| edge.0 += Edge::new(own + other, 0, 0).0);
+        }
+        self.penalties.copy_from_slice(penalties);
     }
 
     /// Subgradient ascent on the bound for a whole play: a target with over two edges gets dearer, and a leaf cheaper.
@@ -136,29 +170,22 @@ impl Tours {
         for round in 0..ROUNDS {
             meter.work(count * count / 2)?;
             let mut excess = [-2; MOST_TARGETS];
-            let (first, target) = self.first_edge(all, from_start);
-            excess[target] += 1;
-            let bound = first + self.measure(all, |target| excess[target] += 1);
+            let first = self.first_edge(all, from_start);
+            excess[first.to()] += 1;
+            let bound = first.length() + self.measure(all, |target| excess[target] += 1);
             if bound > best.0 {
                 best = (bound, self.penalties.clone());
             }
             let step = 1 + typical / 4 * (ROUNDS - round) / ROUNDS * (ROUNDS - round) / ROUNDS;
-            for (penalty, excess) in self.penalties.iter_mut().zip(excess) {
-                *penalty = (*penalty + step * excess).clamp(-in_parts(FARTHEST), in_parts(FARTHEST));
-            }
+            let moved = |(penalty, excess): (&i64, i64)| {
+                (penalty + step * excess).clamp(-in_parts(FARTHEST), in_parts(FARTHEST))
+            };
+            self.set_penalties(&Vec::from_iter(self.penalties.iter().zip(excess).map(moved)));
         }
-        self.penalties = best.1;
+        self.set_penalties(&best.1);
         self.known.clear();
         Ok(())
     }
-}
-
-/// A target, with its shortest edge to the tree so far: the length, above the target at the other end.
-#[derive(Clone, Copy, Default)]
-struct Link {
-    target: usize,
-    penalty: i64,
-    edge: i64,
 }
 
 #[test]
