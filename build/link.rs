@@ -33,6 +33,9 @@ pub fn for_a_quick_start(folder: &Path) -> io::Result<()> {
         let with_it = [&arguments[..], &measure].concat();
         if makes_a_program_that_runs(&with_it, folder)? {
             arguments = with_it;
+        } else {
+            // `cargo build -vv` shows this.
+            eprintln!("linking without {measure:?}");
         }
     }
     arguments.iter().for_each(|argument| println!("cargo::rustc-link-arg-bins={argument}"));

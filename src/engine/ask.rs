@@ -14,6 +14,17 @@ pub struct Ask {
     pub costs: bool,
     /// The pickups of this count are never taken.
     pub without: Option<Slot>,
+    pub spending: Spending,
+}
+
+/// How `spends` is read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Spending {
+    AsWritten,
+    /// Moves spend nothing.
+    FreeMoves,
+    /// A step costs what it would spend of this count, and nothing else.
+    AsCost(Slot),
 }
 
 /// What is wanted besides the answer.
@@ -46,8 +57,14 @@ impl Ask {
     }
 
     /// Whether the goal can be met at any cost.
-    pub const SOLVABLE: Self =
-        Self { question: Question::Solvable, goal: true, budget: None, costs: false, without: None };
+    pub const SOLVABLE: Self = Self {
+        question: Question::Solvable,
+        goal: true,
+        budget: None,
+        costs: false,
+        without: None,
+        spending: Spending::AsWritten,
+    };
 
     /// The table's own question.
     pub fn of(table: &Table, case: &Case) -> Result<Self, Fault> {
@@ -56,7 +73,7 @@ impl Ask {
             budget => budget.transpose()?,
         };
         let costs = budget.is_some() || table.question == Question::LeastCost;
-        Ok(Self { question: table.question, goal: true, budget, costs, without: None })
+        Ok(Self { question: table.question, goal: true, budget, costs, without: None, spending: Spending::AsWritten })
     }
 
     /// Whether a cost is within the budget.

@@ -1,12 +1,14 @@
-//! The most that one walker can collect, where some steps are one-way and no rule reads an item. It takes linear time.
+//! The most that one walker can collect, where some steps are one-way and no step reads an item.
 //!
 //! A play takes every pickup of each strongly connected component that it comes to, and never comes back to one that it has
 //! left. So the answer is a longest path among the components. Tarjan's algorithm closes each after all that it leads to.
+//! A slide has no pickup on it, so it is one step to where it stops.
+//! If the goal reads the count, more never undoes it, so it holds with that most or with none.
 
 use super::bound::StepKind;
-use super::{Landing, Solution, World};
-use crate::model::{Cell, Stock, Stop, Verb};
-use crate::support::Meter;
+use super::{Kind, Landing, Solution, World};
+use crate::model::{Cell, Stock, Stop, Term, Travel, Verb};
+use crate::support::{Limit, Meter};
 use rustc_hash::FxHashMap;
 
 /// The rank of a node that is not yet seen, and of one whose component is closed.
@@ -28,6 +30,8 @@ struct Visit {
 struct Search<'a> {
     world: &'a World<'a>,
     stock: Stock,
+    /// Each pickup is worth 1, whatever it gives.
+    counts_pickups: bool,
     is_legal: FxHashMap<StepKind, bool>,
     /// By node, 1 more than its index among the open ones.
     ranks: Vec<u32>,
@@ -38,11 +42,15 @@ struct Search<'a> {
     untried: Vec<u32>,
 }
 
-pub fn most(world: &World, stock: Stock, meter: &mut Meter) -> Result<Solution, Stop> {
+/// `count` is the one term of the inventory that the goal and the question read.
+pub fn solve(world: &World, count: Term, meter: &mut Meter) -> Result<Solution, Stop> {
+    let (Term::Held(stock) | Term::All(stock)) = count else { unreachable!("it reads an item") };
+    let counts_pickups = count == Term::All(stock);
     let nodes = world.topology.area() + 1;
     let mut search = Search {
         world,
         stock,
+        counts_pickups,
         is_legal: FxHashMap::default(),
         ranks: meter.filled(UNSEEN, nodes)?,
         worths: meter.filled(0, nodes)?,
@@ -55,8 +63,17 @@ pub fn most(world: &World, stock: Stock, meter: &mut Meter) -> Result<Solution, 
         search.from(start.node(), meter)?;
         most = most.max(search.worths[start.node()]);
     }
-    let held: i64 = world.held.iter().filter(|(slot, _)| stock.covers(*slot)).map(|(_, amount)| amount).sum();
-    Ok(Solution::of((most != LOST).then(|| held + most)))
+    if most == LOST {
+        return Ok(Solution::of(None));
+    }
+    let offered = |kind: &Kind| kind.cells * kind.offers.iter().filter(|&&slot| stock.covers(slot)).count();
+    let value = match counts_pickups {
+        true => (most as usize == world.bound.kinds.iter().map(offered).sum::<usize>()).into(),
+        false => world.held_at_first(stock) + most,
+    };
+    let meets_goal =
+        world.bound.kinds.iter().any(|kind| kind.goal.eval(&|_| Some(value)).is_ok_and(|truth| truth != 0));
+    Ok(Solution::of(meets_goal.then(|| if world.bound.ask.most().is_some() { value } else { 1 })))
 }
 
 impl Search<'_> {
@@ -96,10 +113,11 @@ impl Search<'_> {
         )?;
         let mut land = |landing: Landing| {
             meter.work(1)?;
-            let is_legal = self.is_legal.entry(world.step_kind(landing)).or_insert_with_key(|&step| {
-                world.bound.step_clauses(step).is_some_and(|clauses| !clauses.iter().any(|each| each.always_refuses()))
-            });
-            if *is_legal { meter.push(&mut self.untried, landing.to.node() as u32) } else { Ok(()) }
+            if self.is_legal(landing) {
+                let stop = self.end_of_slide(landing, meter)?;
+                meter.push(&mut self.untried, stop.node() as u32)?;
+            }
+            Ok::<(), Limit>(())
         };
         if from.is_outside() {
             world.entrances().try_for_each(land)?;
@@ -110,6 +128,28 @@ impl Search<'_> {
             world.exit(from).into_iter().try_for_each(land)?;
         }
         Ok(())
+    }
+
+    fn is_legal(&mut self, landing: Landing) -> bool {
+        let bound = &self.world.bound;
+        *self.is_legal.entry(self.world.step_kind(landing)).or_insert_with_key(|&step| {
+            bound.step_clauses(step).is_some_and(|clauses| !clauses.iter().any(|each| each.always_refuses()))
+        })
+    }
+
+    /// Where a walker comes to rest after a step.
+    fn end_of_slide(&mut self, Landing { travel, mut to, .. }: Landing, meter: &mut Meter) -> Result<Cell, Limit> {
+        let world = self.world;
+        let offset = if let Travel::Way(way) = travel { world.fixed_offset(way) } else { None };
+        while world.kind(to).slides
+            && !world.kind(to).ends
+            && let Some(next) = offset.and_then(|offset| world.topology.shift(to, offset))
+            && self.is_legal(world.landing(to, travel, next))
+        {
+            meter.work(1)?;
+            to = next;
+        }
+        Ok(to)
     }
 
     fn leave(&mut self) -> Result<(), Stop> {
@@ -125,7 +165,8 @@ impl Search<'_> {
         for cell in members.iter().map(|&member| Cell::of_node(member as usize)) {
             for clause in &self.world.kind(cell).clauses {
                 if matches!(clause.verb, Verb::Gives(stock) if self.stock.covers(stock.slot(0))) {
-                    own += self.world.eval_at(&clause.expr, cell).map_err(|problem| problem.at(clause.rule, cell))?;
+                    let amount = if self.counts_pickups { Ok(1) } else { self.world.eval_at(&clause.expr, cell) };
+                    own += amount.map_err(|problem| problem.at(clause.rule, cell))?;
                 }
             }
         }

@@ -127,3 +127,69 @@ fn a_pickup_that_no_play_can_come_back_to_is_taken_once() {
     let rules = rules.replace("1000000000000", &i64::MAX.to_string());
     assert_eq!(answer(&rules, &format!("@H{}D\n", "k".repeat(40)), "no memory of cells"), i64::MAX);
 }
+
+#[test]
+fn walls_that_are_paid_for_once_are_easy_for_any_question() {
+    let grid = scattered(50, ".xx");
+    let rules = |once: &str, question: &str| {
+        format!(
+            "{WALK}tile exit 'E'\ntile rubble 'x' {once} spends bomb\nhold 45 bomb\ngoal at exit\nanswer {question}"
+        )
+    };
+    let left = answer(&rules("", "most bomb"), &grid, "");
+    assert!((1..45).contains(&left));
+    assert_eq!(answer(&rules("once", "most bomb"), &grid, "no best play needs one twice"), left);
+    let can_do_with = |bombs: i64| {
+        let rules = rules("once", "solvable").replace("45", &bombs.to_string());
+        desk(&rules, &grid).ok("gatewalk run -r my.rules my.in --max-memory 24M")
+    };
+    assert_eq!([45 - left, 44 - left].map(can_do_with), ["yes\n", "no\n"]);
+}
+
+#[test]
+fn a_limit_that_does_not_bind_leaves_a_flood() {
+    let grid = scattered(30, "........$");
+    let gems = grid.matches('$').count() as i64;
+    for limit in ["budget 5000", "hold 5000 fuel\nmove orthogonal spends fuel"] {
+        let rules = format!("{WALK}tile exit 'E'\ntile gem '$' gives gem\n{limit}\ngoal at exit\nanswer most gem");
+        assert_eq!(answer(&rules, &grid, "flood with no budget or fuel"), gems);
+    }
+}
+
+#[test]
+fn fuel_is_as_quick_as_a_budget() {
+    let grid = scattered(60, &format!("{}$", ".".repeat(250)));
+    let rules =
+        |limit: &str| format!("{WALK}tile exit 'E'\ntile gem '$' gives gem\n{limit}\ngoal at exit\nanswer most gem");
+    let within_budget = answer(&rules("budget 170"), &grid, "");
+    assert!((3..grid.matches('$').count() as i64).contains(&within_budget));
+    assert_eq!(answer(&rules("hold 170 fuel\nmove orthogonal spends fuel"), &grid, "fuel as a budget"), within_budget);
+}
+
+#[test]
+fn one_way_steps_and_slides_take_one_pass_though_the_goal_counts_pickups() {
+    let rules = |goal: &str| {
+        format!(
+            "{WALK}tile gem '$' gives gem\ntile drop '>' needs heading east\ntile ice '~' slides\ngoal {goal}\nanswer most gem"
+        )
+    };
+    let grid = format!("@{}\n", "$>~~".repeat(20_000));
+    assert_eq!(answer(&rules("gem >= 20000"), &grid, "strong components"), 20_000);
+    let has_all = |grid: &str| {
+        desk(&rules("all gem").replace("most gem", "solvable"), grid)
+            .ok("gatewalk run -r my.rules my.in --max-memory 24M")
+    };
+    assert_eq!([has_all(&grid), has_all(&format!("$>{grid}"))], ["yes\n", "no\n"]);
+}
+
+#[test]
+fn pickups_that_only_the_exit_reads_leave_softlocks_easy() {
+    for (exit, odd) in [("ends, ", "needs heading east"), ("", "slides"), ("", "toggles lit")] {
+        let rules = format!(
+            "{WALK}tile exit 'E' {exit}needs all gem\ntile gem '$' gives gem\ntile odd '?' {odd}\n\
+             tile lamp 'L' needs lit\ntile switch 's' toggles lit\ngoal at exit\nanswer solvable"
+        );
+        let grid = format!("@.?.L.s...\n{}.........E\n", ".$$$$$$$$.\n".repeat(5));
+        desk(&rules, &grid).ok("gatewalk check --softlocks -r my.rules my.in --max-memory 8M");
+    }
+}

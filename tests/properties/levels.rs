@@ -1,11 +1,11 @@
-//! The short cuts for mazes of keys and rooms of boxes, on levels large enough for them to be taken.
+//! The short cuts for mazes of keys, rooms of boxes and halls of gems, on levels large enough for them to be taken.
 
 use crate::compile::Rules;
 use crate::engine::reference::Game;
-use crate::engine::{Ask, Method, Options, Shortcut, Wanted, solve_with};
+use crate::engine::{Ask, Method, Options, Shortcut, Wanted, softlock, solve_with};
 use crate::support::random::Random;
 use crate::testing::engines::{by_reference, worth};
-use crate::testing::{ample, case_of, seeds};
+use crate::testing::{Graph, ample, case_of, seeds};
 
 /// The answer, with the method that gave it. It and its route must be the reference's.
 fn solved(text: &str, cells: &[char], width: usize, options: Options) -> Option<(Option<i64>, Method)> {
@@ -134,4 +134,71 @@ fn rooms_of_boxes_agree_with_the_reference() {
         by_box_sets += usize::from(matches!(outcome, Some((Some(_), Method::BoxSets))));
     }
     assert!(by_box_sets * 5 > seeds(300).count(), "only {by_box_sets} were solved with sets of boxes");
+}
+
+/// Rules for a hall of gems with some odd tiles, but for the question; and its cells, five to a row.
+fn hall_of_gems(random: &mut Random) -> (String, Vec<char>) {
+    let odd = random.pick(&["slides", "slides", "needs heading east", "toggles lit", "ends", "costs 3", "spends fuel"]);
+    let (exit, goal) = random.pick(&[
+        ("ends, needs all gem", "at exit"),
+        ("needs gem >= 5", "at exit"),
+        ("slides, needs gem >= 3", "at exit"),
+        ("", "at exit and all gem"),
+        ("", "gem >= 4"),
+        ("", "at exit and gem == 5"),
+    ]);
+    let rules = format!(
+        "ruleset hall\ntile floor '.'\ntile wall '#' blocks\ntile start '@'\ntile exit '!' {exit}\ntile odd '?' {odd}\n\
+         tile ledge '>' needs heading east\n\
+         tile gem '$' gives gem\ntile gate 'G' needs lit\ntile lamp 'l' gives lit\nstart at start\ngoal {goal}\nhold {} fuel\n",
+        random.pick(&[4, 9, 14, 60])
+    );
+    let mut cells = vec!['.'; 20];
+    if random.percent(80) {
+        // A ledge across the hall.
+        let column = 1 + random.below(3);
+        cells.iter_mut().skip(column).step_by(5).for_each(|cell| *cell = random.pick(&['>', '>', '>', '#', '?']));
+    }
+    scatter(&["@!$$$$$", random.pick(&["?", "???#", "?????##", "??Gl##"])].concat(), &mut cells, random);
+    (rules, cells)
+}
+
+#[test]
+fn halls_of_gems_agree_with_the_reference() {
+    let mut methods = std::collections::BTreeSet::new();
+    for seed in seeds(500) {
+        let mut random = Random::new(seed);
+        let (rules, cells) = hall_of_gems(&mut random);
+        let limit = random.pick(&[
+            "",
+            "budget 12",
+            "budget 40",
+            "move orthogonal spends fuel",
+            "move east or south\nmove west or north spends 2 fuel",
+        ]);
+        let question = random.pick(&["most gem", "most gem", "solvable", "most fuel"]);
+        let options = Options { is_eager: true, ..Options::default() };
+        methods.extend(
+            solved(&format!("{rules}{limit}\nanswer {question}"), &cells, 5, options).map(|(_, method)| method),
+        );
+    }
+    assert!(methods.is_superset(&[Method::Unlimited, Method::Budgeted, Method::Components].into()), "{methods:?}");
+}
+
+#[test]
+fn softlocks_among_gems_agree_with_brute_force() {
+    let mut verdicts = [0; 2];
+    for seed in seeds(400) {
+        let (text, cells) = hall_of_gems(&mut Random::new(seed));
+        let rules = Rules::compile("hall.rules", &format!("{text}answer solvable")).expect(&text);
+        let (case, rows) = case_of(&rules, &cells, 5);
+        let game = Game::new(&rules.table, &case);
+        let Some(graph) = Graph::explore(&game, 2000).unwrap().filter(|graph| graph.meets_goal.contains(&true)) else {
+            continue;
+        };
+        let is_clear = softlock(&rules.table, &case, &mut ample()).unwrap().is_none();
+        assert_eq!(is_clear, graph.softlocks(&game).is_empty(), "{text}{rows}");
+        verdicts[usize::from(is_clear)] += 1;
+    }
+    assert!(verdicts.iter().all(|&count| count * 10 > seeds(400).count()), "{verdicts:?}");
 }

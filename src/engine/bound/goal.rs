@@ -55,6 +55,22 @@ impl Bound<'_> {
             .max_by_key(|need| need.count)
     }
 
+    /// The one count that the goal and the question read, if no step reads any, and the goal is the same wherever it may hold.
+    pub fn sole_count(&self) -> Option<Term> {
+        let goals = || self.kinds.iter().map(|kind| &kind.goal).filter(|goal| !goal.is_false());
+        let mut terms = Vec::new();
+        goals().for_each(|goal| goal.for_each_term(&mut |term| terms.push(*term)));
+        if !terms.is_empty() && goals().zip(goals().skip(1)).any(|(one, next)| one != next) {
+            return None;
+        }
+        terms.extend(self.ask.most().map(Term::Held));
+        terms.dedup();
+        let [count @ (Term::Held(stock) | Term::All(stock))] = terms[..] else { return None };
+        let is_plain =
+            !self.ranges.can_overflow(stock.item()) && !self.clauses().any(|clause| clause.reads(Term::is_inventory));
+        is_plain.then_some(count)
+    }
+
     /// Whether a play that comes to a cell that `ends` has met the goal.
     pub fn ends_only_at_goal(&self) -> bool {
         let mut ending = self.kinds.iter().filter(|kind| kind.is_standable() && kind.ends);

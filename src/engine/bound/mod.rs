@@ -4,6 +4,7 @@
 
 mod demand;
 mod factored;
+mod fuel;
 mod goal;
 mod kind;
 mod ranges;
@@ -144,6 +145,7 @@ impl<'a> Bound<'a> {
                 meter.charge(added * BYTES_PER_NODE)?;
             }
         }
+        bound.restate_spending();
         bound.drop_what_cannot_matter(meter)?;
         Ok(bound)
     }

@@ -16,7 +16,7 @@ pub use state::StateShape;
 
 use super::bound::{Bound, Kind, unbounded};
 use super::{Ask, Wanted, World};
-use crate::model::{Clause, Clock, Estimate, Question, Start, Stock, Stop, Term, Topology, Verb};
+use crate::model::{Clause, Clock, Estimate, Question, Slot, Start, Stop, Term, Topology, Verb};
 use crate::support::Meter;
 use rustc_hash::FxHashSet;
 
@@ -27,11 +27,14 @@ pub struct Facts {
     pub neighbourhood: Option<Neighbourhood>,
     /// The most that a step can cost, but for costs that depend on what has happened.
     pub dearest_step: i64,
+    /// As in `RuleFacts`.
+    pub simple_tolls: usize,
     pub topology: Topology,
     pub kinds: usize,
     /// There is a start, and the budget is not below 0.
     pub has_play: bool,
     pub budget: Option<i64>,
+    pub asks_least_cost: bool,
     /// It is the table's, and is asked of whole plays.
     pub is_own_question: bool,
 }
@@ -52,8 +55,12 @@ pub struct SearchFacts {
     pub only_earliest_ends: bool,
     /// A move reads the cell that it leaves.
     pub moves_read_source: bool,
-    /// A gate or the goal reads an item.
-    pub reads_items: bool,
+    /// The one count that the goal and the question read, if no step reads any.
+    pub sole_count: Option<Term>,
+    pub slides_over_pickups: bool,
+    /// A move spends something; and the count, if it is a budget by another name.
+    pub moves_spend: bool,
+    pub fuel: Option<Slot>,
     /// Steps cost nothing but what `after` adds, and no rule reads the cost.
     pub is_bottleneck: bool,
     /// One or two counts change, and only by being spent in fixed amounts.
@@ -99,10 +106,12 @@ impl Facts {
             features,
             neighbourhood: rules.neighbourhood,
             dearest_step: rules.dearest_step,
+            simple_tolls: rules.simple_tolls,
             topology: world.topology,
             kinds: world.bound.kinds.len(),
             has_play: !world.starts.cells.is_empty() && ask.budget.is_none_or(|budget| budget >= 0),
             budget: ask.budget,
+            asks_least_cost: ask.question == Question::LeastCost,
             is_own_question: !wanted.is_by_cell()
                 && world.midway.is_none()
                 && Ask::of(table, world.case).is_ok_and(|own| Ask { costs: ask.costs, ..own } == ask),
@@ -140,7 +149,10 @@ impl SearchFacts {
             junctions: cells_where(&|kind| kind.clauses.iter().any(touches_state)) + entrances,
             starts: world.starts.cells.len(),
             moves_read_source: bound.moves_read_source(),
-            reads_items,
+            slides_over_pickups: cells_where(&|kind| kind.slides && kind.clauses.iter().any(touches_state)) > 0,
+            sole_count: bound.sole_count(),
+            moves_spend: bound.travel_clauses().any(|clause| matches!(clause.verb, Verb::Spends(_))),
+            fuel: bound.fuel(),
             is_bottleneck: !bound.table.reads_cost && bound.is_timed() && steps_are_free(bound),
             needs_count: bound.need().is_some(),
             needs_boxes: world.boxes_needed().is_some(),
@@ -164,13 +176,9 @@ fn has_gated_start(world: &World) -> bool {
     if world.bound.table.start == Start::FromBorder {
         return false;
     }
-    let held = |stock: Stock| {
-        let amounts = world.held.iter().filter(|(slot, _)| stock.covers(*slot));
-        amounts.fold(0_i64, |total, (_, amount)| total.saturating_add(*amount))
-    };
     let from_now_on = |term: &Term| {
         if let Term::Held(stock) = term {
-            Estimate::between(held(*stock), i64::MAX)
+            Estimate::between(world.held_at_first(*stock), i64::MAX)
         } else {
             unbounded(|_| false)(term)
         }

@@ -1,5 +1,6 @@
 //! The one pass over a bound table.
 
+use super::state::only_takes;
 use super::{Feature, Features};
 use crate::engine::Ask;
 use crate::engine::bound::{Bound, BoundWay, Demand, Form, Kind, NEAR, unbounded};
@@ -15,6 +16,8 @@ pub struct RuleFacts {
     pub features: Features,
     pub neighbourhood: Option<Neighbourhood>,
     pub dearest_step: i64,
+    /// The cells with a toll, if no clause gives a play anything for going round a loop. Otherwise 0.
+    pub simple_tolls: usize,
     /// By way, one that undoes its steps and is open whenever it is.
     pub ways_back: Vec<Option<WayId>>,
 }
@@ -112,13 +115,14 @@ impl RuleFacts {
             features: pass.features,
             neighbourhood: neighbourhood(bound),
             dearest_step: dearest_tile.saturating_add(dearest_move).max(1),
+            simple_tolls: if bound.clauses().all(|clause| only_takes(clause, bound)) { toll_cells(bound) } else { 0 },
             ways_back,
         })
     }
 }
 
 impl<'a> Pass<'a> {
-    fn question(&mut self, Ask { question, goal: _, budget: _, costs, without: _ }: Ask) {
+    fn question(&mut self, Ask { question, goal: _, budget: _, costs, without: _, spending: _ }: Ask) {
         let (bound, rule) = (self.bound, self.bound.table.question_rule);
         let budget_rule = bound.table.budget.as_ref().map(|budget| budget.rule);
         self.features.note_if(costs, Feature::CostsMatter, budget_rule.unwrap_or(rule));
@@ -299,6 +303,11 @@ impl<'a> Pass<'a> {
             self.features.note_if(is_read, Feature::TollItemRead, toll.rule);
         }
     }
+}
+
+fn toll_cells(bound: &Bound) -> usize {
+    let has_toll = |kind: &&Kind| kind.clauses.iter().any(|clause| matches!(clause.verb, Verb::Spends(_)));
+    bound.kinds.iter().filter(has_toll).map(|kind| kind.cells).sum()
 }
 
 fn ways_back(bound: &Bound) -> Vec<Option<WayId>> {

@@ -234,7 +234,7 @@ fn changes(bound: &Bound) -> BTreeMap<Slot, Changes> {
 ///
 /// If none does, cutting the loops out of a play leaves one that costs no more and holds no less. It enters each cell once, so
 /// a `once` may as well apply each time. That never makes a play cheaper, as it costs at least what a step does without it.
-fn only_takes(clause: &Clause, bound: &Bound) -> bool {
+pub fn only_takes(clause: &Clause, bound: &Bound) -> bool {
     let Clause { verb, expr, once, when: _, rule: _ } = clause;
     let is_steady =
         !clause.reads(Term::is_inventory) && (!once || clause.is_unconditional() && !clause.reads(Term::is_of_a_play));

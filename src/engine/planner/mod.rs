@@ -112,12 +112,18 @@ impl<'a> Planner<'a> {
                 .requires(self.facts.kinds <= 256, "there are over 256 kinds of cell");
             let shortcuts = if self.accepts(columns) { Shortcut::BitColumns.into() } else { EnumSet::empty() };
             self.add(Method::Flood, shortcuts, None);
-        } else if self.has(Feature::Toll) && self.accepts(self.consider(Shortcut::Rooms)) {
+        } else if self.has(Feature::Toll) && self.accepts(self.rooms()) {
             self.add(Method::Rooms, EnumSet::empty(), None);
         } else {
             return Err(self);
         }
         Ok(self.plan)
+    }
+
+    fn rooms(&self) -> Candidate {
+        let may_forget_tolls = self.consider(Shortcut::SimplePaths).objection.is_none();
+        let is_best = !may_forget_tolls || self.facts.simple_tolls <= FEW_PICKUPS;
+        self.consider(Shortcut::Rooms).pays_if(is_best, "no best play pays a toll twice")
     }
 
     pub fn with_search(mut self, search: &SearchFacts) -> Plan {
@@ -144,6 +150,9 @@ impl<'a> Planner<'a> {
             return self.plan;
         }
         if self.plan_components(search) || self.plan_bottleneck(search) || self.plan_waves(search) {
+            return self.plan;
+        }
+        if self.plan_limits(search) {
             return self.plan;
         }
         self.plan_rations(search);
@@ -194,10 +203,14 @@ impl<'a> Planner<'a> {
         self.plan
     }
 
-    /// This and the next two say whether the plan needs nothing more.
+    /// This and the others that give a truth say whether the plan needs nothing more.
     fn plan_components(&mut self, search: &SearchFacts) -> bool {
-        let components = self.consider(Shortcut::Components).requires(!search.reads_items, "a rule reads an item");
-        let is_taken = self.has(Feature::Most) && self.accepts(components);
+        let components = self
+            .consider(Shortcut::Components)
+            .requires(search.sole_count.is_some(), "a step reads an item, or the goal reads several")
+            .requires(!search.slides_over_pickups, "a pickup lies on a slide");
+        let is_wanted = self.has(Feature::Most) || self.has(Feature::ItemGoal) && !self.has(Feature::CostsMatter);
+        let is_taken = is_wanted && self.accepts(components);
         if is_taken {
             self.add(Method::Components, EnumSet::empty(), None);
         }
@@ -210,6 +223,23 @@ impl<'a> Planner<'a> {
         let is_taken = search.is_bottleneck && self.accepts(bottleneck);
         if is_taken {
             self.add(Method::Bottleneck, search.shape.shortcuts, None);
+        }
+        is_taken
+    }
+
+    /// Among many pickups, a budget or fuel that does not bind would leave every set of them to be tried.
+    fn plan_limits(&mut self, search: &SearchFacts) -> bool {
+        let has_many_pickups = search.shape.flagged_cells + search.shape.counts.len() > FEW_PICKUPS;
+        if self.facts.asks_least_cost || !self.facts.is_own_question || !has_many_pickups && !self.options.is_eager {
+            return false;
+        }
+        if (self.facts.budget.is_some() || search.moves_spend) && self.consider(Shortcut::Unlimited).objection.is_none()
+        {
+            self.add(Method::Unlimited, EnumSet::empty(), Some(Share::of_states(RELAXATION_STATES)));
+        }
+        let is_taken = search.fuel.is_some() && self.accepts(self.consider(Shortcut::Budgeted));
+        if is_taken {
+            self.add(Method::Budgeted, EnumSet::empty(), None);
         }
         is_taken
     }

@@ -8,7 +8,7 @@ use enumset::EnumSet;
 
 #[derive(Clone, Debug, Default)]
 pub struct Plan {
-    /// All but the last have a share, or may be unable to tell.
+    /// All but the last have a share, or may decline.
     pub attempts: Vec<Attempt>,
     pub refusals: Vec<Refusal>,
 }
@@ -30,18 +30,21 @@ pub enum Method {
     Rooms,
     /// It can only show that no play counts.
     Relaxation,
+    /// It declines unless the best play with no limits keeps them.
+    Unlimited,
+    Budgeted,
     Blocks,
     Bytes,
     Components,
     Bottleneck,
     Rations,
     Waves,
-    /// It cannot tell if a kind of cell turns out to make a difference to the inventory.
+    /// It declines if a kind of cell turns out to make a difference to the inventory.
     Runs,
     FlatArrays,
     Districts,
     Subsets,
-    /// It cannot tell if the room turns out to be large, or its steps to differ in cost.
+    /// It declines if the room turns out to be large, or its steps to differ in cost.
     BoxSets,
     Hashed,
 }
@@ -68,9 +71,11 @@ impl Method {
             Self::Flood => "flood, since every step can be walked back and gates only ever open",
             Self::Rooms => "branch and bound over rooms, since steps can be walked back and only tolls use anything up",
             Self::Relaxation => "flood, since it may show that the goal cannot be met at any cost",
+            Self::Unlimited => "flood with no budget or fuel, since its best play may keep within them",
+            Self::Budgeted => "search with the fuel as a budget, since steps only spend it",
             Self::Blocks => "search with a bit for each cell, since the cell is the whole state and each step costs 1",
             Self::Bytes => "search with a byte for each cell, since the cell is the whole state",
-            Self::Components => "longest path among strong components, since no rule reads an item",
+            Self::Components => "longest path among strong components, since no step reads an item",
             Self::Bottleneck => "search from both ends, since a play costs the greatest `after` on it",
             Self::Rations => "search by what has been spent, since costs do not matter and counts only fall",
             Self::Waves => "search in waves, since the cell and the cost so far are the whole state",

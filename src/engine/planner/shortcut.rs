@@ -21,6 +21,9 @@ pub enum Shortcut {
     Subsets,
     BoxSets,
     Relaxation,
+    Unlimited,
+    Budgeted,
+    Trophies,
     Forgetting,
     NoReturn,
     SimplePaths,
@@ -62,6 +65,9 @@ impl Shortcut {
             Self::Subsets => "subsets of the pickups",
             Self::BoxSets => "a bit for each cell among the boxes",
             Self::Relaxation => "a flood that ignores costs",
+            Self::Unlimited => "a flood that ignores the budget and the fuel",
+            Self::Budgeted => "fuel as a budget",
+            Self::Trophies => "pickups that only the goal reads set aside",
             Self::Forgetting => "pickups kept as counts alone",
             Self::NoReturn => "no memory of cells, as none can be entered twice",
             Self::Dominance => "states with worse counts dropped",
@@ -119,7 +125,7 @@ impl Shortcut {
             }
             Self::Components => {
                 let steps = offsets | Wait | OneWayMove | MoveGate;
-                Most | (one_walker - Midway) | PositionalGoal | OutsideGoal | steps | Gate | SidedGate | pickups | Ends
+                Most | (one_walker - Midway) | steady_goals | steps | Gate | SidedGate | pickups | Ends | Slides
             }
             Self::Bottleneck => {
                 let steps = offsets | Wait | OneWayMove | MoveGate | MoveCost | StatefulMove;
@@ -133,7 +139,7 @@ impl Shortcut {
             Self::SimplePaths => {
                 let steps = plain_moves | stateful_moves;
                 let tiles = Gate | SidedGate | effects | Ends;
-                Route | Each | ByCell | (one_walker - Midway) | steady_goals | steps | costs | tiles | CellRule
+                one_play | Each | (one_walker - Midway) | steady_goals | steps | costs | tiles | CellRule
             }
             // Every step is by an offset that is known ahead, or goes nowhere.
             Self::GoalDistances => {
@@ -165,6 +171,13 @@ impl Shortcut {
                 SeveralStarts | GatedStart | goals | steps | fixed_costs | SidedCost | tiles | CellGoal | Boxes
             }
             Self::Relaxation => any_state - Midway,
+            Self::Unlimited => any_state - Midway - ByCell,
+            // A slide stops where the fuel runs out, but goes on past the end of a budget.
+            Self::Budgeted => any_state - Midway - ByCell - Slides - CostsMatter - CanFail,
+            Self::Trophies => {
+                let one_start = GatedStart | Border | EntryClause;
+                (one_start | goals | moves | tiles | Slides | per_cell | Facing) - CanFail - FailingReach
+            }
             Self::Forgetting => any_state | changing | EveryState,
             Self::Earliest => (any_state | changing) - EachToGoal,
             Self::NoReturn => {

@@ -4,3 +4,4 @@ pub mod best;
 pub mod plays;
 pub mod reach;
 pub mod softlock;
+pub mod trophies;

@@ -1,7 +1,7 @@
 //! The clauses of one kind of step, compiled to act on packed states.
 
 use super::Program;
-use super::packing::{Bits, Field, Packing, has_flag, set_flag};
+use super::packing::{Field, Packing, StateBits, has_flag, set_flag};
 use crate::engine::World;
 use crate::engine::bound::StepClause;
 use crate::engine::search::Cost;
@@ -79,14 +79,14 @@ impl<'a> Operation<'a> {
     }
 
     /// As `Action::idle_with`.
-    fn idle_with(&self, passage: Passage) -> Option<Bits> {
+    fn idle_with(&self, passage: Passage) -> Option<StateBits> {
         match (self.verb, self.flag, &self.expr) {
             _ if !self.is_unconditional() => None,
             (Verb::Costs, ..) => self.sure_cost().filter(|&cost| cost <= u32::MAX.into()).map(|_| 0),
             (Verb::Needs, None, Program::Count(field)) => field.only_bit(),
             (Verb::Gives(_), None, Program::Number(1..)) if self.is_capped => self.target.only_bit(),
             (Verb::Needs | Verb::Gives(_) | Verb::Spends(_), Some(flag), _) if !self.is_idle_at_cap => {
-                Bits::checked_shl(1, (passage.first_flag + flag).try_into().ok()?)
+                StateBits::checked_shl(1, (passage.first_flag + flag).try_into().ok()?)
             }
             _ => None,
         }
@@ -135,12 +135,12 @@ impl<'a> Action<'a> {
     }
 
     /// The bits of an inventory with all of which, and only then, the step is legal and changes nothing. It then has its least cost.
-    pub fn idle_with(&self, passage: Passage) -> Option<Bits> {
+    pub fn idle_with(&self, passage: Passage) -> Option<StateBits> {
         self.operations.iter().try_fold(0, |bits, operation| Some(bits | operation.idle_with(passage)?))
     }
 
     /// Some bits of an inventory without any of which the step is not legal.
-    pub fn needed_bits(&self) -> Bits {
+    pub fn needed_bits(&self) -> StateBits {
         let gates = self
             .operations
             .iter()
@@ -150,7 +150,7 @@ impl<'a> Action<'a> {
     }
 
     /// The counts of one bit that the step may change.
-    pub fn given_bits(&self) -> Bits {
+    pub fn given_bits(&self) -> StateBits {
         self.operations.iter().filter_map(|operation| operation.target.only_bit()).fold(0, |bits, bit| bits | bit)
     }
 

@@ -9,7 +9,7 @@ mod program;
 mod successors;
 
 pub use action::Passage;
-pub use packing::{Bits, Packing, RankedField, has_flag, leading_bits};
+pub use packing::{Packing, RankedField, StateBits, has_flag, leading_bits};
 pub use program::Program;
 pub use successors::{Successor, Successors};
 

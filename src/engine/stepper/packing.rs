@@ -31,8 +31,8 @@ impl Field {
     }
 
     /// `None` unless it is one of the leading bits, and no more.
-    pub fn only_bit(self) -> Option<Bits> {
-        Bits::checked_shl(1, 64 * self.word + self.shift).filter(|_| self.mask == 1)
+    pub fn only_bit(self) -> Option<StateBits> {
+        StateBits::checked_shl(1, 64 * self.word + self.shift).filter(|_| self.mask == 1)
     }
 
     #[inline]
@@ -43,11 +43,11 @@ impl Field {
 }
 
 /// The first two words of a state, which is all of most.
-pub type Bits = u128;
+pub type StateBits = u128;
 
 #[inline]
-pub fn leading_bits(words: &[u64]) -> Bits {
-    words.iter().take(2).rfold(0, |bits, &word| bits << 64 | Bits::from(word))
+pub fn leading_bits(words: &[u64]) -> StateBits {
+    words.iter().take(2).rfold(0, |bits, &word| bits << 64 | StateBits::from(word))
 }
 
 #[inline]

@@ -17,7 +17,7 @@ use super::reference::State;
 use crate::model::{
     Case, Cell, Cells, CellsInOrder, FieldId, KindId, Offset, Slot, Start, Starts, Stop, Table, Topology,
 };
-use crate::model::{CellSet, Expr, PlaceId, Term, Verb, WayId};
+use crate::model::{CellSet, Expr, PlaceId, Stock, Term, Verb, WayId};
 use crate::support::Meter;
 use fields::{Field, Sorting};
 use std::borrow::Cow;
@@ -164,6 +164,11 @@ impl<'a> World<'a> {
     #[inline]
     pub fn kind(&self, cell: Cell) -> &Kind {
         self.bound.kind(self.kind_id(cell))
+    }
+
+    pub fn held_at_first(&self, stock: Stock) -> i64 {
+        let amounts = self.held.iter().filter(|(slot, _)| stock.covers(*slot));
+        amounts.fold(0, |total, (_, amount)| total.saturating_add(*amount))
     }
 
     /// The cells whose kind is `wanted`.

@@ -94,12 +94,12 @@ impl<'a, 'w> BoxSets<'a, 'w> {
         Bits::from(words[0]) | Bits::from(words[1]) << 64
     }
 
-    /// Queues a wave among these boxes. Its cost so far is `cost` more than that of one with `cost_to_go`.
+    /// Queues a wave among these boxes. It comes by a step from an arrangement with that cost to go.
     #[inline]
     fn offer(
         &mut self,
         (boxes, cells): (Bits, Bits),
-        (cost, cost_to_go): (Cost, Cost),
+        (step_cost, parents_cost_to_go): (Cost, Cost),
         queue: &mut Buckets<Wave>,
         meter: &mut Meter,
     ) -> Result<(), Limit> {
@@ -117,7 +117,7 @@ impl<'a, 'w> BoxSets<'a, 'w> {
         if cells & own.unwalked == 0 {
             return Ok(());
         }
-        self.enqueue(Wave { arrangement, cells }, cost + own.cost_to_go - cost_to_go, queue, meter)
+        self.enqueue(Wave { arrangement, cells }, step_cost + own.cost_to_go - parents_cost_to_go, queue, meter)
     }
 
     #[inline]

@@ -11,7 +11,7 @@ const CELLS_PER_FORK: usize = 6;
 /// About what an entry of `from_forks` takes.
 const BYTES_PER_FORK: usize = 32;
 
-/// A way from a fork to the next. A notable cell is a fork, and so is one beside it.
+/// A way from a fork to the next. It also ends on a notable cell, and beside one.
 #[derive(Clone, Copy)]
 pub struct Corridor {
     /// The index of its first step.
@@ -68,6 +68,7 @@ impl Corridors {
             // The sum of the marks that a walk can go on to. It is `UNWALKED` for one bare cell, and 0 at a dead end.
             let mut onward = u32::from(ground[end as usize]);
             while onward == u32::from(UNWALKED) && ground[before as usize] & NOTABLE == 0 && end != fork {
+                // With one way on, the sum of the open neighbours' positions is that and the one before. So no branch picks it.
                 let (mut marks, mut positions) = (0, 0_u32);
                 for next in steps.iter().map(|distance| end.wrapping_add(*distance)) {
                     let mark = u32::from(ground[next as usize]);

@@ -156,7 +156,7 @@ impl Footpaths {
     fn by_corridors(&mut self, source: u32, survey: &mut Survey, meter: &mut Meter) -> Result<usize, Limit> {
         let Self { ground, marks, ways, steps, walked, corridors: Some(corridors), .. } = self else { return Ok(0) };
         walked.clear();
-        // Each entry is a cost above a position. A notable cell is marked when it is queued, and any other when it is taken.
+        // An entry's high half is a cost, and its low half a position. A notable cell is marked when it is queued, and any other when it is taken.
         let mut queue = BinaryHeap::from([Reverse(u64::from(source))]);
         while let Some(Reverse(entry)) = queue.pop().filter(|_| !survey.has_failed) {
             let (cost, from) = (entry >> 32, entry as u32);
@@ -173,10 +173,12 @@ impl Footpaths {
                 if mark == UNWALKED
                     || mark & NOTABLE != 0 && survey.step_onto((from, ways[step as usize], end), cost, marks, meter)?
                 {
+                    meter.reserve(&mut queue, 1)?;
                     queue.push(Reverse((cost + Cost::from(length)) << 32 | u64::from(end)));
                 }
             }
         }
+        meter.release(queue.into_vec());
         Ok(walked.len())
     }
 }

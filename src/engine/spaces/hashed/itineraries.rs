@@ -5,7 +5,7 @@
 
 use super::junctions::{DEAREST_WALK, JunctionId, Junctions};
 use crate::engine::search::Cost;
-use crate::engine::stepper::{Bits, Stepper, leading_bits};
+use crate::engine::stepper::{StateBits, Stepper, leading_bits};
 use crate::support::{Limit, Meter};
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -15,9 +15,9 @@ use std::collections::BinaryHeap;
 const DEPARTURES_BEFORE_PLANNING: [usize; 4] = [2, 8, 32, usize::MAX];
 
 pub struct Itinerary {
-    needs: Bits,
+    needs: StateBits,
     /// With these, the last doorway is idle too, and ends no move unless the goal may hold there.
-    is_idle_with: Bits,
+    is_idle_with: StateBits,
     may_meet_goal: bool,
     pub doorway: u32,
     /// The cost before the last step.
@@ -32,7 +32,7 @@ enum Departures {
 
 pub struct Itineraries {
     /// By doorway, the bits with which it is idle.
-    idle: Vec<Bits>,
+    idle: Vec<StateBits>,
     /// By junction.
     departures: Vec<Departures>,
     failed_plans: usize,
@@ -59,8 +59,11 @@ impl Itineraries {
             *times += 1;
             let due = DEPARTURES_BEFORE_PLANNING[self.failed_plans];
             if *times > due {
-                match self.plan((junctions, first), due * self.idle.len(), stepper, meter)? {
-                    Some(all) => self.departures[first as usize] = Departures::Planned(all),
+                match meter.borrowing(|meter| self.plan((junctions, first), due * self.idle.len(), stepper, meter))? {
+                    Some(all) => {
+                        meter.charge(all.capacity() * size_of::<Itinerary>())?;
+                        self.departures[first as usize] = Departures::Planned(all);
+                    }
                     None => self.failed_plans += 1,
                 }
             }
@@ -84,13 +87,13 @@ impl Itineraries {
         let (world, mut itineraries) = (stepper.world, Vec::new());
         let goal_is_positional = world.bound.goal_is_positional();
         // The ways taken up so far: the bits of each, and the one before it to the same doorway. The last to each doorway is first.
-        let mut ways: Vec<(Bits, Option<u32>)> = Vec::new();
+        let mut ways: Vec<(StateBits, Option<u32>)> = Vec::new();
         let mut last_ways: Vec<Option<u32>> = vec![None; self.idle.len()];
-        let is_bettered = |ways: &[(Bits, Option<u32>)], last: Option<u32>, needs: Bits| {
+        let is_bettered = |ways: &[(StateBits, Option<u32>)], last: Option<u32>, needs: StateBits| {
             std::iter::successors(last, |&way| ways[way as usize].1).any(|way| ways[way as usize].0 & !needs == 0)
         };
         let from_first = junctions.walks[first as usize].iter().map(|walk| (Reverse(walk.cost), walk.doorway, 0));
-        let mut queue: BinaryHeap<(Reverse<Cost>, u32, Bits)> = from_first.collect();
+        let mut queue: BinaryHeap<(Reverse<Cost>, u32, StateBits)> = from_first.collect();
         while let Some((Reverse(cost), index, needs)) = queue.pop() {
             let last = &mut last_ways[index as usize];
             if is_bettered(&ways, *last, needs) {
@@ -102,13 +105,15 @@ impl Itineraries {
             if ways.len() == most_ways || queue.len() > 16 * most_ways || cost_after >= DEAREST_WALK {
                 return Ok(None);
             }
-            ways.push((needs, last.replace(ways.len() as u32)));
+            let way = (needs, last.replace(ways.len() as u32));
+            meter.push(&mut ways, way)?;
             let may_meet_goal = goal_is_positional && !world.kind(doorway.passage.to).goal.is_false();
             if may_meet_goal || action.has_effects() && is_idle_with & !needs != 0 {
                 meter.push(&mut itineraries, Itinerary { needs, is_idle_with, may_meet_goal, doorway: index, cost })?;
             }
             let (onward, needs) = (&junctions.walks[doorway.junction as usize], needs | is_idle_with);
             meter.work(onward.len())?;
+            meter.reserve(&mut queue, onward.len())?;
             for walk in onward.iter().filter(|_| doorway.junction != first) {
                 if !is_bettered(&ways, last_ways[walk.doorway as usize], needs) {
                     queue.push((Reverse(cost_after + walk.cost), walk.doorway, needs));

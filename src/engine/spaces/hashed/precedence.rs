@@ -5,10 +5,10 @@
 
 use super::junctions::{JunctionId, Junctions};
 use super::relaxed::members;
-use crate::engine::stepper::{Bits, Stepper};
+use crate::engine::stepper::{StateBits, Stepper};
 use crate::support::{Limit, Meter};
 
-/// A bit for each target. All the bits above those are set until some play may come there.
+/// A bit for each target. It is wider than they need, so that it can also be `NEVER`: no play has been seen to come there.
 type Earlier = u128;
 
 const NEVER: Earlier = Earlier::MAX;
@@ -23,16 +23,17 @@ pub struct Target {
 pub fn earlier_targets(
     junctions: &Junctions,
     targets: &[Target],
-    (stepper, at_first): (&Stepper, Bits),
+    (stepper, at_first): (&Stepper, StateBits),
     meter: &mut Meter,
 ) -> Result<Option<Vec<u64>>, Limit> {
     let action = |doorway: usize| &stepper.actions[junctions.doorways[doorway].action as usize];
-    let needs: Vec<Bits> = meter.collect((0..junctions.doorways.len()).map(|doorway| action(doorway).needed_bits()))?;
+    let needs: Vec<StateBits> =
+        meter.collect((0..junctions.doorways.len()).map(|doorway| action(doorway).needed_bits()))?;
     let mut target_at = meter.filled(None, junctions.cells.len())?;
     targets.iter().enumerate().for_each(|(index, target)| target_at[target.junction as usize] = Some(index));
 
     let mut by_bit: Vec<Earlier> =
-        (0..Bits::BITS).map(|bit| if at_first >> bit & 1 != 0 { 0 } else { NEVER }).collect();
+        (0..StateBits::BITS).map(|bit| if at_first >> bit & 1 != 0 { 0 } else { NEVER }).collect();
     let mut approaching = meter.filled(NEVER, needs.len())?;
     let mut by_target = vec![NEVER; targets.len()];
     let mut pending: Vec<u32> = Vec::new();
@@ -59,6 +60,7 @@ pub fn earlier_targets(
             by_target[target] &= earlier;
             earlier |= Earlier::from(action(index).always_sets(targets[target].flag, doorway.passage)) << target;
         }
+        meter.reserve(&mut pending, junctions.walks[junction].len() + needs.len())?;
         stand(junction, earlier, &mut approaching, &mut pending);
         for bit in bits_of(action(index).given_bits()).filter(|&bit| narrow(&mut by_bit[bit], earlier)) {
             meter.work(needs.len() / 4)?;
@@ -73,6 +75,6 @@ fn narrow(known: &mut Earlier, earlier: Earlier) -> bool {
     std::mem::replace(known, *known & earlier) & !earlier != 0
 }
 
-fn bits_of(bits: Bits) -> impl Iterator<Item = usize> {
+fn bits_of(bits: StateBits) -> impl Iterator<Item = usize> {
     members(bits as u64).chain(members((bits >> 64) as u64).map(|bit| 64 + bit))
 }

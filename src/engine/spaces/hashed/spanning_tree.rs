@@ -91,7 +91,7 @@ impl SpanningTree {
 
         let distance = |from: usize, to: usize| columns[to][targets[from].junction as usize];
         let are_apart = |one: usize, other: usize| distance(one, other).min(distance(other, one)) == FAR;
-        let earlier = earlier_targets(junctions, &targets, (stepper, at_some_start), meter)?;
+        let earlier = meter.borrowing(|meter| earlier_targets(junctions, &targets, (stepper, at_some_start), meter))?;
         if earlier.is_none()
             || owned.iter().any(|&own| members(own).any(|one| members(own).any(|other| are_apart(one, other))))
         {

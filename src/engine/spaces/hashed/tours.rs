@@ -22,13 +22,13 @@ const BYTES_PER_TOUR: usize = 48;
 /// Lengths and penalties are whole numbers of parts of a cost.
 const PARTS: i64 = 16;
 
-/// A distance is taken to be no more than this, which leaves a length room for two targets below it.
-const FARTHEST: Cost = 1 << 38;
+/// A distance is taken to be no more than this, so that an `Edge` holds it with its penalties.
+const FARTHEST: Cost = 1 << 44;
 
 /// Penalties are worked out in so many rounds.
 const ROUNDS: i64 = 60;
 
-/// A length above the targets at its two ends, so that the least of several is found without a branch.
+/// A length in the high bits and the targets at its ends in the low, so that the least of several is found without a branch.
 #[derive(Clone, Copy)]
 struct Edge(i64);
 
@@ -72,10 +72,10 @@ fn in_parts(cost: Cost) -> i64 {
 impl Tours {
     pub fn new(to_goal: &[Cost], distance: impl Fn(usize, usize) -> Cost, earlier: Vec<u64>) -> Self {
         let (count, union) = (to_goal.len(), |set: u64| members(set).fold(0, |all, target| all | earlier[target]));
-        let (never_last, far_earlier) =
+        let (never_last, long_before) =
             (earlier.iter().fold(0, |all, set| all | set), Vec::from_iter(earlier.iter().copied().map(union)));
         let straight = |from: usize, to: usize| {
-            let is_ruled_out = (earlier[from] >> to | far_earlier[to] >> from) & 1 != 0;
+            let is_ruled_out = (earlier[from] >> to | long_before[to] >> from) & 1 != 0;
             in_parts(if is_ruled_out { FARTHEST } else { distance(from, to) })
         };
         let edge = |from: usize, to: usize| match to < count {
@@ -139,14 +139,14 @@ impl Tours {
             total -= 2 * self.penalties[target];
         }
         touch(last.to());
-        for apart in (1..=apart).rev() {
+        for left in (1..=apart).rev() {
             let (row, mut shortest) = (&self.edges[newest], Edge(i64::MAX));
-            for edge in &mut edges[..apart] {
+            for edge in &mut edges[..left] {
                 *edge = row[edge.to()].min(*edge);
                 shortest = shortest.min(*edge);
             }
             (newest, total) = (shortest.to(), total + shortest.length());
-            let moved = edges[apart - 1];
+            let moved = edges[left - 1];
             (edges[usize::from(places[newest])], places[moved.to()]) = (moved, places[newest]);
             touch(shortest.from());
             touch(newest);

@@ -1,18 +1,25 @@
 //! Carries out plans.
 
-use super::bound::{Bound, Factored, Kind, Ranges, marks_read};
-use super::facts::{Facts, Feature, RuleFacts, SearchFacts};
-use super::flood::{self, FloodTable};
-use super::planner::{Attempt, Method, Options, Plan, Planner, Shortcut};
-use super::questions::best::{self, Objective};
-use super::questions::{reach, softlock};
-use super::reference::{self, Game, State};
-use super::spaces::{Blocks, Bottleneck, BoxDistances, GoalDistances, Heuristic, Pushes, Runs, Visits, Waves};
-use super::spaces::{BoxSets, RationBlocks, Rations, Tariff};
-use super::spaces::{Bytes, Districts, Flat, Hashed, Junctions, Layout, Manhattan, Mark, Mover, NoHeuristic, Subsets};
-use super::stepper::{Packing, RankedField, Stepper};
-use super::{Account, Ask, Solution, Wanted, World, components, rooms};
-use crate::model::{Case, InputId, Route, Stop, Table};
+mod restatements;
+mod softlocks;
+
+pub use softlocks::softlock;
+
+use crate::engine::bound::{Bound, Factored, Kind, Ranges, marks_read};
+use crate::engine::facts::{Facts, Feature, RuleFacts, SearchFacts};
+use crate::engine::flood::{self, FloodTable};
+use crate::engine::planner::{Attempt, Method, Options, Plan, Planner, Shortcut};
+use crate::engine::questions::best::{self, Objective};
+use crate::engine::questions::reach;
+use crate::engine::reference::{self, Game, State};
+use crate::engine::spaces::{Blocks, Bottleneck, BoxDistances, GoalDistances, Heuristic, Pushes, Runs, Visits, Waves};
+use crate::engine::spaces::{BoxSets, RationBlocks, Rations, Tariff};
+use crate::engine::spaces::{
+    Bytes, Districts, Flat, Hashed, Junctions, Layout, Manhattan, Mark, Mover, NoHeuristic, Subsets,
+};
+use crate::engine::stepper::{Packing, RankedField, Stepper};
+use crate::engine::{Account, Ask, Solution, Wanted, World, components, rooms};
+use crate::model::{Case, InputId, Stop, Table};
 use crate::support::limits::MAX_CELLS;
 use crate::support::{Allowance, Meter};
 use enumset::EnumSet;
@@ -193,7 +200,7 @@ fn carry_out(
         let outcome = match share {
             _ if method == Method::NoPlay => Ok(Some(Solution::of(None))),
             Some(share) => meter.on_trial(share, |meter| run(attempt, meter)).unwrap_or(Ok(None)),
-            None => run(attempt, meter),
+            None => meter.borrowing(|meter| run(attempt, meter)),
         };
         let states = meter.states - states_before;
         match outcome.map_err(|stop| stop.with(|exhausted| exhausted.states = states))? {
@@ -248,8 +255,12 @@ impl Search<'_> {
             return self.relax(meter);
         } else if method == Method::Reference {
             return reference::solve(&Game::new(world.bound.table, world.case), meter).map(Some);
-        } else if let (Method::Components, Some(stock)) = (method, world.bound.ask.most()) {
-            return components::most(world, stock, meter).map(Some);
+        } else if method == Method::Unlimited {
+            return self.without_limits(meter);
+        } else if let (Method::Budgeted, Some(fuel)) = (method, search_facts.fuel) {
+            return self.with_fuel_as_budget(fuel, meter).map(Some);
+        } else if let (Method::Components, Some(count)) = (method, search_facts.sole_count) {
+            return components::solve(world, count, meter).map(Some);
         } else if method == Method::Blocks {
             return best::solve(&mut Blocks::new(world), world, &Objective::first_play(), wanted, meter).map(Some);
         } else if method == Method::Bytes {
@@ -302,21 +313,6 @@ impl Search<'_> {
         } else {
             best::solve(space, self.world, objective, self.wanted, meter)
         }
-    }
-
-    /// Says that no play counts if, with costs and the question set aside, a flood shows that none meets the goal.
-    fn relax(&self, meter: &mut Meter) -> Result<Option<Solution>, Stop> {
-        let world = World::new(
-            self.world.bound.table,
-            self.world.case,
-            Ask { without: self.world.bound.ask.without, ..Ask::SOLVABLE },
-            meter,
-        )?;
-        let rule_facts = RuleFacts::new(&world.bound, meter)?;
-        let facts = Facts::new(&rule_facts, &world, Wanted::Answer);
-        let Ok(plan) = Planner::new(&facts, self.options).without_search() else { return Ok(None) };
-        let relaxed = flood_or_rooms(&world, &rule_facts, plan.attempts[0], Wanted::Answer, meter)?;
-        Ok(relaxed.answer.is_none().then_some(relaxed))
     }
 
     fn flat<M: Mark>(
@@ -402,62 +398,4 @@ fn box_distances(
         }
         _ => Ok(None),
     }
-}
-
-/// A cheapest play into a softlock, if there is one, in a case whose goal can be met.
-pub fn softlock(table: &Table, case: &Case, meter: &mut Meter) -> Result<Option<Route>, Stop> {
-    let states_before = meter.states;
-    let found = meter.borrowing(|meter| {
-        if meter.borrowing(|meter| has_no_dead_end(table, case, meter))? {
-            Ok(None)
-        } else {
-            search_for_softlock(table, case, meter)
-        }
-    });
-    found.map_err(|stop| stop.with(|exhausted| exhausted.states = meter.states - states_before))
-}
-
-/// Whether it is proved without a search that, if any play can meet the goal, every play still can.
-fn has_no_dead_end(table: &Table, case: &Case, meter: &mut Meter) -> Result<bool, Stop> {
-    let world = World::new(table, case, Ask::SOLVABLE, meter)?;
-    let rule_facts = RuleFacts::new(&world.bound, meter)?;
-    let features = Facts::new(&rule_facts, &world, Wanted::Answer).features;
-    let has_one_beginning = !features.has(Feature::SeveralStarts) && !features.has(Feature::EnterAt);
-    // A lone walker is never stuck on a cell that `ends`, and from any other it can still walk back.
-    let reversible = if features.has(Feature::SeveralWalkers) { features } else { features.without(Feature::Ends) };
-    if has_one_beginning && Shortcut::Flood.is_sound_with(&reversible) {
-        return Ok(true);
-    }
-    Ok(Shortcut::Rooms.is_sound_with(&features)
-        && rooms::every_order_wins(&world, &FloodTable::new(&world.bound, &rule_facts), meter)?)
-}
-
-fn search_for_softlock(table: &Table, case: &Case, meter: &mut Meter) -> Result<Option<Route>, Stop> {
-    let world = &World::new(table, case, Ask { costs: true, ..Ask::SOLVABLE }, meter)?;
-    let mut facts = Facts::new(&RuleFacts::new(&world.bound, meter)?, world, Wanted::Route);
-    facts.features.note_if(true, Feature::EveryState, None);
-    let search_facts = SearchFacts::new(&facts, world, meter)?;
-    let is_positional = facts.features.has(Feature::PositionalGoal);
-    let special = world.bound.kinds.iter().filter(|kind| Junctions::is_special(kind, is_positional));
-    let special_cells = special.map(|kind| kind.cells).sum::<usize>() + world.starts.cells.len();
-    let shortcuts = Planner::new(&facts, Options::default()).for_softlocks(special_cells, &search_facts);
-    let mut search = || {
-        let packing = Packing::new(world, &search_facts.shape, meter)?;
-        let stepper = &mut Stepper::new(world, &packing, meter)?;
-        let distances = box_distances(stepper, shortcuts, meter)?;
-        let mover = if shortcuts.contains(Shortcut::SoftlockContraction) {
-            let junctions = Junctions::for_softlocks(stepper, meter)?;
-            Mover::by_walks(stepper, junctions, meter)?
-        } else if shortcuts.contains(Shortcut::SoftlockPushes) {
-            let pushes = Pushes::new(stepper, |_| false, meter)?;
-            Mover::by_pushes(stepper, pushes)
-        } else {
-            Mover::by_steps(stepper)
-        };
-        let space = &mut Hashed::new(mover, &[]);
-        space.add_spanning_tree(meter)?;
-        space.heuristics.extend(distances.map(Heuristic::Boxes));
-        softlock::find(space, meter)
-    };
-    with_factors(search(), &search_facts)
 }
