@@ -1,4 +1,4 @@
-//! The most that one walker can collect, where some steps are one-way and no step reads an item.
+//! The most that one walker can collect, where some steps are one-way and no step reads an item. It takes linear time.
 //!
 //! A play takes every pickup of each strongly connected component that it comes to, and never comes back to one that it has
 //! left. So the answer is a longest path among the components. Tarjan's algorithm closes each after all that it leads to.
@@ -33,6 +33,8 @@ struct Search<'a> {
     /// Each pickup is worth 1, whatever it gives.
     counts_pickups: bool,
     is_legal: FxHashMap<StepKind, bool>,
+    /// By way and then cell, where a slide that has passed over it stopped. It is the outside if none has.
+    stops: Vec<Vec<Cell>>,
     /// By node, 1 more than its index among the open ones.
     ranks: Vec<u32>,
     /// By node. Once it is closed, the most to be had from it on; until then, the most beyond its component that it has seen.
@@ -52,6 +54,7 @@ pub fn solve(world: &World, count: Term, meter: &mut Meter) -> Result<Solution, 
         stock,
         counts_pickups,
         is_legal: FxHashMap::default(),
+        stops: vec![Vec::new(); world.bound.ways.len()],
         ranks: meter.filled(UNSEEN, nodes)?,
         worths: meter.filled(0, nodes)?,
         open: Vec::new(),
@@ -138,18 +141,27 @@ impl Search<'_> {
     }
 
     /// Where a walker comes to rest after a step.
-    fn end_of_slide(&mut self, Landing { travel, mut to, .. }: Landing, meter: &mut Meter) -> Result<Cell, Limit> {
-        let world = self.world;
-        let offset = if let Travel::Way(way) = travel { world.fixed_offset(way) } else { None };
-        while world.kind(to).slides
-            && !world.kind(to).ends
-            && let Some(next) = offset.and_then(|offset| world.topology.shift(to, offset))
-            && self.is_legal(world.landing(to, travel, next))
+    fn end_of_slide(&mut self, Landing { travel, to, .. }: Landing, meter: &mut Meter) -> Result<Cell, Limit> {
+        let (world, Travel::Way(way)) = (self.world, travel) else { return Ok(to) };
+        let Some(offset) = world.fixed_offset(way).filter(|_| world.kind(to).slides) else { return Ok(to) };
+        if self.stops[way.index()].is_empty() {
+            self.stops[way.index()] = meter.filled(Cell::OUTSIDE, world.topology.area())?;
+        }
+        let mut last = to;
+        while self.stops[way.index()][last.index()].is_outside()
+            && world.kind(last).slides
+            && !world.kind(last).ends
+            && let Some(next) = world.topology.shift(last, offset)
+            && self.is_legal(world.landing(last, travel, next))
         {
             meter.work(1)?;
-            to = next;
+            last = next;
         }
-        Ok(to)
+        let stops = &mut self.stops[way.index()];
+        let stop = if stops[last.index()].is_outside() { last } else { stops[last.index()] };
+        let passed = std::iter::successors(Some(to), |&cell| world.topology.shift(cell, offset));
+        passed.take_while(|&cell| cell != last).for_each(|cell| stops[cell.index()] = stop);
+        Ok(stop)
     }
 
     fn leave(&mut self) -> Result<(), Stop> {

@@ -193,3 +193,19 @@ fn pickups_that_only_the_exit_reads_leave_softlocks_easy() {
         desk(&rules, &grid).ok("gatewalk check --softlocks -r my.rules my.in --max-memory 8M");
     }
 }
+
+#[test]
+fn a_slide_is_followed_once_however_many_cells_lead_onto_it() {
+    let rules = format!("{WALK}tile gem '$' gives gem\ntile ice '~' slides\nanswer most gem");
+    let grid = format!("@{}\n{}\n", "$".repeat(60_000), "~".repeat(60_001));
+    assert_eq!(answer(&rules, &grid, "strong components"), 60_000);
+}
+
+#[test]
+fn a_price_that_no_fuel_can_pay_only_bars_the_way() {
+    let rules = format!(
+        "{WALK}tile gem '$' gives gem\ntile toll 'x' spends {} fuel\nhold 5 fuel\nmove orthogonal spends fuel\nanswer most gem",
+        i64::MAX
+    );
+    assert_eq!(answer(&rules, &format!("x@{}\n", "$".repeat(12)), ""), 5);
+}

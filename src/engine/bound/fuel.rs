@@ -4,6 +4,9 @@ use super::Bound;
 use crate::engine::ask::Spending;
 use crate::model::{Clause, Expr, Slot, Term, Verb};
 
+/// As costs the amounts of a step are added up, and that must not overflow.
+const MOST_SPENT: i64 = 1 << 32;
+
 impl Bound<'_> {
     /// The one count that moves spend, if it is only ever spent, in fixed amounts, and is never read.
     pub fn fuel(&self) -> Option<Slot> {
@@ -11,8 +14,9 @@ impl Bound<'_> {
         let fuel = spent.next()?.filter(|&first| spent.all(|slot| slot == Some(first)))?;
         let reads_it = |term: &Term| matches!(term, Term::Held(stock) | Term::All(stock) if stock.covers(fuel));
         let is_plain = |clause: &Clause| {
-            let spends_plainly =
-                matches!(clause.verb, Verb::Spends(_)) && !clause.once && clause.expr.constant() >= Some(0);
+            let spends_plainly = matches!(clause.verb, Verb::Spends(_))
+                && !clause.once
+                && matches!(clause.expr.constant(), Some(0..=MOST_SPENT));
             !clause.reads(reads_it) && (spends_plainly || clause.slot() != Some(fuel))
         };
         let mut others = self.kinds.iter().map(|kind| &kind.goal).chain(self.ways.iter().map(|way| &way.reach));

@@ -55,8 +55,8 @@ impl Bound<'_> {
             .max_by_key(|need| need.count)
     }
 
-    /// The one count that the goal and the question read, if no step reads any, and the goal is the same wherever it may hold.
-    pub fn sole_count(&self) -> Option<Term> {
+    /// The one count or `all` that the goal and the question read, if no step reads an item, and the goal is the same wherever it may hold.
+    pub fn sole_reading(&self) -> Option<Term> {
         let goals = || self.kinds.iter().map(|kind| &kind.goal).filter(|goal| !goal.is_false());
         let mut terms = Vec::new();
         goals().for_each(|goal| goal.for_each_term(&mut |term| terms.push(*term)));

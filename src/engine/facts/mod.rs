@@ -28,7 +28,7 @@ pub struct Facts {
     /// The most that a step can cost, but for costs that depend on what has happened.
     pub dearest_step: i64,
     /// As in `RuleFacts`.
-    pub simple_tolls: usize,
+    pub breakable_walls: usize,
     pub topology: Topology,
     pub kinds: usize,
     /// There is a start, and the budget is not below 0.
@@ -55,11 +55,12 @@ pub struct SearchFacts {
     pub only_earliest_ends: bool,
     /// A move reads the cell that it leaves.
     pub moves_read_source: bool,
-    /// The one count that the goal and the question read, if no step reads any.
-    pub sole_count: Option<Term>,
+    /// The one count or `all` that the goal and the question read, if no step reads an item.
+    pub sole_reading: Option<Term>,
     pub slides_over_pickups: bool,
-    /// A move spends something; and the count, if it is a budget by another name.
-    pub moves_spend: bool,
+    /// The least of the budget, and of what is held at first of each count that moves spend.
+    pub limit: Option<i64>,
+    /// A count that is a budget by another name.
     pub fuel: Option<Slot>,
     /// Steps cost nothing but what `after` adds, and no rule reads the cost.
     pub is_bottleneck: bool,
@@ -106,7 +107,7 @@ impl Facts {
             features,
             neighbourhood: rules.neighbourhood,
             dearest_step: rules.dearest_step,
-            simple_tolls: rules.simple_tolls,
+            breakable_walls: rules.breakable_walls,
             topology: world.topology,
             kinds: world.bound.kinds.len(),
             has_play: !world.starts.cells.is_empty() && ask.budget.is_none_or(|budget| budget >= 0),
@@ -129,6 +130,9 @@ impl SearchFacts {
         let shape = StateShape::new(world, &facts.features, meter)?;
         let reads_items = bound.clauses().any(|clause| clause.reads(Term::is_inventory))
             || bound.kinds.iter().any(|kind| kind.goal.reads(Term::is_inventory));
+        let spendable = bound.travel_clauses().filter_map(|clause| {
+            if let Verb::Spends(stock) = clause.verb { Some(world.held_at_first(stock)) } else { None }
+        });
         Ok(Self {
             only_spends: (1..=2).contains(&shape.counts.len())
                 && shape.flags == 0
@@ -150,8 +154,8 @@ impl SearchFacts {
             starts: world.starts.cells.len(),
             moves_read_source: bound.moves_read_source(),
             slides_over_pickups: cells_where(&|kind| kind.slides && kind.clauses.iter().any(touches_state)) > 0,
-            sole_count: bound.sole_count(),
-            moves_spend: bound.travel_clauses().any(|clause| matches!(clause.verb, Verb::Spends(_))),
+            sole_reading: bound.sole_reading(),
+            limit: spendable.chain(facts.budget).min(),
             fuel: bound.fuel(),
             is_bottleneck: !bound.table.reads_cost && bound.is_timed() && steps_are_free(bound),
             needs_count: bound.need().is_some(),

@@ -16,8 +16,8 @@ pub struct RuleFacts {
     pub features: Features,
     pub neighbourhood: Option<Neighbourhood>,
     pub dearest_step: i64,
-    /// The cells with a toll, if no clause gives a play anything for going round a loop. Otherwise 0.
-    pub simple_tolls: usize,
+    /// See `breakable_walls`.
+    pub breakable_walls: usize,
     /// By way, one that undoes its steps and is open whenever it is.
     pub ways_back: Vec<Option<WayId>>,
 }
@@ -115,7 +115,7 @@ impl RuleFacts {
             features: pass.features,
             neighbourhood: neighbourhood(bound),
             dearest_step: dearest_tile.saturating_add(dearest_move).max(1),
-            simple_tolls: if bound.clauses().all(|clause| only_takes(clause, bound)) { toll_cells(bound) } else { 0 },
+            breakable_walls: breakable_walls(bound),
             ways_back,
         })
     }
@@ -305,9 +305,14 @@ impl<'a> Pass<'a> {
     }
 }
 
-fn toll_cells(bound: &Bound) -> usize {
-    let has_toll = |kind: &&Kind| kind.clauses.iter().any(|clause| matches!(clause.verb, Verb::Spends(_)));
-    bound.kinds.iter().filter(has_toll).map(|kind| kind.cells).sum()
+/// The cells that spend, where only one or two counts are spent and no clause gives a play anything for going round a loop.
+fn breakable_walls(bound: &Bound) -> usize {
+    let spends = |clause: &Clause| matches!(clause.verb, Verb::Spends(_));
+    let spent: FxHashSet<Option<Slot>> = bound.clauses().filter(|clause| spends(clause)).map(Clause::slot).collect();
+    if !(1..=2).contains(&spent.len()) || !bound.clauses().all(|clause| only_takes(clause, bound)) {
+        return 0;
+    }
+    bound.kinds.iter().filter(|kind| kind.clauses.iter().any(spends)).map(|kind| kind.cells).sum()
 }
 
 fn ways_back(bound: &Bound) -> Vec<Option<WayId>> {

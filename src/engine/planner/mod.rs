@@ -26,7 +26,7 @@ const SUBSETS_PER_STATE: u64 = 64;
 /// And for one to each so many cells that a contraction may go over.
 const CELLS_SURVEYED_PER_STATE: u64 = 64;
 
-/// Choices of tolls to try in showing that a goal cannot be met, before costs are searched anyway.
+/// Choices of tolls to try for an easier question, before the real one is searched anyway.
 const RELAXATION_STATES: u64 = 20_000;
 
 /// For tests, which run each short cut on small cases, and with others switched off.
@@ -122,7 +122,7 @@ impl<'a> Planner<'a> {
 
     fn rooms(&self) -> Candidate {
         let may_forget_tolls = self.consider(Shortcut::SimplePaths).objection.is_none();
-        let is_best = !may_forget_tolls || self.facts.simple_tolls <= FEW_PICKUPS;
+        let is_best = !may_forget_tolls || self.facts.breakable_walls <= FEW_PICKUPS;
         self.consider(Shortcut::Rooms).pays_if(is_best, "no best play pays a toll twice")
     }
 
@@ -203,12 +203,16 @@ impl<'a> Planner<'a> {
         self.plan
     }
 
-    /// This and the others that give a truth say whether the plan needs nothing more.
+    /// Each `plan_…` that returns a bool says whether the plan needs nothing more.
     fn plan_components(&mut self, search: &SearchFacts) -> bool {
         let components = self
             .consider(Shortcut::Components)
-            .requires(search.sole_count.is_some(), "a step reads an item, or the goal reads several")
-            .requires(!search.slides_over_pickups, "a pickup lies on a slide");
+            .requires(search.sole_reading.is_some(), "no one count settles it")
+            .requires(!search.slides_over_pickups, "a pickup lies on a slide")
+            .pays_if(
+                search.junctions > FEW_PICKUPS || !self.has(Feature::Slides) && !self.has(Feature::ItemGoal),
+                "there are few pickups",
+            );
         let is_wanted = self.has(Feature::Most) || self.has(Feature::ItemGoal) && !self.has(Feature::CostsMatter);
         let is_taken = is_wanted && self.accepts(components);
         if is_taken {
@@ -229,15 +233,18 @@ impl<'a> Planner<'a> {
 
     /// Among many pickups, a budget or fuel that does not bind would leave every set of them to be tried.
     fn plan_limits(&mut self, search: &SearchFacts) -> bool {
-        let has_many_pickups = search.shape.flagged_cells + search.shape.counts.len() > FEW_PICKUPS;
-        if self.facts.asks_least_cost || !self.facts.is_own_question || !has_many_pickups && !self.options.is_eager {
+        // A play is checked against the table's own rules. A question that has been restated is not its own.
+        let Some(limit) = search.limit.filter(|_| self.facts.is_own_question && !self.facts.asks_least_cost) else {
             return false;
-        }
-        if (self.facts.budget.is_some() || search.moves_spend) && self.consider(Shortcut::Unlimited).objection.is_none()
-        {
+        };
+        let (pickups, reach) = (search.shape.flagged_cells + search.shape.counts.len(), limit as usize);
+        let may_not_bind = reach >= pickups && reach.saturating_pow(2) >= self.facts.topology.area() / 4;
+        if self.consider(Shortcut::Unlimited).pays_if(pickups > FEW_PICKUPS && may_not_bind, "").objection.is_none() {
             self.add(Method::Unlimited, EnumSet::empty(), Some(Share::of_states(RELAXATION_STATES)));
         }
-        let is_taken = search.fuel.is_some() && self.accepts(self.consider(Shortcut::Budgeted));
+        let suits_subsets = (FEW_PICKUPS..=spaces::MOST_SUBSET_PICKUPS).contains(&search.shape.flagged_cells);
+        let budgeted = self.consider(Shortcut::Budgeted).pays_if(suits_subsets, "the pickups are few, or very many");
+        let is_taken = search.fuel.is_some() && self.has(Feature::Most) && self.accepts(budgeted);
         if is_taken {
             self.add(Method::Budgeted, EnumSet::empty(), None);
         }

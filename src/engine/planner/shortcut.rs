@@ -172,8 +172,8 @@ impl Shortcut {
             }
             Self::Relaxation => any_state - Midway,
             Self::Unlimited => any_state - Midway - ByCell,
-            // A slide stops where the fuel runs out, but goes on past the end of a budget.
-            Self::Budgeted => any_state - Midway - ByCell - Slides - CostsMatter - CanFail,
+            // It is for the sake of the subsets. No slide is allowed, which would stop where the fuel runs out.
+            Self::Budgeted => (Self::Subsets.allows() - Midway - ByCell - CostsMatter) | stateful_moves | Effect,
             Self::Trophies => {
                 let one_start = GatedStart | Border | EntryClause;
                 (one_start | goals | moves | tiles | Slides | per_cell | Facing) - CanFail - FailingReach

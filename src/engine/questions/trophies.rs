@@ -16,7 +16,7 @@ use rustc_hash::FxHashSet;
 const MOST_COMPONENTS: usize = 32;
 
 /// Whether no softlock lies on a kind of cell, or beyond it.
-fn is_last(kind: &Kind) -> bool {
+fn ends_or_wins(kind: &Kind) -> bool {
     kind.ends || !kind.slides && kind.goal.constant().is_some_and(|truth| truth != 0)
 }
 
@@ -29,7 +29,7 @@ pub fn take_all(world: &World, state: &mut State, meter: &mut Meter) -> Result<V
             && clause.is_unconditional()
             && clause.expr.constant() >= Some(0)
     };
-    let on_the_way = || bound.kinds.iter().filter(|kind| !is_last(kind)).flat_map(|kind| &kind.clauses);
+    let on_the_way = || bound.kinds.iter().filter(|kind| !ends_or_wins(kind)).flat_map(|kind| &kind.clauses);
     let others = || on_the_way().filter(|clause| !is_plain_pickup(clause)).chain(bound.travel_clauses());
     let mut telling: FxHashSet<ItemId> = others().filter_map(|clause| Some(clause.slot()?.item)).collect();
     for expr in others().flat_map(|clause| [&clause.expr, &clause.when]).chain(bound.ways.iter().map(|way| &way.reach))
@@ -39,7 +39,7 @@ pub fn take_all(world: &World, state: &mut State, meter: &mut Meter) -> Result<V
         });
     }
     let is_trophy = |clause: &&Clause| clause.slot().is_some_and(|slot| !telling.contains(&slot.item));
-    let has_trophy = |kind: &Kind| !is_last(kind) && kind.clauses.iter().any(|clause| is_trophy(&clause));
+    let has_trophy = |kind: &Kind| !ends_or_wins(kind) && kind.clauses.iter().any(|clause| is_trophy(&clause));
     let cells = meter.collect(world.cells_where(has_trophy))?;
     for &cell in &cells {
         for clause in world.kind(cell).clauses.iter().filter(is_trophy) {
@@ -54,14 +54,14 @@ pub fn take_all(world: &World, state: &mut State, meter: &mut Meter) -> Result<V
     Ok(cells)
 }
 
-/// The space goes step by step, from one walker's first state with all the trophies taken.
+/// `false` only means that it is not proved. The space goes step by step, from one walker's first state with all the trophies taken.
 pub fn can_always_be_gathered(space: &mut Hashed, trophies: &[Cell], meter: &mut Meter) -> Result<bool, Stop> {
     let (world, packing) = (space.mover.stepper.world, space.mover.stepper.packing);
     let mut graph = space.explore(Counted::All, meter)?;
     let cell = |id: usize| packing.cell(space.states.get(id as u32), 0);
     let is_sliding = |id: usize| packing.slide(space.states.get(id as u32)).is_some();
     // Without the trophies, such a slide might stop short, in a state that is not on the chart.
-    let may_be_refused = |kind: &Kind| is_last(kind) && !kind.clauses.is_empty();
+    let may_be_refused = |kind: &Kind| ends_or_wins(kind) && !kind.clauses.is_empty();
     let is_in_doubt = |id: usize| {
         let way = packing.slide(space.states.get(id as u32)).map(|(_, way)| world.fixed_offset(way));
         way.is_some_and(|offset| {
@@ -74,13 +74,14 @@ pub fn can_always_be_gathered(space: &mut Hashed, trophies: &[Cell], meter: &mut
         return Ok(false);
     }
 
-    graph.moves.retain(|each| !is_last(world.kind(cell(each.from as usize))));
+    graph.moves.retain(|each| !ends_or_wins(world.kind(cell(each.from as usize))));
     let moves = meter.collect(graph.moves.iter().map(|each| Move { from: each.to, to: each.from, ..*each }))?;
     let departures =
         StateGraph { costs: graph.costs.clone(), moves, ..StateGraph::default() }.take_approaches(meter)?;
     let approaches = graph.take_approaches(meter)?;
     let to_goal = approaches.costs_to(&graph.goals, meter)?;
-    let mut is_safe = meter.collect((0..to_goal.len()).map(|id| is_sliding(id) || is_last(world.kind(cell(id)))))?;
+    let mut is_safe =
+        meter.collect((0..to_goal.len()).map(|id| is_sliding(id) || ends_or_wins(world.kind(cell(id)))))?;
     let mut further_on = None;
     for _ in 0..MOST_COMPONENTS {
         let Some(state) = further_on.take().or_else(|| is_safe.iter().rposition(|&is_safe| !is_safe)) else {

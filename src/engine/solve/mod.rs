@@ -189,7 +189,7 @@ fn solve_world(world: &World, wanted: Wanted, options: Options, meter: &mut Mete
     }
 }
 
-/// Tries a plan's methods in turn. `run` gives `None` for one that cannot tell.
+/// Tries a plan's methods in turn. `run` gives `None` for one that declines.
 fn carry_out(
     Plan { attempts, refusals }: Plan,
     meter: &mut Meter,
@@ -218,7 +218,14 @@ fn carry_out(
 
 fn with_factors<T>(result: Result<T, Stop>, facts: &SearchFacts) -> Result<T, Stop> {
     let factors = || facts.shape.factors.iter().map(|&(factor, _)| factor).collect();
-    result.map_err(|stop| stop.with(|exhausted| exhausted.factors = factors()))
+    // Those of a restated question stand.
+    result.map_err(|stop| {
+        stop.with(|exhausted| {
+            if exhausted.factors.is_empty() {
+                exhausted.factors = factors();
+            }
+        })
+    })
 }
 
 fn flood_or_rooms(
@@ -259,7 +266,7 @@ impl Search<'_> {
             return self.without_limits(meter);
         } else if let (Method::Budgeted, Some(fuel)) = (method, search_facts.fuel) {
             return self.with_fuel_as_budget(fuel, meter).map(Some);
-        } else if let (Method::Components, Some(count)) = (method, search_facts.sole_count) {
+        } else if let (Method::Components, Some(count)) = (method, search_facts.sole_reading) {
             return components::solve(world, count, meter).map(Some);
         } else if method == Method::Blocks {
             return best::solve(&mut Blocks::new(world), world, &Objective::first_play(), wanted, meter).map(Some);

@@ -2,11 +2,11 @@
 
 use super::{Search, flood_or_rooms, solve_world};
 use crate::engine::ask::Spending;
-use crate::engine::facts::{Facts, RuleFacts};
+use crate::engine::facts::{Facts, Feature, RuleFacts};
 use crate::engine::planner::Planner;
 use crate::engine::reference::Game;
 use crate::engine::{Ask, Solution, Wanted, World};
-use crate::model::{Cell, Question, Slot, Stock, Stop};
+use crate::model::{Cell, Question, Route, Slot, Stock, Stop};
 use crate::support::Meter;
 
 impl Search<'_> {
@@ -30,7 +30,10 @@ impl Search<'_> {
             }
             Question::Most(_) | Question::Solvable | Question::LeastCost => best.route.clone(),
         };
-        let Some(route) = route else { return Ok(None) };
+        // Only going out is free, so at least every other step costs.
+        let may_fit =
+            |route: &Route| self.facts.features.has(Feature::FreeStep) || own.allows(route.steps.len() as u64 / 2);
+        let Some(route) = route.filter(may_fit) else { return Ok(None) };
         let (state, cost) = match game.replay(&route, meter, |_, _| Ok(())) {
             Ok(Some(end)) => end,
             // A rule may fail beyond the budget, where no play that counts goes.
