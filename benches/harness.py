@@ -53,7 +53,9 @@ def stored(name: str, make: Callable[[Seeded], bytes], seed: int) -> Path:
 def timed(command: Command, source: Path) -> Run:
     with source.open("rb") as stdin, tempfile.TemporaryFile() as stdout:
         began = time.perf_counter()
-        _, status, usage = os.wait4(subprocess.Popen(command, stdin=stdin, stdout=stdout).pid, 0)
+        # It is kept until the wait is over, since to drop it would reap a child that has already ended.
+        child = subprocess.Popen(command, stdin=stdin, stdout=stdout)
+        _, status, usage = os.wait4(child.pid, 0)
         wall = time.perf_counter() - began
         if status:
             sys.exit(f"{command[0]} failed on {source}")
