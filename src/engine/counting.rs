@@ -34,7 +34,11 @@ impl Counting<'_> {
     pub fn with(self, options: Options, meter: &mut Meter) -> Result<i64, Stop> {
         self.over(meter, |ask, meter| {
             let world = &World::with_options(options, self.table, self.case, ask, meter)?;
-            let facts = Facts::new(&RuleFacts::new(&world.bound, meter)?, world, Wanted::Through);
+            let rule_facts = RuleFacts::new(&world.bound, meter)?;
+            // Where every step costs, to cut a loop out of a play makes it cheaper. So a state that keeps one best play with
+            // no loop keeps them all.
+            let has_no_loops = self.counted == Counted::Cheapest && !rule_facts.features.has(Feature::FreeStep);
+            let facts = Facts::new(&rule_facts, world, if has_no_loops { Wanted::Answer } else { Wanted::Through });
             if !facts.has_play {
                 return Ok(StateGraph::default());
             }

@@ -102,6 +102,33 @@ fn one_way_steps_take_one_pass() {
     assert_eq!(answer(&rules, &format!("@{}\n", "$>".repeat(30_000)), "strong components"), 30_000);
 }
 
+const LEDGES: &str = "tile gem '$' gives gem\ntile drop '>' needs heading east\n\
+                      tile key 'a'..'z' gives matching key\ntile door 'A'..'Z' needs matching key\nanswer most gem";
+
+#[test]
+fn one_way_steps_take_one_pass_for_each_set_of_keys() {
+    let gems = "$>".repeat(5_000);
+    let grid = format!("@{gems}a{gems}Ab>{gems}B{gems}C{gems}\n");
+    assert_eq!(answer(&format!("{WALK}{LEDGES}"), &grid, "strong components"), 20_000);
+}
+
+#[test]
+fn gems_that_a_key_leads_back_to_count_once() {
+    let grid = "@$$$$$$$$$$$$>a$\n############A...\n";
+    assert_eq!(answer(&format!("{WALK}{LEDGES}"), grid, "districts"), 13);
+}
+
+#[test]
+fn the_cheapest_plays_through_walls_that_are_paid_for_once_need_no_memory() {
+    let plays = |once: &str| {
+        let rubble = format!("tile rubble 'x' {once} spends bomb, {once} costs 3\nhold 30 bomb\n");
+        let rules = format!("{WALK}{rubble}{}", TO_EXIT.replace("least cost", "cheapest plays"));
+        desk(&rules, &scattered(40, ".xx")).ok("gatewalk run -r my.rules my.in --max-memory 24M")
+    };
+    assert!(plays("").trim().parse::<i64>().unwrap() > 1);
+    assert_eq!(plays("once"), plays(""));
+}
+
 #[test]
 fn searches_that_share_their_moves_agree_with_the_reference() {
     let turning = "ruleset turning\ntile floor \".@E\"\ntile wall '#' blocks\nstart at (7, 7) facing north\n\

@@ -185,6 +185,42 @@ fn halls_of_gems_agree_with_the_reference() {
     assert!(methods.is_superset(&[Method::Unlimited, Method::Budgeted, Method::Components].into()), "{methods:?}");
 }
 
+/// Keys behind ledges, some of which open a way back to gems that have been taken.
+#[test]
+fn ledges_with_doors_agree_with_the_reference() {
+    let mut by_components = [0; 2];
+    for seed in seeds(1500) {
+        let mut random = Random::new(seed);
+        let door = random.pick(&["matching key", "matching key", "key", "key >= 2", "matching key or heading west"]);
+        let rules = format!(
+            "ruleset ledges\ntile floor '.'\ntile wall '#' blocks\ntile start '@'\ntile exit '!' {}\n\
+             tile ledge '>' needs heading east\ntile drop 'v' needs heading south\ntile gem '1'..'3' gives value gem\n\
+             tile key 'a'..'c' gives {} matching key\ntile door 'A'..'C' needs {door}\n{}\n{}\n{}",
+            random.pick(&["", "ends", "needs key"]),
+            random.pick(&[1, 1, 2]),
+            random.pick(&["start at start", "start at gem", "start at door", "enter at start", "enter from border"]),
+            random.pick(&["", "", "move east or south", "move east or south\nmove west or north needs key"]),
+            random.pick(&[
+                "answer most gem",
+                "goal at exit\nanswer most gem",
+                "goal gem >= 7\nanswer solvable",
+                "goal at exit and all gem\nanswer solvable"
+            ]),
+        );
+        let mut cells = vec!['.'; 24];
+        scatter(
+            &["@!11223aAbB", random.pick(&[">>vv##", ">>>>vvv####", "cCA>>>vv###"])].concat(),
+            &mut cells,
+            &mut random,
+        );
+        let options = Options { is_eager: true, ..Options::default() };
+        if let Some((_, method)) = solved(&rules, &cells, random.pick(&[4, 6, 8, 12]), options) {
+            by_components[usize::from(method == Method::Components)] += 1;
+        }
+    }
+    assert!(by_components.iter().all(|&levels| levels * 10 > seeds(1500).count()), "{by_components:?}");
+}
+
 #[test]
 fn softlocks_among_gems_agree_with_brute_force() {
     let mut verdicts = [0; 2];

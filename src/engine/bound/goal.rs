@@ -55,7 +55,7 @@ impl Bound<'_> {
             .max_by_key(|need| need.count)
     }
 
-    /// The one count or `all` that the goal and the question read, if no step reads an item, and the goal is the same wherever it may hold.
+    /// The one count or `all` that the goal and the question read, if the goal is the same wherever it may hold.
     pub fn sole_reading(&self) -> Option<Term> {
         let goals = || self.kinds.iter().map(|kind| &kind.goal).filter(|goal| !goal.is_false());
         let mut terms = Vec::new();
@@ -66,9 +66,7 @@ impl Bound<'_> {
         terms.extend(self.ask.most().map(Term::Held));
         terms.dedup();
         let [count @ (Term::Held(stock) | Term::All(stock))] = terms[..] else { return None };
-        let is_plain =
-            !self.ranges.can_overflow(stock.item()) && !self.clauses().any(|clause| clause.reads(Term::is_inventory));
-        is_plain.then_some(count)
+        (!self.ranges.can_overflow(stock.item())).then_some(count)
     }
 
     /// Whether a play that comes to a cell that `ends` has met the goal.

@@ -14,7 +14,7 @@ pub use feature::{Feature, Features};
 pub use rules::{Neighbourhood, RuleFacts, touches_state};
 pub use state::StateShape;
 
-use super::bound::{Bound, Kind, unbounded};
+use super::bound::{Bound, Keys, Kind, unbounded};
 use super::{Ask, Wanted, World};
 use crate::model::{Clause, Clock, Estimate, Question, Slot, Start, Stop, Term, Topology, Verb};
 use crate::support::Meter;
@@ -55,8 +55,11 @@ pub struct SearchFacts {
     pub only_earliest_ends: bool,
     /// A move reads the cell that it leaves.
     pub moves_read_source: bool,
-    /// The one count or `all` that the goal and the question read, if no step reads an item.
+    /// The one count or `all` that the goal and the question read.
     pub sole_reading: Option<Term>,
+    /// With such a count: the keys, if steps read nothing else; and how many cells give the count.
+    pub keys: Option<Keys>,
+    pub counted_cells: usize,
     pub slides_over_pickups: bool,
     /// The least of the budget, and of what is held at first of each count that moves spend.
     pub limit: Option<i64>,
@@ -133,6 +136,9 @@ impl SearchFacts {
         let spendable = bound.travel_clauses().filter_map(|clause| {
             if let Verb::Spends(stock) = clause.verb { Some(world.held_at_first(stock)) } else { None }
         });
+        let sole_reading = bound.sole_reading();
+        let is_counted =
+            |slot| matches!(sole_reading, Some(Term::Held(stock) | Term::All(stock)) if stock.covers(slot));
         Ok(Self {
             only_spends: (1..=2).contains(&shape.counts.len())
                 && shape.flags == 0
@@ -154,7 +160,9 @@ impl SearchFacts {
             starts: world.starts.cells.len(),
             moves_read_source: bound.moves_read_source(),
             slides_over_pickups: cells_where(&|kind| kind.slides && kind.clauses.iter().any(touches_state)) > 0,
-            sole_reading: bound.sole_reading(),
+            sole_reading,
+            keys: sole_reading.and_then(|_| Keys::of(bound)),
+            counted_cells: cells_where(&|kind| kind.offers.iter().any(|&slot| is_counted(slot))),
             limit: spendable.chain(facts.budget).min(),
             fuel: bound.fuel(),
             is_bottleneck: !bound.table.reads_cost && bound.is_timed() && steps_are_free(bound),

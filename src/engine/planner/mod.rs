@@ -26,6 +26,9 @@ const SUBSETS_PER_STATE: u64 = 64;
 /// And for one to each so many cells that a contraction may go over.
 const CELLS_SURVEYED_PER_STATE: u64 = 64;
 
+/// Components are found for about this many sets of keys, before a search over districts takes over.
+const KEY_SETS: u64 = 64;
+
 /// Choices of tolls to try for an easier question, before the real one is searched anyway.
 const RELAXATION_STATES: u64 = 20_000;
 
@@ -205,9 +208,13 @@ impl<'a> Planner<'a> {
 
     /// Each `plan_…` that returns a bool says whether the plan needs nothing more.
     fn plan_components(&mut self, search: &SearchFacts) -> bool {
+        let has_keys = search.keys.as_ref().is_some_and(|keys| !keys.is_empty());
         let components = self
             .consider(Shortcut::Components)
             .requires(search.sole_reading.is_some(), "no one count settles it")
+            .requires(search.keys.is_some(), "a step reads more than keys")
+            .requires(!has_keys || !self.has(Feature::Slides), "a key may change where a slide stops")
+            .pays_if(!has_keys || search.counted_cells > FEW_PICKUPS, "there are few pickups")
             .requires(!search.slides_over_pickups, "a pickup lies on a slide")
             .pays_if(
                 search.junctions > FEW_PICKUPS || !self.has(Feature::Slides) && !self.has(Feature::ItemGoal),
@@ -216,9 +223,10 @@ impl<'a> Planner<'a> {
         let is_wanted = self.has(Feature::Most) || self.has(Feature::ItemGoal) && !self.has(Feature::CostsMatter);
         let is_taken = is_wanted && self.accepts(components);
         if is_taken {
-            self.add(Method::Components, EnumSet::empty(), None);
+            let states = FEW_STATES as u64 + KEY_SETS * self.facts.topology.area() as u64;
+            self.add(Method::Components, EnumSet::empty(), has_keys.then(|| Share::of_states(states)));
         }
-        is_taken
+        is_taken && !has_keys
     }
 
     fn plan_bottleneck(&mut self, search: &SearchFacts) -> bool {

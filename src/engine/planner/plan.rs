@@ -35,6 +35,7 @@ pub enum Method {
     Budgeted,
     Blocks,
     Bytes,
+    /// It declines if a key opens a way back, and its longest path counts a pickup twice.
     Components,
     Bottleneck,
     Rations,
@@ -75,7 +76,7 @@ impl Method {
             Self::Budgeted => "search with the fuel as a budget, since steps only spend it",
             Self::Blocks => "search with a bit for each cell, since the cell is the whole state and each step costs 1",
             Self::Bytes => "search with a byte for each cell, since the cell is the whole state",
-            Self::Components => "longest path among strong components, since no step reads an item",
+            Self::Components => "longest path among strong components, since steps read no item but keys",
             Self::Bottleneck => "search from both ends, since a play costs the greatest `after` on it",
             Self::Rations => "search by what has been spent, since costs do not matter and counts only fall",
             Self::Waves => "search in waves, since the cell and the cost so far are the whole state",

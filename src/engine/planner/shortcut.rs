@@ -124,7 +124,7 @@ impl Shortcut {
                 fixed_costs | SeveralStarts | EnterAt | PositionalGoal | LongStep | OneWayMove | Twin | Wait | Ends
             }
             Self::Components => {
-                let steps = offsets | Wait | OneWayMove | MoveGate;
+                let steps = offsets | Wait | OneWayMove | MoveGate | StatefulMove;
                 Most | (one_walker - Midway) | steady_goals | steps | Gate | SidedGate | pickups | Ends | Slides
             }
             Self::Bottleneck => {

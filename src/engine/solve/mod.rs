@@ -266,8 +266,10 @@ impl Search<'_> {
             return self.without_limits(meter);
         } else if let (Method::Budgeted, Some(fuel)) = (method, search_facts.fuel) {
             return self.with_fuel_as_budget(fuel, meter).map(Some);
-        } else if let (Method::Components, Some(count)) = (method, search_facts.sole_reading) {
-            return components::solve(world, count, meter).map(Some);
+        } else if let (Method::Components, Some(count), Some(keys)) =
+            (method, search_facts.sole_reading, &search_facts.keys)
+        {
+            return components::solve(world, count, keys, meter);
         } else if method == Method::Blocks {
             return best::solve(&mut Blocks::new(world), world, &Objective::first_play(), wanted, meter).map(Some);
         } else if method == Method::Bytes {
