@@ -2,7 +2,8 @@
 
 use crate::compile::Rules;
 use crate::engine::reference::Game;
-use crate::engine::{Ask, Method, Options, Shortcut, Wanted, softlock, solve_with};
+use crate::engine::search::Counted;
+use crate::engine::{Ask, Counting, Method, Options, Shortcut, Wanted, softlock, solve_with};
 use crate::support::random::Random;
 use crate::testing::engines::{by_reference, worth};
 use crate::testing::{Graph, ample, case_of, seeds};
@@ -219,6 +220,48 @@ fn ledges_with_doors_agree_with_the_reference() {
         }
     }
     assert!(by_components.iter().all(|&levels| levels * 10 > seeds(1500).count()), "{by_components:?}");
+}
+
+#[test]
+fn the_cheapest_plays_through_rubble_agree_with_the_reference() {
+    let mut several = 0;
+    for seed in seeds(500) {
+        let mut random = Random::new(seed);
+        let rules = format!(
+            "ruleset rubble\ntile floor '.'\ntile start '@'\ntile exit '!' {}\ntile odd '?' {}\ntile rubble 'x' {}\n\
+             hold {} bomb\n{}\n{}\ngoal {}\nanswer cheapest plays",
+            random.pick(&["", "ends", "needs bomb", "once costs 2"]),
+            random.pick(&[
+                "blocks",
+                "needs heading east",
+                "costs 0",
+                "slides",
+                "gives bomb",
+                "needs bomb == 0",
+                "spends bomb"
+            ]),
+            random.pick(&[
+                "once spends bomb",
+                "once costs 3",
+                "once costs 1",
+                "once costs 0",
+                "once spends bomb, once costs 2"
+            ]),
+            random.pick(&[1, 2, 4]),
+            random.pick(&["start at start", "start at rubble", "enter at start", "enter from border"]),
+            random.pick(&["", "", "move orthogonal costs 2", "move orthogonal\nmove diagonal", "budget 6"]),
+            random.pick(&["at exit", "at exit", "at exit and bomb", "at exit and bomb == 0"]),
+        );
+        let mut cells = vec!['.'; 16];
+        scatter("@!??xxxxxx", &mut cells, &mut random);
+        let compiled = Rules::compile("level.rules", &rules).expect(&rules);
+        let (case, rows) = case_of(&compiled, &cells, 4);
+        let counting = Counting { table: &compiled.table, case: &case, counted: Counted::Cheapest, modulus: None };
+        let expected = counting.plainly(&mut ample()).ok();
+        assert_eq!(counting.with(Options::default(), &mut ample()).ok(), expected, "{rules}\n{rows}");
+        several += usize::from(expected > Some(1));
+    }
+    assert!(several * 5 > seeds(500).count(), "only {several} had several cheapest plays");
 }
 
 #[test]
