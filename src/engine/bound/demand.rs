@@ -33,6 +33,12 @@ impl Demand {
         slot.stocks().iter().filter_map(|stock| self.held.get(stock)).copied().max()
     }
 
+    /// That count, and at least 1, if this amount is sure to reach it.
+    pub fn filled_by(&self, slot: Slot, amount: &Expr) -> Option<i64> {
+        let enough = self.enough(slot)?.max(1);
+        (enough < i64::MAX && amount.constant()? >= enough).then_some(enough)
+    }
+
     pub fn enough_of(&self, stock: Stock) -> i64 {
         self.held.get(&stock).copied().unwrap_or(0)
     }

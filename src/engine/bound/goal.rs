@@ -1,6 +1,6 @@
 //! What the goal cannot do without.
 
-use super::{Bound, unbounded};
+use super::{Bound, Kind, unbounded};
 use crate::model::{Estimate, Stock, Term, Verb};
 use std::collections::BTreeSet;
 
@@ -67,6 +67,12 @@ impl Bound<'_> {
         terms.dedup();
         let [count @ (Term::Held(stock) | Term::All(stock))] = terms[..] else { return None };
         (!self.ranges.can_overflow(stock.item())).then_some(count)
+    }
+
+    /// How many pickups on the grid give to a count, whether or not they can be taken.
+    pub fn pickups_of(&self, stock: Stock) -> usize {
+        let offered = |kind: &Kind| kind.cells * kind.offers.iter().filter(|&&slot| stock.covers(slot)).count();
+        self.kinds.iter().map(offered).sum()
     }
 
     /// Whether a play that comes to a cell that `ends` has met the goal.

@@ -35,8 +35,7 @@ impl Keys {
                 if !slot.stocks().iter().any(|stock| read.contains(stock)) {
                     continue;
                 }
-                let enough = bound.demand.enough(slot).filter(|&enough| enough < i64::MAX)?.max(1);
-                clause.expr.constant().filter(|&amount| amount >= enough)?;
+                let enough = bound.demand.filled_by(slot, &clause.expr)?;
                 let bit = keys.counts.iter().position(|&(known, _)| known == slot).unwrap_or_else(|| {
                     keys.counts.push((slot, enough));
                     keys.counts.len() - 1

@@ -11,13 +11,12 @@ mod condensation;
 mod steps;
 
 use super::bound::{KeySet, Keys};
-use super::{Kind, Solution, World};
+use super::{Solution, World};
 use crate::model::{Cell, Stock, Stop, Term, Verb};
 use crate::support::{Limit, Meter};
-use condensation::Condensation;
+use condensation::{Component, Condensation};
 use rustc_hash::FxHashSet;
 use std::collections::BTreeMap;
-use steps::Steps;
 
 type HaulId = u32;
 
@@ -41,8 +40,7 @@ struct Search<'a> {
     stock: Stock,
     /// Each pickup is worth 1, whatever it gives.
     counts_pickups: bool,
-    steps: Steps<'a>,
-    condensation: Condensation,
+    condensation: Condensation<'a>,
     hauls: Vec<Haul>,
 }
 
@@ -55,8 +53,7 @@ pub fn solve(world: &World, count: Term, keys: &Keys, meter: &mut Meter) -> Resu
         keys,
         stock,
         counts_pickups,
-        steps: Steps::new(world, keys),
-        condensation: Condensation::new(world.topology.area() + 1, meter)?,
+        condensation: Condensation::new(world, keys, meter)?,
         hauls: [-1, 0].map(|count| Haul { count, node: 0, keys: 0, before: UNREACHED }).to_vec(),
     };
     let best = search.longest_path(meter)?;
@@ -66,9 +63,8 @@ pub fn solve(world: &World, count: Term, keys: &Keys, meter: &mut Meter) -> Resu
         return Ok(None);
     }
     let most = search.hauls[best as usize].count;
-    let offered = |kind: &Kind| kind.cells * kind.offers.iter().filter(|&&slot| stock.covers(slot)).count();
     let value = match counts_pickups {
-        true => (most as usize == world.bound.kinds.iter().map(offered).sum::<usize>()).into(),
+        true => (most as usize == world.bound.pickups_of(stock)).into(),
         false => world.held_at_first(stock) + most,
     };
     let meets_goal =
@@ -87,19 +83,18 @@ fn cells(nodes: &[u32]) -> impl Iterator<Item = Cell> {
 impl Search<'_> {
     /// The best haul of a path that ends where the goal may hold.
     fn longest_path(&mut self, meter: &mut Meter) -> Result<HaulId, Stop> {
-        let (world, mut best, mut stops) = (self.world, UNREACHED, Vec::new());
+        let (world, mut best) = (self.world, UNREACHED);
         let mut by_node = meter.filled(UNREACHED, world.topology.area() + 1)?;
         let starts = meter.collect(world.starts.cells.iter().map(|start| (start.node() as u32, EMPTY)))?;
         // A set is a greater number than any part of it, so all paths to it have arrived by its turn.
         let mut arrivals: BTreeMap<KeySet, Vec<(u32, HaulId)>> = [(0, starts)].into();
         while let Some((keys, arrived)) = arrivals.pop_first() {
-            self.steps.hold(keys);
-            self.condensation.find(arrived.iter().map(|&(node, _)| node), &mut self.steps, meter)?;
+            self.condensation.find(keys, arrived.iter().map(|&(node, _)| node), meter)?;
             for &(node, haul) in &arrived {
                 by_node[node as usize] = better(&self.hauls, by_node[node as usize], haul);
             }
             meter.release(arrived);
-            for members in self.condensation.components() {
+            for Component { members, exits } in self.condensation.components() {
                 let offers = members.iter().map(|&node| by_node[node as usize]);
                 let mut haul = offers.fold(UNREACHED, |one, other| better(&self.hauls, one, other));
                 if haul == UNREACHED {
@@ -116,11 +111,8 @@ impl Search<'_> {
                     if cells(members).any(|cell| !world.kind(cell).goal.is_false()) {
                         best = better(&self.hauls, best, haul);
                     }
-                    for &node in members {
-                        self.steps.from(node, &mut stops, meter)?;
-                        for stop in stops.drain(..) {
-                            by_node[stop as usize] = better(&self.hauls, by_node[stop as usize], haul);
-                        }
+                    for &exit in exits {
+                        by_node[exit as usize] = better(&self.hauls, by_node[exit as usize], haul);
                     }
                 } else {
                     meter.push(arrivals.entry(found).or_default(), (members[0], haul))?;
@@ -156,10 +148,10 @@ impl Search<'_> {
         for stage in path.chunk_by(|one, next| one.keys == next.keys).rev() {
             if !earlier.is_empty() {
                 let own: FxHashSet<u32> = stage.iter().map(|haul| haul.node).collect();
-                self.steps.hold(stage[0].keys);
-                self.condensation.find(own.iter().copied(), &mut self.steps, meter)?;
+                self.condensation.find(stage[0].keys, own.iter().copied(), meter)?;
                 let meets = |members: &[u32], nodes: &FxHashSet<u32>| members.iter().any(|node| nodes.contains(node));
-                if self.condensation.components().any(|members| meets(members, &own) && meets(members, &earlier)) {
+                if self.condensation.components().any(|each| meets(each.members, &own) && meets(each.members, &earlier))
+                {
                     return Ok(true);
                 }
             }

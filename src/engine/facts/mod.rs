@@ -57,9 +57,9 @@ pub struct SearchFacts {
     pub moves_read_source: bool,
     /// The one count or `all` that the goal and the question read.
     pub sole_reading: Option<Term>,
-    /// With such a count: the keys, if steps read nothing else; and how many cells give the count.
+    /// With such a count: the keys, if steps read nothing else; and how many pickups give the count.
     pub keys: Option<Keys>,
-    pub counted_cells: usize,
+    pub counted_pickups: usize,
     pub slides_over_pickups: bool,
     /// The least of the budget, and of what is held at first of each count that moves spend.
     pub limit: Option<i64>,
@@ -137,8 +137,6 @@ impl SearchFacts {
             if let Verb::Spends(stock) = clause.verb { Some(world.held_at_first(stock)) } else { None }
         });
         let sole_reading = bound.sole_reading();
-        let is_counted =
-            |slot| matches!(sole_reading, Some(Term::Held(stock) | Term::All(stock)) if stock.covers(slot));
         Ok(Self {
             only_spends: (1..=2).contains(&shape.counts.len())
                 && shape.flags == 0
@@ -162,7 +160,10 @@ impl SearchFacts {
             slides_over_pickups: cells_where(&|kind| kind.slides && kind.clauses.iter().any(touches_state)) > 0,
             sole_reading,
             keys: sole_reading.and_then(|_| Keys::of(bound)),
-            counted_cells: cells_where(&|kind| kind.offers.iter().any(|&slot| is_counted(slot))),
+            counted_pickups: match sole_reading {
+                Some(Term::Held(stock) | Term::All(stock)) => bound.pickups_of(stock),
+                _ => 0,
+            },
             limit: spendable.chain(facts.budget).min(),
             fuel: bound.fuel(),
             is_bottleneck: !bound.table.reads_cost && bound.is_timed() && steps_are_free(bound),

@@ -190,10 +190,10 @@ impl Analysis<'_> {
     fn is_idle_again(&self, clause: &Clause) -> bool {
         let Clause { verb, expr, once: _, when: _, rule: _ } = clause;
         let is_idle = match *verb {
-            Verb::Gives(stock) => self.bound.demand.enough(stock.slot(0)).is_none_or(|enough| {
-                let fills_it = expr.constant().is_some_and(|amount| amount >= enough.max(1));
-                fills_it && enough < i64::MAX && !self.changes[&stock.slot(0)].may_fall
-            }),
+            Verb::Gives(stock) => {
+                let (demand, slot) = (&self.bound.demand, stock.slot(0));
+                demand.enough(slot).is_none() || demand.filled_by(slot, expr).is_some() && !self.changes[&slot].may_fall
+            }
             Verb::Needs => {
                 let stays_true = !expr.estimate(&unbounded(|_| true)).truth().may_fall;
                 self.only_rises

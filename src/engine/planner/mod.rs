@@ -214,7 +214,7 @@ impl<'a> Planner<'a> {
             .requires(search.sole_reading.is_some(), "no one count settles it")
             .requires(search.keys.is_some(), "a step reads more than keys")
             .requires(!has_keys || !self.has(Feature::Slides), "a key may change where a slide stops")
-            .pays_if(!has_keys || search.counted_cells > FEW_PICKUPS, "there are few pickups")
+            .pays_if(!has_keys || search.counted_pickups > FEW_PICKUPS, "there are few pickups")
             .requires(!search.slides_over_pickups, "a pickup lies on a slide")
             .pays_if(
                 search.junctions > FEW_PICKUPS || !self.has(Feature::Slides) && !self.has(Feature::ItemGoal),
