@@ -7,7 +7,7 @@ from pathlib import Path
 from harness import CACHE, GATEWALK, HERE, stored
 from inputs import Maker, field, heist, sokoban, vault
 
-HEADER = "# The functions that short runs call, for the linker to lay together. benches/start_up.py writes this.\n"
+HEADER = "# The functions that short runs call, and the files of the C library, for the linker to lay together.\n# benches/start_up.py writes this.\n"
 
 RUNS: list[tuple[str | Path, Maker]] = [
     ("vault", vault(18, 40)),
@@ -22,12 +22,22 @@ def functions_called(rules: str | Path, source: Path) -> list[str]:
     tracer = ["valgrind", "-q", "--tool=callgrind", "--demangle=no", "--compress-strings=no", f"--callgrind-out-file={profile}"]
     with source.open("rb") as stdin:
         subprocess.run([*tracer, GATEWALK, "run", "--rules", rules], stdin=stdin, stdout=subprocess.DEVNULL, check=True)
-    return sorted(re.findall(r"^fn=(_[ZR][^'\n]+)", profile.read_text(), re.MULTILINE))
+    return sorted(re.findall(r"^fn=([^'\n]+)", profile.read_text(), re.MULTILINE))
+
+
+def files_of_the_c_library() -> dict[str, str]:
+    """By function. Where there is a file for each processor, a pattern stands for them all."""
+    archive = subprocess.check_output(["gcc", "-print-file-name=libc.a"], text=True).strip()
+    symbols = subprocess.check_output(["nm", "--print-file-name", "--quiet", archive], text=True)
+    found = re.findall(r":([^:]+\.o):\w+ [TWi] (\S+)$", symbols, re.MULTILINE | re.IGNORECASE)
+    return {function: re.sub(r"-(avx|sse|evex).*", "-*.o", file) for file, function in found}
 
 
 def main() -> None:
     sources = [(rules, stored(f"start-up-{index}", make, 1)) for index, (rules, make) in enumerate(RUNS)]
-    names = dict.fromkeys(name for rules, source in sources for name in functions_called(rules, source))
+    called = [name for rules, source in sources for name in functions_called(rules, source)]
+    files = files_of_the_c_library()
+    names = dict.fromkeys([*(files[name] for name in called if name in files), *(name for name in called if re.match("_[ZR]", name))])
     (HERE.parent / "build" / "start-up.txt").write_text(HEADER + "".join(f"{name}\n" for name in names))
 
 

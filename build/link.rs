@@ -23,8 +23,10 @@ pub fn for_a_quick_start(folder: &Path) -> io::Result<()> {
     if !is_native || variable("PROFILE") != "release" || variable("CARGO_FEATURE_CLI").is_empty() {
         return Ok(());
     }
-    // A file that is written plainly is cached in large pages, which are quicker to map.
-    let mut measures = vec![vec!["-Wl,--no-mmap-output-file".into()], start_up_code_together(folder)?];
+    // A file that is written plainly is cached in huge pages, and a segment that begins with the file can map each one whole.
+    let huge_pages = ["-Wl,--no-mmap-output-file", "-Wl,--no-rosegment"].map(|argument| vec![argument.into()]);
+    let mut measures = Vec::from(huge_pages);
+    measures.push(start_up_code_together(folder)?);
     if !variable("CARGO_ENCODED_RUSTFLAGS").contains("crt-static") {
         measures.push(no_shared_libraries(folder)?);
     }
@@ -48,13 +50,21 @@ fn variable(name: &str) -> String {
 
 /// The functions that a short run calls then share their pages, and fewer are faulted in.
 fn start_up_code_together(folder: &Path) -> io::Result<Vec<String>> {
-    let functions = include_str!("start-up.txt").lines().filter(|line| !line.starts_with('#'));
+    let names = include_str!("start-up.txt").lines().filter(|line| !line.starts_with('#'));
+    let (objects, functions): (Vec<_>, Vec<_>) = names.partition(|name| name.ends_with(".o"));
+    let functions = functions.into_iter();
     // A name ends in a hash, which another compiler changes. Without that it also matches a generic function's other copies.
     let without_hashes = functions.clone().filter_map(|name| Some(format!("{}17h*", name.rsplit_once("17h")?.0)));
     let patterns = functions.map(String::from).chain(without_hashes);
-    let sections: String = patterns.map(|name| format!("*(.text.{name} .text.unlikely.{name})\n")).collect();
+    // The C library has a section for each of its files, and Rust for each function.
+    let of_c = objects.iter().map(|object| format!("*libc.a:{object}(.text .text.*)\n"));
+    let sections: String =
+        of_c.chain(patterns.map(|name| format!("*(.text.{name} .text.unlikely.{name})\n"))).collect();
     let script = folder.join("start-up.ld");
-    fs::write(&script, format!("SECTIONS {{ .text.start_up : {{\n{sections}}} }} INSERT BEFORE .text;\n"))?;
+    fs::write(
+        &script,
+        format!("SECTIONS {{ .text.start_up : {{\n*crt*.o(.text)\n{sections}}} }} INSERT BEFORE .text;\n"),
+    )?;
     Ok(vec!["-T".into(), script.display().to_string()])
 }
 

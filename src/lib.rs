@@ -21,6 +21,9 @@
 // The lower layers hold some things that only the command uses. The default build finds what nothing uses.
 #![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
+// The parser that pest derives names it.
+extern crate alloc;
+
 mod api;
 mod author;
 #[cfg(feature = "cli")]
