@@ -4,6 +4,7 @@ pub mod batch;
 mod case;
 mod cell_set;
 mod cells;
+mod deadline;
 mod derived;
 mod estimate;
 mod expr;
@@ -31,6 +32,7 @@ mod trail;
 pub use case::{Case, Cell, CellsInOrder, Grid};
 pub use cell_set::CellSet;
 pub use cells::Cells;
+pub use deadline::Deadline;
 pub use derived::{CellList, Derived, FieldValues, OnDemand, Reading, Resolved, UNSPREAD};
 pub use estimate::Estimate;
 pub use expr::{Arithmetic, Comparison, Expr, Outcome, truth};
@@ -54,5 +56,5 @@ pub use table::{
     Stock, Table, Tile, Verb, Way,
 };
 pub use term::{Aspect, Reads, Term};
-pub use timing::{Clock, Timing};
+pub use timing::{Clock, Timing, gcd};
 pub use topology::Topology;

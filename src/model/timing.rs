@@ -125,7 +125,7 @@ fn farthest(distances: &[u32]) -> u32 {
     )
 }
 
-fn gcd(one: i64, other: i64) -> i64 {
+pub fn gcd(one: i64, other: i64) -> i64 {
     if other == 0 { one.saturating_abs() } else { gcd(other, one.wrapping_rem(other)) }
 }
 

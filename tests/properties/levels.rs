@@ -186,6 +186,56 @@ fn halls_of_gems_agree_with_the_reference() {
     assert!(methods.is_superset(&[Method::Unlimited, Method::Budgeted, Method::Components].into()), "{methods:?}");
 }
 
+/// More gems than a route remembers, of which a play takes only some.
+#[test]
+fn choices_among_gems_agree_with_the_reference() {
+    let mut by_method = std::collections::BTreeMap::new();
+    for seed in seeds(400) {
+        let mut random = Random::new(seed);
+        let gift = random.pick(&[
+            "gem",
+            "gem",
+            "value gem",
+            "(value * 37 + column) gem",
+            "gem, gives 2 gem if lit",
+            "matching gem",
+        ]);
+        let (count, cost) = (1 + random.below(8), 4 + random.below(20));
+        let door =
+            random.pick(&["needs gem >= 3", "needs gem == 2", "needs lit", "once needs gem > 3", "costs 4", "ends"]);
+        let toll =
+            random.pick(&["once spends gem", "spends 2 gem", "gives gem, once spends 2 gem", "spends gem if lit"]);
+        let door = if gift != "matching gem" && random.percent(40) { toll } else { door };
+        let question = random.pick(&[
+            "goal at exit\nbudget COST\nanswer most gem",
+            "budget COST\nanswer most gem",
+            "goal at exit and COST > cost\nanswer most gem",
+            "goal at exit and gem >= COUNT and cost <= COST\nbudget 16\nanswer solvable",
+            "goal at exit and gem >= COUNT\nbudget COST\nanswer most lit",
+            "goal at exit and gem >= COUNT\nanswer least cost",
+            "goal gem == COUNT\nanswer least cost",
+            "goal at exit\nanswer least cost",
+        ]);
+        let rules = format!(
+            "ruleset choices\ntile floor '.'\ntile wall '#' blocks\ntile start '@'\ntile exit '!'\ntile lamp 'l' gives lit\n\
+             tile ledge '>' needs heading east\ntile gem '1'..'4' gives {gift}\ntile door 'D' {door}\n{}\n{}",
+            random.pick(&["start at start", "start at start", "start at gem", "enter at start", "enter from border"]),
+            question.replace("COST", &cost.to_string()).replace("COUNT", &count.to_string()),
+        );
+        let mut cells = vec!['.'; 24];
+        scatter(&["@!l11223344", random.pick(&["D", "DD###", "DDD#>>", "DD#####"])].concat(), &mut cells, &mut random);
+        let disabled = Shortcut::FlatArrays | Shortcut::Subsets | Shortcut::Unlimited | Shortcut::GoalDistances;
+        let options = Options { disabled, is_eager: true, ..Options::default() };
+        if let Some((Some(_), method)) = solved(&rules, &cells, random.pick(&[4, 6, 8, 12]), options) {
+            *by_method.entry(method).or_insert(0) += 1;
+        }
+    }
+    assert!(
+        [Method::Hashed, Method::Deadline].iter().all(|way| by_method[way] * 12 > seeds(400).count()),
+        "{by_method:?}"
+    );
+}
+
 /// Keys behind ledges, some of which open a way back to gems that have been taken.
 #[test]
 fn ledges_with_doors_agree_with_the_reference() {

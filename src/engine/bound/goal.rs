@@ -1,7 +1,7 @@
 //! What the goal cannot do without.
 
 use super::{Bound, Kind, unbounded};
-use crate::model::{Estimate, Stock, Term, Verb};
+use crate::model::{Estimate, Expr, Stock, Term, Verb};
 use std::collections::BTreeSet;
 
 /// No greater count is worth knowing of.
@@ -14,19 +14,24 @@ pub struct Need {
     pub count: i64,
 }
 
+/// The least that a count must come to if any of the conditions is to hold, up to `most`.
+pub fn least_count(count: Term, most: i64, conditions: &[&Expr]) -> i64 {
+    let may_hold = |most: i64| {
+        let of = |term: &Term| if *term == count { Estimate::between(0, most) } else { unbounded(|_| false)(term) };
+        conditions.iter().any(|condition| condition.estimate(&of).may_be_true())
+    };
+    let (mut low, mut high) = (0, most);
+    while low < high {
+        let middle = low.midpoint(high);
+        if may_hold(middle) { high = middle } else { low = middle + 1 }
+    }
+    low
+}
+
 impl Bound<'_> {
     /// The least that a count must come to if the goal is to hold, up to `most`.
     pub fn least_for_goal(&self, count: Term, most: i64) -> i64 {
-        let may_hold = |most: i64| {
-            let of = |term: &Term| if *term == count { Estimate::between(0, most) } else { unbounded(|_| false)(term) };
-            self.kinds.iter().any(|kind| kind.goal.estimate(&of).may_be_true())
-        };
-        let (mut low, mut high) = (0, most);
-        while low < high {
-            let middle = low.midpoint(high);
-            if may_hold(middle) { high = middle } else { low = middle + 1 }
-        }
-        low
+        least_count(count, most, &Vec::from_iter(self.kinds.iter().map(|kind| &kind.goal)))
     }
 
     /// The greatest, if there are several.

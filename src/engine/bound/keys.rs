@@ -1,7 +1,7 @@
 //! Keys: the counts that steps read, where one pickup of each is as good as any number.
 
 use super::Bound;
-use crate::model::{KindId, Slot, Stock, Term, Verb};
+use crate::model::{Clause, Expr, KindId, Slot, Stock, Term, Verb};
 use std::collections::BTreeSet;
 
 /// A bit for each key.
@@ -11,6 +11,16 @@ pub struct Keys {
     /// By bit, the count and how much of it is enough.
     counts: Vec<(Slot, i64)>,
     by_kind: Vec<KeySet>,
+}
+
+impl Bound<'_> {
+    /// Whether each gate asks only that one count is not 0.
+    pub fn gates_name_one_key(&self) -> bool {
+        let names_one = |gate: &Clause| {
+            gate.is_unconditional() && !gate.once && matches!(gate.expr, Expr::Term(Term::Held(Stock::One(_))))
+        };
+        self.clauses().filter(|clause| clause.verb == Verb::Needs).all(names_one)
+    }
 }
 
 impl Keys {

@@ -5,6 +5,7 @@
 mod demand;
 mod factored;
 mod fuel;
+mod gathered;
 mod goal;
 mod keys;
 mod kind;
@@ -13,7 +14,8 @@ mod steps;
 
 pub use demand::Demand;
 pub use factored::{CellFormula, Factored};
-pub use goal::Need;
+pub use gathered::Gathered;
+pub use goal::{Need, least_count};
 pub use keys::{KeySet, Keys};
 pub use kind::{Kind, marks_read};
 pub use ranges::{FieldRange, Ranges, unbounded};

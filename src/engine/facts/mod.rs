@@ -14,9 +14,9 @@ pub use feature::{Feature, Features};
 pub use rules::{Neighbourhood, RuleFacts, touches_state};
 pub use state::StateShape;
 
-use super::bound::{Bound, Keys, Kind, unbounded};
+use super::bound::{Bound, Gathered, Keys, Kind, unbounded};
 use super::{Ask, Wanted, World};
-use crate::model::{Clause, Clock, Estimate, Question, Slot, Start, Stop, Term, Topology, Verb};
+use crate::model::{Clause, Clock, Deadline, Estimate, Question, Slot, Start, Stop, Term, Topology, Verb};
 use crate::support::Meter;
 use rustc_hash::FxHashSet;
 
@@ -60,7 +60,12 @@ pub struct SearchFacts {
     /// With such a count: the keys, if steps read nothing else; and how many pickups give the count.
     pub keys: Option<Keys>,
     pub counted_pickups: usize,
+    /// The goal is all of those pickups, and each gate is opened by one pickup of one key.
+    pub collects_all_behind_doors: bool,
     pub slides_over_pickups: bool,
+    /// Only where costs matter.
+    pub gathered: Option<Gathered>,
+    pub has_deadline: bool,
     /// The least of the budget, and of what is held at first of each count that moves spend.
     pub limit: Option<i64>,
     /// A count that is a budget by another name.
@@ -137,6 +142,7 @@ impl SearchFacts {
             if let Verb::Spends(stock) = clause.verb { Some(world.held_at_first(stock)) } else { None }
         });
         let sole_reading = bound.sole_reading();
+        let keys = sole_reading.and_then(|_| Keys::of(bound));
         Ok(Self {
             only_spends: (1..=2).contains(&shape.counts.len())
                 && shape.flags == 0
@@ -159,11 +165,16 @@ impl SearchFacts {
             moves_read_source: bound.moves_read_source(),
             slides_over_pickups: cells_where(&|kind| kind.slides && kind.clauses.iter().any(touches_state)) > 0,
             sole_reading,
-            keys: sole_reading.and_then(|_| Keys::of(bound)),
+            collects_all_behind_doors: matches!(sole_reading, Some(Term::All(_)))
+                && keys.is_some()
+                && bound.gates_name_one_key(),
+            keys,
             counted_pickups: match sole_reading {
                 Some(Term::Held(stock) | Term::All(stock)) => bound.pickups_of(stock),
                 _ => 0,
             },
+            gathered: bound.ask.costs.then(|| bound.gathered()).flatten(),
+            has_deadline: facts.is_own_question && Deadline::of(bound.table, world.case).is_some(),
             limit: spendable.chain(facts.budget).min(),
             fuel: bound.fuel(),
             is_bottleneck: !bound.table.reads_cost && bound.is_timed() && steps_are_free(bound),

@@ -6,6 +6,7 @@ mod shortcut;
 pub use plan::{Attempt, Method, Objection, Plan, Refusal};
 pub use shortcut::Shortcut;
 
+use super::bound::Gathered;
 use super::facts::{Facts, Feature, Neighbourhood, SearchFacts};
 use super::search::BlockLayout;
 use super::spaces;
@@ -16,6 +17,9 @@ use enumset::EnumSet;
 /// Flat arrays are used without question for up to this many states and inventories.
 const FEW_STATES: f64 = (1 << 22) as f64;
 const FEW_INVENTORIES: f64 = 4096.0;
+
+/// Up to this many, to prepare a flood takes about as long as to contract the grid.
+const FEW_CELLS: usize = 1 << 14;
 
 /// Up to this many, it is quick to try every set of pickups.
 const FEW_PICKUPS: usize = 10;
@@ -152,6 +156,9 @@ impl<'a> Planner<'a> {
             self.add(Method::Reference, Shortcut::Earliest.into(), None);
             return self.plan;
         }
+        if self.plan_deadline(search) {
+            return self.plan;
+        }
         if self.plan_components(search) || self.plan_bottleneck(search) || self.plan_waves(search) {
             return self.plan;
         }
@@ -171,13 +178,14 @@ impl<'a> Planner<'a> {
         if self.has(Feature::Twin) {
             common |= self.consider(Shortcut::TwinsOnce).taken();
         }
-        let contraction = self.contraction(Shortcut::Contraction, search.junctions + search.starts);
+        let gathering = self.gathering(search);
+        let junctions = search.junctions + search.starts;
+        // Its bound is worth a contraction however close together the pickups lie.
+        let is_worth_it = !gathering.is_empty() && junctions <= 2 * spaces::MOST_GATHERED;
+        let contraction = self.contraction(Shortcut::Contraction, if is_worth_it { 0 } else { junctions });
         self.plan_flat_arrays(search, common, contraction.objection.is_none());
 
-        if search.can_relax && self.consider(Shortcut::Relaxation).objection.is_none() {
-            let share = Share::of_states(RELAXATION_STATES);
-            self.add(Method::Relaxation, EnumSet::empty(), Some(share));
-        }
+        self.plan_relaxation(search, contraction.objection.is_none());
         // A district is charted with its pickups in hand, so one that is not remembered is tried once more.
         let may_overflow = search.shape.shortcuts.contains(Shortcut::NoReturn) && !search.counts_fit_twice;
         let districts = self.consider(Shortcut::Districts).requires(!may_overflow, "a count is very large");
@@ -196,6 +204,7 @@ impl<'a> Planner<'a> {
                 if self.has(Feature::SeveralWalkers) { Shortcut::PassingOverTogether } else { Shortcut::PassingOver };
             common |=
                 Shortcut::Contraction | self.consider(passing).taken() | self.consider(Shortcut::SpanningTree).taken();
+            common |= gathering;
             self.plan_subsets(search, common);
         }
         if self.has(Feature::Boxes) {
@@ -207,6 +216,16 @@ impl<'a> Planner<'a> {
     }
 
     /// Each `plan_…` that returns a bool says whether the plan needs nothing more.
+    fn plan_deadline(&mut self, search: &SearchFacts) -> bool {
+        let deadline = self.consider(Shortcut::Deadline);
+        let is_taken = search.has_deadline
+            && self.accepts(deadline.pays_if(search.shape.flagged_cells > FEW_PICKUPS, "there are few pickups"));
+        if is_taken {
+            self.add(Method::Deadline, EnumSet::empty(), None);
+        }
+        is_taken
+    }
+
     fn plan_components(&mut self, search: &SearchFacts) -> bool {
         let has_keys = search.keys.as_ref().is_some_and(|keys| !keys.is_empty());
         let components = self
@@ -302,6 +321,31 @@ impl<'a> Planner<'a> {
             .pays_if(inventories * 16.0 <= self.facts.topology.area() as f64, "the grid is small");
         if self.accepts(runs) {
             self.add(Method::Runs, EnumSet::empty(), Some(self.share_for_arrays()));
+        }
+    }
+
+    fn gathering(&self, search: &SearchFacts) -> EnumSet<Shortcut> {
+        let Some(Gathered { pickups, .. }) = search.gathered else { return EnumSet::empty() };
+        self.consider(Shortcut::Gathering)
+            .requires(!self.has(Feature::Most) || self.facts.budget.is_some(), "there is no budget")
+            .requires(pickups <= spaces::MOST_GATHERED, "there are very many pickups")
+            .pays_if(pickups > FEW_PICKUPS && search.shape.flagged_cells >= pickups, "there are few pickups")
+            .taken()
+    }
+
+    /// A spanning tree puts its pickups in order, and so finds one that is locked away. On a small grid it does that sooner.
+    fn plan_relaxation(&mut self, search: &SearchFacts, can_contract: bool) {
+        let more_than_doors = [Feature::PositionalGoal, Feature::SeveralWalkers, Feature::Toll, Feature::Effect];
+        let order_tells = search.collects_all_behind_doors
+            && search.counted_pickups <= spaces::MOST_TARGETS
+            && !more_than_doors.into_iter().any(|feature| self.has(feature))
+            && can_contract
+            && self.has(Feature::CostsMatter)
+            && self.consider(Shortcut::SpanningTree).objection.is_none();
+        let relaxation =
+            self.consider(Shortcut::Relaxation).pays_if(!order_tells || self.facts.topology.area() > FEW_CELLS, "");
+        if search.can_relax && relaxation.objection.is_none() {
+            self.add(Method::Relaxation, EnumSet::empty(), Some(Share::of_states(RELAXATION_STATES)));
         }
     }
 

@@ -33,6 +33,7 @@ pub enum Method {
     /// It declines unless the best play with no limits keeps them.
     Unlimited,
     Budgeted,
+    Deadline,
     Blocks,
     Bytes,
     /// It declines if a key opens a way back, and its longest path counts a pickup twice.
@@ -74,6 +75,7 @@ impl Method {
             Self::Relaxation => "flood, since it may show that the goal cannot be met at any cost",
             Self::Unlimited => "flood with no budget or fuel, since its best play may keep within them",
             Self::Budgeted => "search with the fuel as a budget, since steps only spend it",
+            Self::Deadline => "search with the goal's deadline as a budget, since no other rule reads the cost",
             Self::Blocks => "search with a bit for each cell, since the cell is the whole state and each step costs 1",
             Self::Bytes => "search with a byte for each cell, since the cell is the whole state",
             Self::Components => "longest path among strong components, since steps read no item but keys",

@@ -23,6 +23,7 @@ pub enum Shortcut {
     Relaxation,
     Unlimited,
     Budgeted,
+    Deadline,
     Trophies,
     Forgetting,
     NoReturn,
@@ -37,6 +38,7 @@ pub enum Shortcut {
     PassingOver,
     PassingOverTogether,
     SpanningTree,
+    Gathering,
     Pushes,
     SoftlockPushes,
     BoxDistances,
@@ -67,6 +69,7 @@ impl Shortcut {
             Self::Relaxation => "a flood that ignores costs",
             Self::Unlimited => "a flood that ignores the budget and the fuel",
             Self::Budgeted => "fuel as a budget",
+            Self::Deadline => "a deadline as a budget",
             Self::Trophies => "pickups that only the goal reads set aside",
             Self::Forgetting => "pickups kept as counts alone",
             Self::NoReturn => "no memory of cells, as none can be entered twice",
@@ -78,6 +81,7 @@ impl Shortcut {
             Self::Contraction | Self::SoftlockContraction => "a grid contracted to its junctions",
             Self::PassingOver | Self::PassingOverTogether => "idle junctions passed over",
             Self::SpanningTree => "led by a spanning tree of the pickups",
+            Self::Gathering => "led by the cheapest routes among the pickups",
         }
     }
 
@@ -174,6 +178,7 @@ impl Shortcut {
             Self::Unlimited => any_state - Midway - ByCell,
             // It is for the sake of the subsets. No slide is allowed, which would stop where the fuel runs out.
             Self::Budgeted => (Self::Subsets.allows() - Midway - ByCell - CostsMatter) | stateful_moves | Effect,
+            Self::Deadline => (any_state | changing) - Midway - ByCell,
             Self::Trophies => {
                 let one_start = GatedStart | Border | EntryClause;
                 (one_start | goals | moves | tiles | Slides | per_cell | Facing) - CanFail - FailingReach
@@ -253,6 +258,7 @@ impl Shortcut {
                 one_play | EveryState | starts | goals | steps | costs | tiles | Slides | per_cell | changing
             }
             Self::SpanningTree => one_play | starts | goals | plain_moves | costs | tiles,
+            Self::Gathering => Self::PassingOver.allows() - Midway,
         }
     }
 }

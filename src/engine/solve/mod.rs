@@ -266,6 +266,8 @@ impl Search<'_> {
             return self.without_limits(meter);
         } else if let (Method::Budgeted, Some(fuel)) = (method, search_facts.fuel) {
             return self.with_fuel_as_budget(fuel, meter).map(Some);
+        } else if method == Method::Deadline {
+            return self.with_deadline_as_budget(meter);
         } else if let (Method::Components, Some(count), Some(keys)) =
             (method, search_facts.sole_reading, &search_facts.keys)
         {
@@ -372,6 +374,9 @@ impl Search<'_> {
         let space = &mut Hashed::new(mover, ranked);
         if shortcuts.contains(Shortcut::SpanningTree) {
             space.add_spanning_tree(meter)?;
+        }
+        if let Some(gathered) = self.search_facts.gathered.filter(|_| shortcuts.contains(Shortcut::Gathering)) {
+            space.add_gathering(gathered.stock, meter)?;
         }
         if shortcuts.contains(Shortcut::GoalDistances) {
             space.heuristics.push(Heuristic::Goal(GoalDistances::new(space.mover.stepper, meter)?));

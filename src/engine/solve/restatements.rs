@@ -6,7 +6,7 @@ use crate::engine::facts::{Facts, Feature, RuleFacts};
 use crate::engine::planner::Planner;
 use crate::engine::reference::Game;
 use crate::engine::{Ask, Solution, Wanted, World};
-use crate::model::{Cell, Question, Route, Slot, Stock, Stop};
+use crate::model::{Cell, Deadline, Question, Route, Slot, Stock, Stop};
 use crate::support::Meter;
 
 impl Search<'_> {
@@ -60,6 +60,17 @@ impl Search<'_> {
             self.options,
             meter,
         )
+    }
+
+    /// A state then need not remember its cost, and the methods for a budget apply.
+    pub(super) fn with_deadline_as_budget(&self, meter: &mut Meter) -> Result<Option<Solution>, Stop> {
+        let World { bound, case, .. } = self.world;
+        let Some(mut deadline) = Deadline::of(bound.table, case) else { return Ok(None) };
+        deadline.budget = deadline.budget.min(bound.ask.budget.unwrap_or(i64::MAX));
+        let ask = Ask { budget: Some(deadline.budget), ..bound.ask };
+        let table = deadline.restate(bound.table);
+        let world = World::with_options(self.options, &table, case, ask, meter)?;
+        solve_world(&world, self.wanted, self.options, meter).map(Some)
     }
 
     /// `None` if that question needs a search.

@@ -20,7 +20,7 @@ pub use boxes::{BoxDistances, BoxSets, Pushes};
 pub use bytes::{Bytes, DEAREST_BYTE};
 pub use districts::Districts;
 pub use flat::{Flat, HIGHEST_RANK, Layout, Manhattan, Mark, NoHeuristic};
-pub use hashed::{DEAREST_WALK, GoalDistances, Hashed, Heuristic, Junctions, Mover};
+pub use hashed::{DEAREST_WALK, GoalDistances, Hashed, Heuristic, Junctions, MOST_GATHERED, MOST_TARGETS, Mover};
 pub use rations::{RationBlocks, Rations, Tariff};
 pub use runs::{MOST_INVENTORIES, Runs};
 pub use subsets::{LARGEST_SUBSET_BUDGET, LARGEST_SUBSET_TABLE, MOST_SUBSET_PICKUPS, Subsets};

@@ -3,28 +3,34 @@
 mod corridors;
 mod dominance;
 mod footpaths;
+mod gathering;
 mod goal_distances;
 mod itineraries;
 mod junctions;
 mod mover;
+mod ng_routes;
 mod precedence;
 mod relaxed;
+mod requisites;
 mod spanning_tree;
 mod tours;
 
+pub use gathering::MOST_GATHERED;
 pub use goal_distances::GoalDistances;
 pub use junctions::{DEAREST_WALK, JunctionId, Junctions};
 pub use mover::Mover;
 pub use relaxed::{FAR, Relaxed, goal_junctions, members};
+pub use tours::MOST_TARGETS;
 
 use super::{BoxDistances, Plays, Visits};
 use crate::engine::search::{
     Cost, Counted, Move, Next, Queue, Space, StateGraph, StateSet, TOO_DEAR, UNREACHED, cheapest_first,
 };
 use crate::engine::stepper::{RankedField, Successor, Successors};
-use crate::model::{Cell, Route, RuleId, Stop};
+use crate::model::{Cell, Route, RuleId, Stock, Stop};
 use crate::support::{Limit, Meter};
 use dominance::Dominance;
+use gathering::{Gathering, Prospect};
 use spanning_tree::SpanningTree;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -89,8 +95,30 @@ pub struct Log {
 /// A lower bound on the rest of a play.
 pub enum Heuristic<'w> {
     Pickups(SpanningTree),
+    Lacking(Gathering<'w>),
     Boxes(BoxDistances),
     Goal(GoalDistances<'w>),
+}
+
+/// It leads a search for the most of a count: the states that could end with most go first.
+struct Prospects<'w> {
+    gathering: Gathering<'w>,
+    /// The most that a play has met the goal with.
+    best: Option<i64>,
+}
+
+impl Prospects<'_> {
+    fn priority(count: i64) -> Cost {
+        i64::MAX.abs_diff(count)
+    }
+
+    /// The priority and the progress of a state, unless it cannot better the best play. Of equal priorities, that is first which
+    /// needs the least share of what is left of its budget.
+    fn rank(&mut self, junction: JunctionId, state: &[u64], budget: Cost) -> Option<(Cost, u32)> {
+        let Prospect { count, cost_to_go } = self.gathering.prospect(junction, state, budget)?;
+        let share = cost_to_go as f64 / (budget as f64 + 1.0);
+        (Some(count) > self.best).then(|| (Self::priority(count), ((1.0 - share) * f64::from(u32::MAX)) as u32))
+    }
 }
 
 pub struct Hashed<'a, 'w> {
@@ -106,6 +134,7 @@ pub struct Hashed<'a, 'w> {
     pub heuristics: Vec<Heuristic<'w>>,
     /// Whether the greatest of them orders the queue, and drops states from which no play counts.
     pub is_led: bool,
+    prospects: Option<Prospects<'w>>,
     pub log: Log,
     state: Vec<u64>,
     box_cells: Vec<Cell>,
@@ -124,6 +153,7 @@ impl<'a, 'w> Hashed<'a, 'w> {
             is_best_ranked_first: false,
             heuristics: Vec::new(),
             is_led: false,
+            prospects: None,
             log: Log::default(),
             state: vec![0; width],
             box_cells: Vec::new(),
@@ -137,6 +167,18 @@ impl<'a, 'w> Hashed<'a, 'w> {
         if let Some(contraction) = &self.mover.contraction {
             let tree = SpanningTree::new(&contraction.junctions, self.mover.stepper, meter)?;
             self.heuristics.push(Heuristic::Pickups(tree));
+        }
+        Ok(())
+    }
+
+    /// It adds nothing unless the grid is contracted. Only pickups may add to the count.
+    pub fn add_gathering(&mut self, stock: Stock, meter: &mut Meter) -> Result<(), Stop> {
+        let Some(junctions) = self.mover.junctions() else { return Ok(()) };
+        let gathering = Gathering::new(junctions, self.mover.stepper, stock, meter)?;
+        if self.mover.stepper.world.bound.ask.most() == Some(stock) {
+            self.prospects = gathering.map(|gathering| Prospects { gathering, best: None });
+        } else {
+            self.heuristics.extend(gathering.map(Heuristic::Lacking));
         }
         Ok(())
     }
@@ -166,6 +208,10 @@ impl<'a, 'w> Hashed<'a, 'w> {
             let to_go = match heuristic {
                 Heuristic::Pickups(tree) => {
                     tree.cost_to_go(self.mover.junctions().expect("it was made from them"), packing, state, meter)?
+                }
+                Heuristic::Lacking(gathering) => {
+                    meter.work(gathering.work())?;
+                    gathering.cost_to_go(self.mover.junction_of(state), state)
                 }
                 Heuristic::Boxes(distances) => {
                     self.box_cells.clear();
@@ -215,13 +261,18 @@ impl<'a, 'w> Hashed<'a, 'w> {
         }
         *node = Node { cost, parent, ..*node };
         let to_go = if self.is_led { self.cost_to_go(state, meter)? } else { Some(0) };
-        if let Some(to_go) = to_go.filter(|to_go| cost + to_go <= self.budget) {
+        let Some(to_go) = to_go.filter(|to_go| cost + to_go <= self.budget) else { return Ok(id) };
+        let rank = match (&mut self.prospects, &self.dominance) {
+            (Some(prospects), _) => {
+                meter.work(prospects.gathering.work())?;
+                prospects.rank(self.mover.junction_of(state), state, self.budget - cost)
+            }
+            _ if self.weighs_costs => Some((cost + to_go, cost.try_into().unwrap_or(u32::MAX))),
+            (_, Some(dominance)) if self.is_best_ranked_first => Some((dominance.shortfall(state), 0)),
+            _ => Some((to_go, 0)),
+        };
+        if let Some((priority, progress)) = rank {
             self.nodes[id as usize].is_queued = true;
-            let (priority, progress) = match &self.dominance {
-                _ if self.weighs_costs => (cost + to_go, cost.try_into().unwrap_or(u32::MAX)),
-                Some(dominance) if self.is_best_ranked_first => (dominance.shortfall(state), 0),
-                _ => (to_go, 0),
-            };
             meter.reserve(&mut frontier.heap, 1)?;
             frontier.heap.push((Reverse(priority), progress, frontier.turn(id)));
         }
@@ -248,6 +299,11 @@ impl Space for Hashed<'_, '_> {
     }
 
     fn expand(&mut self, from: StateId, frontier: &mut Frontier, meter: &mut Meter) -> Result<(), Stop> {
+        let best = self.prospects.as_ref().and_then(|prospects| prospects.best);
+        if best.is_some_and(|best| frontier.priority >= Prospects::priority(best)) {
+            frontier.heap.clear();
+            return Ok(());
+        }
         let mut successors = std::mem::take(&mut self.successors);
         self.state.copy_from_slice(self.states.get(from));
         self.mover.expand(&self.state, &mut successors, meter)?;
@@ -298,7 +354,11 @@ impl Plays for Hashed<'_, '_> {
     }
 
     fn meets_goal(&mut self, &id: &StateId, _: &mut Meter) -> Result<bool, Stop> {
-        Ok(self.mover.meets_goal(self.states.get(id))?)
+        let is_met = self.mover.meets_goal(self.states.get(id))?;
+        if let Some(Prospects { gathering, best }) = self.prospects.as_mut().filter(|_| is_met) {
+            *best = (*best).max(Some(gathering.count(self.states.get(id))));
+        }
+        Ok(is_met)
     }
 
     fn inventory(&self, &id: &StateId) -> &[u64] {

@@ -68,6 +68,11 @@ impl<'a, 'w> Mover<'a, 'w> {
         self.contraction.as_ref().map(|contraction| &contraction.junctions)
     }
 
+    /// Where the first walker stands, on a grid that is contracted.
+    pub fn junction_of(&self, state: &[u64]) -> JunctionId {
+        self.junctions().expect("the grid is contracted").id(self.stepper.packing.cell(state, 0))
+    }
+
     pub fn meets_goal(&self, state: &[u64]) -> Result<bool, Fault> {
         if self.stepper.packing.slide(state).is_some() {
             return Ok(false);
