@@ -14,7 +14,7 @@ pub use feature::{Feature, Features};
 pub use rules::{Neighbourhood, RuleFacts, touches_state};
 pub use state::StateShape;
 
-use super::bound::{Bound, Gathered, Keys, Kind, unbounded};
+use super::bound::{Bound, Gathered, Keys, Kind, Need, unbounded};
 use super::{Ask, Wanted, World};
 use crate::model::{Clause, Clock, Deadline, Estimate, Question, Slot, Start, Stop, Term, Topology, Verb};
 use crate::support::Meter;
@@ -76,8 +76,7 @@ pub struct SearchFacts {
     pub only_spends: bool,
     /// No count would overflow if each pickup were taken twice.
     pub counts_fit_twice: bool,
-    /// The goal needs some count of an item that only tiles give.
-    pub needs_count: bool,
+    pub need: Option<Need>,
     /// The goal needs some number of boxes at a place.
     pub needs_boxes: bool,
 }
@@ -178,7 +177,7 @@ impl SearchFacts {
             limit: spendable.chain(facts.budget).min(),
             fuel: bound.fuel(),
             is_bottleneck: !bound.table.reads_cost && bound.is_timed() && steps_are_free(bound),
-            needs_count: bound.need().is_some(),
+            need: bound.need(),
             needs_boxes: world.boxes_needed().is_some(),
             goal_cells: cells_where(&|kind| !kind.goal.is_false()),
             can_relax: bound.ask.goal && bound.table.goal.is_some() && bound.ask != Ask::SOLVABLE,

@@ -1,12 +1,13 @@
 //! The planner: a pure function from facts and sizes to a plan, with its reasons.
 
+mod hashed;
 mod plan;
+mod restatements;
 mod shortcut;
 
 pub use plan::{Attempt, Method, Objection, Plan, Refusal};
 pub use shortcut::Shortcut;
 
-use super::bound::Gathered;
 use super::facts::{Facts, Feature, Neighbourhood, SearchFacts};
 use super::search::BlockLayout;
 use super::spaces;
@@ -18,23 +19,11 @@ use enumset::EnumSet;
 const FEW_STATES: f64 = (1 << 22) as f64;
 const FEW_INVENTORIES: f64 = 4096.0;
 
-/// Up to this many, to prepare a flood takes about as long as to contract the grid.
-const FEW_CELLS: usize = 1 << 14;
-
 /// Up to this many, it is quick to try every set of pickups.
 const FEW_PICKUPS: usize = 10;
 
-/// A search is tried for one state to each so many subsets.
-const SUBSETS_PER_STATE: u64 = 64;
-
-/// And for one to each so many cells that a contraction may go over.
-const CELLS_SURVEYED_PER_STATE: u64 = 64;
-
 /// Components are found for about this many sets of keys, before a search over districts takes over.
 const KEY_SETS: u64 = 64;
-
-/// Choices of tolls to try for an easier question, before the real one is searched anyway.
-const RELAXATION_STATES: u64 = 20_000;
 
 /// For tests, which run each short cut on small cases, and with others switched off.
 #[derive(Clone, Copy, Debug, Default)]
@@ -156,13 +145,12 @@ impl<'a> Planner<'a> {
             self.add(Method::Reference, Shortcut::Earliest.into(), None);
             return self.plan;
         }
-        if self.plan_deadline(search) {
-            return self.plan;
-        }
-        if self.plan_components(search) || self.plan_bottleneck(search) || self.plan_waves(search) {
-            return self.plan;
-        }
-        if self.plan_limits(search) {
+        if self.plan_deadline(search)
+            || self.plan_components(search)
+            || self.plan_bottleneck(search)
+            || self.plan_waves(search)
+            || self.plan_limits(search)
+        {
             return self.plan;
         }
         self.plan_rations(search);
@@ -178,13 +166,8 @@ impl<'a> Planner<'a> {
         if self.has(Feature::Twin) {
             common |= self.consider(Shortcut::TwinsOnce).taken();
         }
-        let gathering = self.gathering(search);
-        let junctions = search.junctions + search.starts;
-        // Its bound is worth a contraction however close together the pickups lie.
-        let is_worth_it = !gathering.is_empty() && junctions <= 2 * spaces::MOST_GATHERED;
-        let contraction = self.contraction(Shortcut::Contraction, if is_worth_it { 0 } else { junctions });
+        let contraction = self.contraction_for_search(search);
         self.plan_flat_arrays(search, common, contraction.objection.is_none());
-
         self.plan_relaxation(search, contraction.objection.is_none());
         // A district is charted with its pickups in hand, so one that is not remembered is tried once more.
         let may_overflow = search.shape.shortcuts.contains(Shortcut::NoReturn) && !search.counts_fit_twice;
@@ -193,39 +176,11 @@ impl<'a> Planner<'a> {
             self.add(Method::Districts, search.shape.shortcuts, None);
             return self.plan;
         }
-        let is_contracted = self.accepts(contraction);
-        if self.has(Feature::CostsMatter) && (search.needs_count || !is_contracted && self.has(Feature::PositionalGoal))
-        {
-            common |= self.consider(Shortcut::GoalDistances).taken();
-        }
-        if is_contracted {
-            self.plan_any_few(search, common);
-            let passing =
-                if self.has(Feature::SeveralWalkers) { Shortcut::PassingOverTogether } else { Shortcut::PassingOver };
-            common |=
-                Shortcut::Contraction | self.consider(passing).taken() | self.consider(Shortcut::SpanningTree).taken();
-            common |= gathering;
-            self.plan_subsets(search, common);
-        }
-        if self.has(Feature::Boxes) {
-            self.plan_box_sets(search);
-            common |= self.plan_boxes(Shortcut::Pushes, search);
-        }
-        self.add(Method::Hashed, common, None);
+        self.plan_hashed(search, common, contraction);
         self.plan
     }
 
     /// Each `plan_…` that returns a bool says whether the plan needs nothing more.
-    fn plan_deadline(&mut self, search: &SearchFacts) -> bool {
-        let deadline = self.consider(Shortcut::Deadline);
-        let is_taken = search.has_deadline
-            && self.accepts(deadline.pays_if(search.shape.flagged_cells > FEW_PICKUPS, "there are few pickups"));
-        if is_taken {
-            self.add(Method::Deadline, EnumSet::empty(), None);
-        }
-        is_taken
-    }
-
     fn plan_components(&mut self, search: &SearchFacts) -> bool {
         let has_keys = search.keys.as_ref().is_some_and(|keys| !keys.is_empty());
         let components = self
@@ -254,26 +209,6 @@ impl<'a> Planner<'a> {
         let is_taken = search.is_bottleneck && self.accepts(bottleneck);
         if is_taken {
             self.add(Method::Bottleneck, search.shape.shortcuts, None);
-        }
-        is_taken
-    }
-
-    /// Among many pickups, a budget or fuel that does not bind would leave every set of them to be tried.
-    fn plan_limits(&mut self, search: &SearchFacts) -> bool {
-        // A play is checked against the table's own rules. A question that has been restated is not its own.
-        let Some(limit) = search.limit.filter(|_| self.facts.is_own_question && !self.facts.asks_least_cost) else {
-            return false;
-        };
-        let (pickups, reach) = (search.shape.flagged_cells + search.shape.counts.len(), limit as usize);
-        let may_not_bind = reach >= pickups && reach.saturating_pow(2) >= self.facts.topology.area() / 4;
-        if self.consider(Shortcut::Unlimited).pays_if(pickups > FEW_PICKUPS && may_not_bind, "").objection.is_none() {
-            self.add(Method::Unlimited, EnumSet::empty(), Some(Share::of_states(RELAXATION_STATES)));
-        }
-        let suits_subsets = (FEW_PICKUPS..=spaces::MOST_SUBSET_PICKUPS).contains(&search.shape.flagged_cells);
-        let budgeted = self.consider(Shortcut::Budgeted).pays_if(suits_subsets, "the pickups are few, or very many");
-        let is_taken = search.fuel.is_some() && self.has(Feature::Most) && self.accepts(budgeted);
-        if is_taken {
-            self.add(Method::Budgeted, EnumSet::empty(), None);
         }
         is_taken
     }
@@ -324,75 +259,6 @@ impl<'a> Planner<'a> {
         }
     }
 
-    fn gathering(&self, search: &SearchFacts) -> EnumSet<Shortcut> {
-        let Some(Gathered { pickups, .. }) = search.gathered else { return EnumSet::empty() };
-        self.consider(Shortcut::Gathering)
-            .requires(!self.has(Feature::Most) || self.facts.budget.is_some(), "there is no budget")
-            .requires(pickups <= spaces::MOST_GATHERED, "there are very many pickups")
-            .pays_if(pickups > FEW_PICKUPS && search.shape.flagged_cells >= pickups, "there are few pickups")
-            .taken()
-    }
-
-    /// A spanning tree puts its pickups in order, and so finds one that is locked away. On a small grid it does that sooner.
-    fn plan_relaxation(&mut self, search: &SearchFacts, can_contract: bool) {
-        let more_than_doors = [Feature::PositionalGoal, Feature::SeveralWalkers, Feature::Toll, Feature::Effect];
-        let order_tells = search.collects_all_behind_doors
-            && search.counted_pickups <= spaces::MOST_TARGETS
-            && !more_than_doors.into_iter().any(|feature| self.has(feature))
-            && can_contract
-            && self.has(Feature::CostsMatter)
-            && self.consider(Shortcut::SpanningTree).objection.is_none();
-        let relaxation =
-            self.consider(Shortcut::Relaxation).pays_if(!order_tells || self.facts.topology.area() > FEW_CELLS, "");
-        if search.can_relax && relaxation.objection.is_none() {
-            self.add(Method::Relaxation, EnumSet::empty(), Some(Share::of_states(RELAXATION_STATES)));
-        }
-    }
-
-    /// Among many pickups, a search for any few of them may be over long before the grid is contracted.
-    fn plan_any_few(&mut self, search: &SearchFacts, hashed: EnumSet<Shortcut>) {
-        if hashed.contains(Shortcut::GoalDistances) && search.junctions > FEW_PICKUPS {
-            let states = search.junctions as u64 * self.facts.topology.area() as u64 / CELLS_SURVEYED_PER_STATE;
-            self.add(Method::Hashed, hashed, Some(Share::of_states(states)));
-        }
-    }
-
-    /// A table of subsets takes the same time whatever the budget, and a search may take far less or far more. So where the
-    /// table is large, the search by `hashed` is first given a fraction of that time.
-    fn plan_subsets(&mut self, search: &SearchFacts, hashed: EnumSet<Shortcut>) {
-        let Some(budget) = self.facts.budget.filter(|_| self.has(Feature::Most)) else { return };
-        let subsets = self.consider(Shortcut::Subsets);
-        if !self.accepts(subsets.requires(budget < spaces::LARGEST_SUBSET_BUDGET, "the budget is very large")) {
-            return;
-        }
-        if search.shape.flagged_cells > FEW_PICKUPS {
-            let states = (1 << search.shape.flagged_cells.min(spaces::MOST_SUBSET_PICKUPS)) / SUBSETS_PER_STATE;
-            self.add(Method::Hashed, hashed, Some(Share::of_states(states)));
-        }
-        // How many pickups can be reached is known only once the grid is contracted.
-        let bytes = spaces::LARGEST_SUBSET_TABLE.saturating_add(self.facts.topology.area().saturating_mul(32));
-        let share = Share { bytes, bytes_per_state: 0, states: u64::MAX };
-        self.add(Method::Subsets, search.shape.shortcuts | Shortcut::Contraction, Some(share));
-    }
-
-    fn plan_box_sets(&mut self, search: &SearchFacts) {
-        let sets = self
-            .consider(Shortcut::BoxSets)
-            .requires(search.needs_boxes, "the goal needs no number of boxes at a place")
-            .pays_if(self.has(Feature::CostsMatter), "any play will do");
-        if self.accepts(sets) {
-            self.add(Method::BoxSets, Shortcut::BoxDistances.into(), None);
-        }
-    }
-
-    /// `pushes` is the short cut that moves from push to push.
-    fn plan_boxes(&mut self, pushes: Shortcut, search: &SearchFacts) -> EnumSet<Shortcut> {
-        let distances = self.consider(Shortcut::BoxDistances);
-        let distances = distances.requires(search.needs_boxes, "the goal needs no number of boxes at a place");
-        let candidates = [(pushes, self.consider(pushes)), (Shortcut::BoxDistances, distances)];
-        candidates.into_iter().filter_map(|(shortcut, candidate)| self.accepts(candidate).then_some(shortcut)).collect()
-    }
-
     fn share_for_arrays(&self) -> Share {
         let bytes = self.facts.topology.area().saturating_mul(32).max(32 << 20);
         Share { bytes, bytes_per_state: 96, states: u64::MAX }
@@ -439,14 +305,6 @@ impl<'a> Planner<'a> {
         self.consider(shortcut)
             .requires(classes <= 256, "there are over 256 kinds of cell and cells to remember")
             .requires(Frame::fits(self.facts.topology), "the grid is very large and thin")
-    }
-
-    fn contraction(&self, shortcut: Shortcut, junctions: usize) -> Candidate {
-        let cells = self.facts.topology.area();
-        let dearest_walk = (self.facts.dearest_step as u64).saturating_mul(cells as u64 + 1);
-        self.consider(shortcut)
-            .requires(dearest_walk < spaces::DEAREST_WALK, "costs are very large")
-            .pays_if(junctions.saturating_pow(2) <= cells.saturating_mul(16), "there would be too many junctions")
     }
 
     /// The short cuts of a search for softlocks. A special cell makes about three junctions, with those beside it.

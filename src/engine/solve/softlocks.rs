@@ -1,6 +1,7 @@
 //! Looks for a softlock: first by the proofs that there is none, and then by a search.
 
-use super::{box_distances, with_factors};
+use super::hashed::box_distances;
+use super::with_factors;
 use crate::engine::facts::{Facts, Feature, Features, RuleFacts, SearchFacts};
 use crate::engine::flood::FloodTable;
 use crate::engine::planner::{Options, Planner, Shortcut};

@@ -10,6 +10,7 @@ mod junctions;
 mod mover;
 mod ng_routes;
 mod precedence;
+mod prospects;
 mod relaxed;
 mod requisites;
 mod spanning_tree;
@@ -30,7 +31,8 @@ use crate::engine::stepper::{RankedField, Successor, Successors};
 use crate::model::{Cell, Route, RuleId, Stock, Stop};
 use crate::support::{Limit, Meter};
 use dominance::Dominance;
-use gathering::{Gathering, Prospect};
+use gathering::Gathering;
+use prospects::Prospects;
 use spanning_tree::SpanningTree;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -100,27 +102,6 @@ pub enum Heuristic<'w> {
     Goal(GoalDistances<'w>),
 }
 
-/// It leads a search for the most of a count: the states that could end with most go first.
-struct Prospects<'w> {
-    gathering: Gathering<'w>,
-    /// The most that a play has met the goal with.
-    best: Option<i64>,
-}
-
-impl Prospects<'_> {
-    fn priority(count: i64) -> Cost {
-        i64::MAX.abs_diff(count)
-    }
-
-    /// The priority and the progress of a state, unless it cannot better the best play. Of equal priorities, that is first which
-    /// needs the least share of what is left of its budget.
-    fn rank(&mut self, junction: JunctionId, state: &[u64], budget: Cost) -> Option<(Cost, u32)> {
-        let Prospect { count, cost_to_go } = self.gathering.prospect(junction, state, budget)?;
-        let share = cost_to_go as f64 / (budget as f64 + 1.0);
-        (Some(count) > self.best).then(|| (Self::priority(count), ((1.0 - share) * f64::from(u32::MAX)) as u32))
-    }
-}
-
 pub struct Hashed<'a, 'w> {
     pub mover: Mover<'a, 'w>,
     pub states: StateSet,
@@ -176,7 +157,7 @@ impl<'a, 'w> Hashed<'a, 'w> {
         let Some(junctions) = self.mover.junctions() else { return Ok(()) };
         let gathering = Gathering::new(junctions, self.mover.stepper, stock, meter)?;
         if self.mover.stepper.world.bound.ask.most() == Some(stock) {
-            self.prospects = gathering.map(|gathering| Prospects { gathering, best: None });
+            self.prospects = gathering.map(Prospects::new);
         } else {
             self.heuristics.extend(gathering.map(Heuristic::Lacking));
         }
@@ -264,8 +245,7 @@ impl<'a, 'w> Hashed<'a, 'w> {
         let Some(to_go) = to_go.filter(|to_go| cost + to_go <= self.budget) else { return Ok(id) };
         let rank = match (&mut self.prospects, &self.dominance) {
             (Some(prospects), _) => {
-                meter.work(prospects.gathering.work())?;
-                prospects.rank(self.mover.junction_of(state), state, self.budget - cost)
+                prospects.rank((self.mover.junction_of(state), state), self.budget - cost, meter)?
             }
             _ if self.weighs_costs => Some((cost + to_go, cost.try_into().unwrap_or(u32::MAX))),
             (_, Some(dominance)) if self.is_best_ranked_first => Some((dominance.shortfall(state), 0)),
@@ -299,8 +279,7 @@ impl Space for Hashed<'_, '_> {
     }
 
     fn expand(&mut self, from: StateId, frontier: &mut Frontier, meter: &mut Meter) -> Result<(), Stop> {
-        let best = self.prospects.as_ref().and_then(|prospects| prospects.best);
-        if best.is_some_and(|best| frontier.priority >= Prospects::priority(best)) {
+        if self.prospects.as_ref().is_some_and(|prospects| !prospects.is_hopeful(frontier.priority)) {
             frontier.heap.clear();
             return Ok(());
         }
@@ -355,8 +334,8 @@ impl Plays for Hashed<'_, '_> {
 
     fn meets_goal(&mut self, &id: &StateId, _: &mut Meter) -> Result<bool, Stop> {
         let is_met = self.mover.meets_goal(self.states.get(id))?;
-        if let Some(Prospects { gathering, best }) = self.prospects.as_mut().filter(|_| is_met) {
-            *best = (*best).max(Some(gathering.count(self.states.get(id))));
+        if let Some(prospects) = self.prospects.as_mut().filter(|_| is_met) {
+            prospects.note_goal(self.states.get(id));
         }
         Ok(is_met)
     }
