@@ -64,6 +64,7 @@ RACE: list[Workload] = [
 BOUNDS: list[Workload] = [
     ("30x30, 6 keys", "all-keys", as_json(field("", 30, b"....#", b"@.", b"abcdefABCDEF"))),
     ("300x300, 18 candies", "candy-run", field("300 300 1100", 300, b"....#", b"SG", b"o" * 18)),
+    ("300x300, 30 candies", "candy-run", field("300 300 1100", 300, b"....#", b"SG", b"o" * 30)),
     ("100 cases of 125x125", "cave-toll", repeated(field("125", 125, b"0123456789", gap=b" "), 100)),
     ("100 cases of 20x20, 10 dirty", "cleaning-robot", repeated(field("20 20", 20, b".......x", b"o*", b"*" * 9), 100)),
     ("100 cases of 19x19", "every-key", repeated(field("19 19", 19, b"....X", b"SG", b"abcdeABCDE" * 5), 100)),

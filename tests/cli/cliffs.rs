@@ -43,6 +43,38 @@ fn a_search_is_tried_before_a_large_table_of_subsets() {
     assert_eq!(answer("ruleset sweet extends candy-run", &grid, "hashed states"), 24);
 }
 
+/// A hall whose 40 gems lie in alcoves, so that each is a detour of 2 from a way of 82 steps.
+fn alcoves(door: char) -> String {
+    format!("#{}##\n@{}{door}E\n", "$#".repeat(40), ".".repeat(80))
+}
+
+#[test]
+fn a_choice_among_dozens_of_pickups_does_not_try_every_set() {
+    let (gems, led) = (format!("{WALK}tile gem '$' gives gem\ntile exit 'E'\n"), "routes among the pickups");
+    for (rules, door, shortcut, expected) in [
+        ("goal at exit\nbudget 123\nanswer most gem", '.', led, 20),
+        ("goal at exit and gem >= 20\nanswer least cost", '.', led, 122),
+        ("tile door 'D' needs gem >= 20\ngoal at exit\nanswer least cost", 'D', led, 122),
+        ("tile door 'D' once spends 20 gem\ngoal at exit\nanswer least cost", 'D', led, 122),
+        ("goal at exit and cost < 124\nanswer most gem", '.', "deadline as a budget", 20),
+        ("move orthogonal spends fuel\nhold 123 fuel\ngoal at exit\nanswer most gem", '.', "fuel as a budget", 20),
+        (
+            "move orthogonal spends fuel\nhold 1000000000 fuel\ngoal at exit and all gem\nanswer least cost",
+            '.',
+            "spend nothing",
+            162,
+        ),
+    ] {
+        assert_eq!(answer(&format!("{gems}{rules}"), &alcoves(door), shortcut), expected, "{rules}");
+    }
+}
+
+#[test]
+fn a_key_that_is_locked_away_needs_no_search() {
+    let grid = format!("@abcdefghijklm.Zz\n.nopqrstuvwxy..##\n{}", ".................\n".repeat(20));
+    assert_eq!(answer("ruleset locked extends vault", &grid, "spanning tree"), -1);
+}
+
 #[test]
 fn walls_that_are_paid_for_once_need_no_memory() {
     let rules = |clauses: &str| format!("{WALK}{TO_EXIT}tile rubble 'x' {clauses}\nhold 30 bomb");

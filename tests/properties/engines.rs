@@ -92,8 +92,8 @@ fn every_engine_agrees_with_the_reference() {
     assert_eq!(
         Vec::from_iter(methods),
         [
-            NoPlay, Flood, Rooms, Relaxation, Unlimited, Budgeted, Deadline, Blocks, Bytes, Components, Bottleneck,
-            Rations, Waves, Runs, FlatArrays, Districts, Subsets, BoxSets, Hashed
+            NoPlay, Flood, Rooms, Relaxation, Unlimited, FreeMoves, Budgeted, Deadline, Blocks, Bytes, Components,
+            Bottleneck, Rations, Waves, Runs, FlatArrays, Districts, Subsets, BoxSets, Hashed
         ]
     );
     assert!(

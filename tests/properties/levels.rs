@@ -215,6 +215,10 @@ fn choices_among_gems_agree_with_the_reference() {
             "goal at exit and gem >= COUNT\nanswer least cost",
             "goal gem == COUNT\nanswer least cost",
             "goal at exit\nanswer least cost",
+            "move orthogonal spends fuel\nhold COST fuel\ngoal at exit and gem >= COUNT\nanswer least cost",
+            "move orthogonal spends fuel\nhold COST fuel\ngoal at exit and gem >= COUNT\nanswer solvable",
+            "move orthogonal spends fuel\nhold COST fuel\nanswer most gem",
+            "move north or south\nmove east or west spends fuel\nhold COUNT fuel\nbudget COST\nanswer most gem",
         ]);
         let rules = format!(
             "ruleset choices\ntile floor '.'\ntile wall '#' blocks\ntile start '@'\ntile exit '!'\ntile lamp 'l' gives lit\n\
@@ -231,7 +235,9 @@ fn choices_among_gems_agree_with_the_reference() {
         }
     }
     assert!(
-        [Method::Hashed, Method::Deadline].iter().all(|way| by_method[way] * 12 > seeds(400).count()),
+        [Method::Hashed, Method::Deadline, Method::FreeMoves, Method::Budgeted]
+            .iter()
+            .all(|way| by_method[way] * 25 > seeds(400).count()),
         "{by_method:?}"
     );
 }

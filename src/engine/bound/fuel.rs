@@ -2,26 +2,37 @@
 
 use super::Bound;
 use crate::engine::ask::Spending;
-use crate::model::{Clause, Expr, Slot, Term, Verb};
+use crate::model::{Clause, Expr, Slot, Stock, Term, Verb};
+use rustc_hash::FxHashSet;
 
 /// As costs the amounts of a step are added up, and that must not overflow.
 const MOST_SPENT: i64 = 1 << 32;
 
 impl Bound<'_> {
-    /// The one count that moves spend, if it is only ever spent, in fixed amounts, and is never read.
-    pub fn fuel(&self) -> Option<Slot> {
-        let mut spent = self.travel_clauses().filter(|clause| matches!(clause.verb, Verb::Spends(_))).map(Clause::slot);
-        let fuel = spent.next()?.filter(|&first| spent.all(|slot| slot == Some(first)))?;
-        let reads_it = |term: &Term| matches!(term, Term::Held(stock) | Term::All(stock) if stock.covers(fuel));
-        let is_plain = |clause: &Clause| {
-            let spends_plainly = matches!(clause.verb, Verb::Spends(_))
-                && !clause.once
-                && matches!(clause.expr.constant(), Some(0..=MOST_SPENT));
-            !clause.reads(reads_it) && (spends_plainly || clause.slot() != Some(fuel))
-        };
+    /// The counts that moves spend, unless one is read or toggled. To hold more of them then only makes more steps legal.
+    pub fn supplies(&self) -> Option<FxHashSet<Slot>> {
+        let spending = self.travel_clauses().filter(|clause| matches!(clause.verb, Verb::Spends(_)));
+        let supplies: FxHashSet<Slot> = spending.filter_map(Clause::slot).collect();
+        let stocks: FxHashSet<Stock> = supplies.iter().flat_map(|slot| slot.stocks()).collect();
+        let reads_one = |term: &Term| matches!(term, Term::Held(stock) | Term::All(stock) if stocks.contains(stock));
+        let toggles_one = |clause: &Clause| matches!(clause.verb, Verb::Toggles(stock) if stocks.contains(&stock));
         let mut others = self.kinds.iter().map(|kind| &kind.goal).chain(self.ways.iter().map(|way| &way.reach));
-        let is_asked_for = self.ask.most().is_some_and(|stock| stock.covers(fuel));
-        (self.clauses().all(is_plain) && !others.any(|expr| expr.reads(reads_it)) && !is_asked_for).then_some(fuel)
+        let are_unread = !supplies.is_empty()
+            && !self.clauses().any(|clause| clause.reads(reads_one) || toggles_one(clause))
+            && !others.any(|expr| expr.reads(reads_one))
+            && !self.ask.most().is_some_and(|stock| stocks.contains(&stock));
+        are_unread.then_some(supplies)
+    }
+
+    /// The one supply, if it is only ever spent, and in fixed amounts.
+    pub fn fuel(&self) -> Option<Slot> {
+        let [fuel] = Vec::from_iter(self.supplies()?)[..] else { return None };
+        let spends_plainly = |clause: &Clause| {
+            matches!(clause.verb, Verb::Spends(_))
+                && !clause.once
+                && matches!(clause.expr.constant(), Some(0..=MOST_SPENT))
+        };
+        self.clauses().filter(|clause| clause.slot() == Some(fuel)).all(spends_plainly).then_some(fuel)
     }
 
     /// Rewrites the clauses as the question's `spending` says.

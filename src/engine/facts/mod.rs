@@ -16,7 +16,7 @@ pub use state::StateShape;
 
 use super::bound::{Bound, Gathered, Keys, Kind, Need, unbounded};
 use super::{Ask, Wanted, World};
-use crate::model::{Clause, Clock, Deadline, Estimate, Question, Slot, Start, Stop, Term, Topology, Verb};
+use crate::model::{Clause, Clock, Deadline, Estimate, Question, Slot, Start, Stock, Stop, Term, Topology, Verb};
 use crate::support::Meter;
 use rustc_hash::FxHashSet;
 
@@ -63,11 +63,13 @@ pub struct SearchFacts {
     /// The goal is all of those pickups, and each gate is opened by one pickup of one key.
     pub collects_all_behind_doors: bool,
     pub slides_over_pickups: bool,
-    /// Only where costs matter.
+    /// Only where there are costs or fuel.
     pub gathered: Option<Gathered>,
     pub has_deadline: bool,
     /// The least of the budget, and of what is held at first of each count that moves spend.
     pub limit: Option<i64>,
+    /// The least that is held at first of any count that moves spend, if no rule reads one.
+    pub least_supply: Option<i64>,
     /// A count that is a budget by another name.
     pub fuel: Option<Slot>,
     /// Steps cost nothing but what `after` adds, and no rule reads the cost.
@@ -140,7 +142,7 @@ impl SearchFacts {
         let spendable = bound.travel_clauses().filter_map(|clause| {
             if let Verb::Spends(stock) = clause.verb { Some(world.held_at_first(stock)) } else { None }
         });
-        let sole_reading = bound.sole_reading();
+        let (sole_reading, fuel) = (bound.sole_reading(), bound.fuel());
         let keys = sole_reading.and_then(|_| Keys::of(bound));
         Ok(Self {
             only_spends: (1..=2).contains(&shape.counts.len())
@@ -172,10 +174,16 @@ impl SearchFacts {
                 Some(Term::Held(stock) | Term::All(stock)) => bound.pickups_of(stock),
                 _ => 0,
             },
-            gathered: bound.ask.costs.then(|| bound.gathered()).flatten(),
+            gathered: (bound.ask.costs || fuel.is_some()).then(|| bound.gathered()).flatten(),
             has_deadline: facts.is_own_question && Deadline::of(bound.table, world.case).is_some(),
             limit: spendable.chain(facts.budget).min(),
-            fuel: bound.fuel(),
+            least_supply: bound
+                .supplies()
+                .into_iter()
+                .flatten()
+                .map(|slot| world.held_at_first(Stock::One(slot)))
+                .min(),
+            fuel,
             is_bottleneck: !bound.table.reads_cost && bound.is_timed() && steps_are_free(bound),
             need: bound.need(),
             needs_boxes: world.boxes_needed().is_some(),

@@ -65,6 +65,7 @@ impl Planner<'_> {
     fn gathering(&self, search: &SearchFacts) -> EnumSet<Shortcut> {
         let Some(Gathered { pickups, .. }) = search.gathered else { return EnumSet::empty() };
         self.consider(Shortcut::Gathering)
+            .requires(self.has(Feature::CostsMatter), "costs do not matter")
             .requires(!self.has(Feature::Most) || self.facts.budget.is_some(), "there is no budget")
             .requires(pickups <= spaces::MOST_GATHERED, "there are very many pickups")
             .pays_if(pickups > FEW_PICKUPS && search.shape.flagged_cells >= pickups, "there are few pickups")

@@ -32,6 +32,8 @@ pub enum Method {
     Relaxation,
     /// It declines unless the best play with no limits keeps them.
     Unlimited,
+    /// Likewise.
+    FreeMoves,
     Budgeted,
     Deadline,
     Blocks,
@@ -74,6 +76,7 @@ impl Method {
             Self::Rooms => "branch and bound over rooms, since steps can be walked back and only tolls use anything up",
             Self::Relaxation => "flood, since it may show that the goal cannot be met at any cost",
             Self::Unlimited => "flood with no budget or fuel, since its best play may keep within them",
+            Self::FreeMoves => "search with moves that spend nothing, since its best play may keep within what is held",
             Self::Budgeted => "search with the fuel as a budget, since steps only spend it",
             Self::Deadline => "search with the goal's deadline as a budget, since no other rule reads the cost",
             Self::Blocks => "search with a bit for each cell, since the cell is the whole state and each step costs 1",

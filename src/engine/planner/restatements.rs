@@ -9,6 +9,9 @@ use enumset::EnumSet;
 /// Choices of tolls to try for an easier question, before the real one is searched anyway.
 const RELAXATION_STATES: u64 = 20_000;
 
+/// States to search with moves that spend nothing. Without that limit there may be no end to them.
+const FREE_MOVES_STATES: u64 = 1 << 18;
+
 /// Up to this many, to prepare a flood takes about as long as to contract the grid.
 const FEW_CELLS: usize = 1 << 14;
 
@@ -26,17 +29,28 @@ impl Planner<'_> {
     /// Among many pickups, a budget or fuel that does not bind would leave every set of them to be tried.
     pub(super) fn plan_limits(&mut self, search: &SearchFacts) -> bool {
         // A play is checked against the table's own rules. A question that has been restated is not its own.
-        let Some(limit) = search.limit.filter(|_| self.facts.is_own_question && !self.facts.asks_least_cost) else {
-            return false;
-        };
-        let (pickups, reach) = (search.shape.flagged_cells + search.shape.counts.len(), limit as usize);
-        let may_not_bind = reach >= pickups && reach.saturating_pow(2) >= self.facts.topology.area() / 4;
-        if self.consider(Shortcut::Unlimited).pays_if(pickups > FEW_PICKUPS && may_not_bind, "").objection.is_none() {
+        let Some(limit) = search.limit.filter(|_| self.facts.is_own_question) else { return false };
+        let pickups = search.shape.flagged_cells + search.shape.counts.len();
+        let area = self.facts.topology.area();
+        let may_not_bind = |limit: i64| limit as usize >= pickups && (limit as usize).saturating_pow(2) >= area / 4;
+        let unlimited = self.consider(Shortcut::Unlimited).requires(!self.facts.asks_least_cost, "");
+        if unlimited.pays_if(pickups > FEW_PICKUPS && may_not_bind(limit), "").objection.is_none() {
             self.add(Method::Unlimited, EnumSet::empty(), Some(Share::of_states(RELAXATION_STATES)));
         }
-        let suits_subsets = (FEW_PICKUPS..=spaces::MOST_SUBSET_PICKUPS).contains(&search.shape.flagged_cells);
-        let budgeted = self.consider(Shortcut::Budgeted).pays_if(suits_subsets, "the pickups are few, or very many");
-        let is_taken = search.fuel.is_some() && self.has(Feature::Most) && self.accepts(budgeted);
+
+        let choices = search.gathered.map_or(0, |gathered| gathered.pickups);
+        let is_choice = (FEW_PICKUPS..=spaces::MOST_SUBSET_PICKUPS).contains(&search.shape.flagged_cells)
+            && self.has(Feature::Most)
+            || search.shape.flagged_cells > FEW_PICKUPS && (FEW_PICKUPS..=spaces::MOST_GATHERED).contains(&choices);
+        let budgeted = self.consider(Shortcut::Budgeted).pays_if(is_choice, "the pickups are few, or very many");
+        let is_taken = search.fuel.is_some() && pickups > 1 && self.accepts(budgeted);
+
+        if let Some(supply) = search.least_supply.filter(|_| !is_taken) {
+            let is_vast = pickups > FEW_PICKUPS || self.has(Feature::Boxes);
+            if self.consider(Shortcut::FreeMoves).pays_if(is_vast && may_not_bind(supply), "").objection.is_none() {
+                self.add(Method::FreeMoves, EnumSet::empty(), Some(Share::of_states(FREE_MOVES_STATES)));
+            }
+        }
         if is_taken {
             self.add(Method::Budgeted, EnumSet::empty(), None);
         }

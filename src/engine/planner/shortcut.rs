@@ -22,6 +22,7 @@ pub enum Shortcut {
     BoxSets,
     Relaxation,
     Unlimited,
+    FreeMoves,
     Budgeted,
     Deadline,
     Trophies,
@@ -68,6 +69,7 @@ impl Shortcut {
             Self::BoxSets => "a bit for each cell among the boxes",
             Self::Relaxation => "a flood that ignores costs",
             Self::Unlimited => "a flood that ignores the budget and the fuel",
+            Self::FreeMoves => "moves that spend nothing",
             Self::Budgeted => "fuel as a budget",
             Self::Deadline => "a deadline as a budget",
             Self::Trophies => "pickups that only the goal reads set aside",
@@ -176,8 +178,9 @@ impl Shortcut {
             }
             Self::Relaxation => any_state - Midway,
             Self::Unlimited => any_state - Midway - ByCell,
-            // It is for the sake of the subsets. No slide is allowed, which would stop where the fuel runs out.
-            Self::Budgeted => (Self::Subsets.allows() - Midway - ByCell - CostsMatter) | stateful_moves | Effect,
+            // Neither of these allows a slide, which would stop where the fuel runs out.
+            Self::FreeMoves => (any_state | changing) - (questions - Most - Route) - Midway - Slides,
+            Self::Budgeted => (Self::Gathering.allows() - ByCell - CostsMatter) | stateful_moves,
             Self::Deadline => (any_state | changing) - Midway - ByCell,
             Self::Trophies => {
                 let one_start = GatedStart | Border | EntryClause;

@@ -265,6 +265,8 @@ impl Search<'_> {
             return self.without_limits(meter);
         } else if let (Method::Budgeted, Some(fuel)) = (method, search_facts.fuel) {
             return self.with_fuel_as_budget(fuel, meter).map(Some);
+        } else if method == Method::FreeMoves {
+            return self.with_free_moves(meter);
         } else if method == Method::Deadline {
             return self.with_deadline_as_budget(meter);
         } else if let (Method::Components, Some(count), Some(keys)) =

@@ -34,11 +34,8 @@ impl Search<'_> {
         let may_fit =
             |route: &Route| self.facts.features.has(Feature::FreeStep) || own.allows(route.steps.len() as u64 / 2);
         let Some(route) = route.filter(may_fit) else { return Ok(None) };
-        let (state, cost) = match game.replay(&route, meter, |_, _| Ok(())) {
-            Ok(Some(end)) => end,
-            // A rule may fail beyond the budget, where no play that counts goes.
-            Ok(None) | Err(Stop::Fault(_)) => return Ok(None),
-            Err(stop) => return Err(stop),
+        let Some((state, cost)) = unless_at_fault(game.replay(&route, meter, |_, _| Ok(())))?.flatten() else {
+            return Ok(None);
         };
         let held = |stock: Stock| game.view(&state, Cell::OUTSIDE).held(stock);
         let worth = match own.question {
@@ -48,6 +45,24 @@ impl Search<'_> {
         };
         best.route.take_if(|_| self.wanted != Wanted::Route);
         Ok((worth == Some(answer) && own.allows(cost as u64) && game.meets_goal(&state)?).then_some(best))
+    }
+
+    /// Likewise by a search, with the costs and any budget kept. No rule reads what moves spend, so a legal play is worth the same.
+    pub(super) fn with_free_moves(&self, meter: &mut Meter) -> Result<Option<Solution>, Stop> {
+        let World { bound, case, .. } = self.world;
+        let ask = Ask { spending: Spending::FreeMoves, ..bound.ask };
+        let world = World::with_options(self.options, bound.table, case, ask, meter)?;
+        // The best play so far of a search that is cut short may be no play at all.
+        let solved = solve_world(&world, Wanted::Route, self.options, meter)
+            .map_err(|stop| stop.with(|exhausted| exhausted.at_least = None));
+        let Some(mut best) = unless_at_fault(solved)? else { return Ok(None) };
+        if let Some(route) = &best.route
+            && unless_at_fault(Game::new(bound.table, case).replay(route, meter, |_, _| Ok(())))?.flatten().is_none()
+        {
+            return Ok(None);
+        }
+        best.route.take_if(|_| self.wanted != Wanted::Route);
+        Ok(Some(best))
     }
 
     /// With fuel as the cost, a state need not remember it, and the methods for a budget apply.
@@ -80,5 +95,13 @@ impl Search<'_> {
         let facts = Facts::new(&rule_facts, &world, wanted);
         let Ok(plan) = Planner::new(&facts, self.options).without_search() else { return Ok(None) };
         flood_or_rooms(&world, &rule_facts, plan.attempts[0], wanted, meter).map(Some)
+    }
+}
+
+/// A rule may fail beyond a limit that has been lifted, where no play that counts goes.
+fn unless_at_fault<T>(result: Result<T, Stop>) -> Result<Option<T>, Stop> {
+    match result {
+        Err(Stop::Fault(_)) => Ok(None),
+        result => result.map(Some),
     }
 }
