@@ -19,8 +19,7 @@ impl Deadline {
             (Term::Cost, Comparison::Less, number) => number.checked_sub(1),
             _ => None,
         };
-        // `None` is the least.
-        let budget = limits.into_iter().map(budget).min()??;
+        let budget = limits.into_iter().map(budget).collect::<Option<Vec<_>>>()?.into_iter().min()?;
         let is_read_elsewhere = table.clauses().any(|clause| reads_cost(&clause.expr) || reads_cost(&clause.when))
             || table.ways.iter().any(|way| reads_cost(&way.reach));
         (!is_read_elsewhere).then(|| Self { budget, rest: rest.into_iter().cloned().collect() })

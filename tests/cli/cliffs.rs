@@ -70,6 +70,15 @@ fn a_choice_among_dozens_of_pickups_does_not_try_every_set() {
 }
 
 #[test]
+fn pickups_that_no_play_needs_are_not_contracted() {
+    let rules = format!("{WALK}tile gem '$' gives gem\ntile door 'D' needs gem >= 5\n{TO_EXIT}");
+    let grid =
+        format!("@{0}\n{1}D{0}\n.{2}E\n", ".".repeat(29), format!("{}\n", ".$.".repeat(10)).repeat(20), ".".repeat(28));
+    let run = desk(&rules, &grid).sh("gatewalk run -v -r my.rules my.in");
+    assert!(run.out == "51\n" && !run.err.contains("short cut: a grid contracted"), "{run:?}");
+}
+
+#[test]
 fn a_key_that_is_locked_away_needs_no_search() {
     let grid = format!("@abcdefghijklm.Zz\n.nopqrstuvwxy..##\n{}", ".................\n".repeat(20));
     assert_eq!(answer("ruleset locked extends vault", &grid, "spanning tree"), -1);

@@ -67,15 +67,21 @@ fn mazes_of_keys_agree_with_the_reference() {
             "needs key >= 2",
         ]);
         let goal = random.pick(&["all key", "all key", "all key and at exit", "at exit and key >= 3", "at exit"]);
-        let (start, starts) =
-            random.pick(&[("start", "@"), ("start", "@"), ("start", "@@"), ("every start", "@@"), ("\"@a\"", "@")]);
+        let (start, starts) = random.pick(&[
+            ("start at start", "@"),
+            ("start at start", "@"),
+            ("start at start", "@@"),
+            ("start at every start", "@@"),
+            ("start at \"@a\"", "@"),
+            ("enter at start needs not tag", "@@"),
+        ]);
         let moves = random.pick(&["", "", "", "move orthogonal\nmove diagonal", "move orthogonal\nmove east"]);
         let text = format!(
             "ruleset maze\ntile floor '.'\ntile wall '#' blocks\ntile start '@'\ntile exit '!'\ntile odd '?' {odd}\n\
              tile key 'a'..'z' gives matching key{key}\ntile door 'A'..'Z' {door}\ntile tagged '*' gives tag\n\
-             {moves}\nstart at {start}\ngoal {goal}\nanswer least cost"
+             {moves}\n{start}\ngoal {goal}\nanswer least cost"
         );
-        let side = if start == "every start" { 7 } else { 13 };
+        let side = if start.contains("every") { 7 } else { 13 };
         let mut cells = maze(side, &mut random);
         scatter(
             &[starts, random.pick(&["abcdefABC!?", "abcdeffgAD!??", "abcdABCD!"])].concat(),

@@ -1,7 +1,7 @@
 //! The count among whose pickups a play has most to choose.
 
 use super::Bound;
-use crate::model::{Clause, Stock, Term, Verb};
+use crate::model::{Clause, Slot, Stock, Term, Verb};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 #[derive(Clone, Copy)]
@@ -11,8 +11,8 @@ pub struct Gathered {
 }
 
 impl Bound<'_> {
-    /// The count of which the most is asked, or else that with most pickups of those that the goal or a tile needs. `None` if
-    /// anything but a pickup can raise it.
+    /// Of the counts that only pickups raise: the one of which the most is asked, or else that with most pickups of those that the
+    /// goal or a tile needs.
     pub fn gathered(&self) -> Option<Gathered> {
         let (mut pickups, mut needed) = (FxHashMap::<Stock, usize>::default(), FxHashSet::default());
         let mut note = |term: &Term| needed.extend(if let Term::Held(stock) = *term { Some(stock) } else { None });
@@ -32,14 +32,12 @@ impl Bound<'_> {
                 }
             }
         }
-        let pickups_of = |stock: Stock| pickups.get(&stock).copied().unwrap_or(0);
-        let stock = self.ask.most().or_else(|| needed.into_iter().max_by_key(|&stock| (pickups_of(stock), stock)))?;
-        let may_raise = |clause: &Clause| {
-            !matches!(clause.verb, Verb::Spends(_)) && clause.slot().is_some_and(|slot| stock.covers(slot))
-        };
-        let is_pickup = |clause: &Clause| clause.once && matches!(clause.verb, Verb::Gives(_));
-        let mut on_tiles = self.kinds.iter().flat_map(|kind| &kind.clauses);
-        (!self.travel_clauses().any(may_raise) && on_tiles.all(|clause| is_pickup(clause) || !may_raise(clause)))
-            .then(|| Gathered { stock, pickups: pickups_of(stock) })
+        let is_pickup = |clause: &&Clause| clause.once && matches!(clause.verb, Verb::Gives(_));
+        let on_tiles = self.kinds.iter().flat_map(|kind| &kind.clauses).filter(|clause| !is_pickup(clause));
+        let others = on_tiles.chain(self.travel_clauses()).filter(|clause| !matches!(clause.verb, Verb::Spends(_)));
+        let raised: FxHashSet<Stock> = others.filter_map(Clause::slot).flat_map(Slot::stocks).collect();
+        let wanted = self.ask.most().map_or(needed, |stock| FxHashSet::from_iter([stock]));
+        let gathered = |&stock: &Stock| Gathered { stock, pickups: pickups.get(&stock).copied().unwrap_or(0) };
+        wanted.difference(&raised).map(gathered).max_by_key(|each| (each.pickups, each.stock))
     }
 }

@@ -20,7 +20,8 @@ impl Planner<'_> {
     /// `common` has the short cuts of any search over whole states.
     pub(super) fn plan_hashed(&mut self, search: &SearchFacts, mut common: EnumSet<Shortcut>, contraction: Candidate) {
         let is_contracted = self.accepts(contraction);
-        let has_far_goal = search.need.is_some() || !is_contracted && self.has(Feature::PositionalGoal);
+        let is_crowded = self.contraction(Shortcut::Contraction, search.junctions + search.starts).objection.is_some();
+        let has_far_goal = search.need.is_some() || is_crowded && self.has(Feature::PositionalGoal);
         if self.has(Feature::CostsMatter) && has_far_goal {
             common |= self.consider(Shortcut::GoalDistances).taken();
         }
@@ -30,7 +31,13 @@ impl Planner<'_> {
             let gathers_need = !gathering.is_empty()
                 && search.need.map(|need| need.stock) == search.gathered.map(|gathered| gathered.stock)
                 && ![Feature::Most, Feature::Toll, Feature::Effect].into_iter().any(|feature| self.has(feature));
-            self.plan_any_few(search, common, gathers_need);
+            // Among many pickups, a search for any few of them may be over long before the grid is contracted.
+            let are_few = search.need.is_some_and(|need| need.count * JUNCTIONS_PER_AMOUNT <= search.junctions as i64);
+            let is_led = common.contains(Shortcut::GoalDistances) && search.junctions > FEW_PICKUPS;
+            if is_crowded || is_led && (are_few || !gathers_need) {
+                let states = search.junctions as u64 * self.facts.topology.area() as u64 / CELLS_SURVEYED_PER_STATE;
+                self.add(Method::Hashed, common, Some(Share::of_states(states)));
+            }
             if gathers_need {
                 common -= Shortcut::GoalDistances;
             }
@@ -70,15 +77,6 @@ impl Planner<'_> {
             .requires(pickups <= spaces::MOST_GATHERED, "there are very many pickups")
             .pays_if(pickups > FEW_PICKUPS && search.shape.flagged_cells >= pickups, "there are few pickups")
             .taken()
-    }
-
-    /// Among many pickups, a search for any few of them may be over long before the grid is contracted.
-    fn plan_any_few(&mut self, search: &SearchFacts, hashed: EnumSet<Shortcut>, gathers_need: bool) {
-        let are_few = search.need.is_some_and(|need| need.count * JUNCTIONS_PER_AMOUNT <= search.junctions as i64);
-        if hashed.contains(Shortcut::GoalDistances) && search.junctions > FEW_PICKUPS && (are_few || !gathers_need) {
-            let states = search.junctions as u64 * self.facts.topology.area() as u64 / CELLS_SURVEYED_PER_STATE;
-            self.add(Method::Hashed, hashed, Some(Share::of_states(states)));
-        }
     }
 
     /// A table of subsets takes the same time whatever the budget, and a search may take far less or far more. So where the

@@ -7,7 +7,7 @@ use crate::engine::{Solution, Wanted, World};
 use crate::model::{Cell, Expr, Problem, Question, Scope, Stop, Term};
 use crate::support::Meter;
 
-/// What makes one play better than another. Plays come cheapest first, so without `most` the first is best.
+/// What makes one play better than another. Without `most`, plays come cheapest first, so the first is best.
 pub struct Objective<'a> {
     count: Program<'a>,
     /// The most that the count could be.
@@ -35,6 +35,7 @@ impl<'a> Objective<'a> {
 
 struct Best<S> {
     count: i64,
+    /// Its priority, which under `least cost` is its cost.
     cost: Cost,
     state: S,
 }

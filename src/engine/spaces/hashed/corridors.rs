@@ -1,4 +1,4 @@
-//! The corridors of a maze, each folded into one long step the first time that a walk enters it.
+//! The corridors of a maze, each folded into one long step the first time that a walk enters it. Its dead ends are walled up.
 
 use super::footpaths::{NOTABLE, UNWALKED};
 use crate::support::{Limit, Meter};
@@ -29,8 +29,13 @@ pub struct Corridors {
 
 impl Corridors {
     /// `None` unless the ground is a maze, and each step can be walked back. `scratch` is as long as the ground.
-    pub fn new(ground: &[u8], steps: &[u32], scratch: &mut [u8]) -> Option<Self> {
-        if steps.len() > u8::MAX.into() || !steps.iter().all(|step| steps.contains(&step.wrapping_neg())) {
+    pub fn new(
+        ground: &mut [u8],
+        steps: &[u32],
+        starts: impl Iterator<Item = u32>,
+        scratch: &mut [u8],
+    ) -> Option<Self> {
+        if steps.len() > (u8::MAX / 2).into() || !steps.iter().all(|step| steps.contains(&step.wrapping_neg())) {
             return None;
         }
         scratch.fill(0);
@@ -41,8 +46,13 @@ impl Corridors {
         }
         let open: u32 = ground.iter().map(|mark| u32::from(mark & UNWALKED)).sum();
         let forks: u32 =
-            ground.iter().zip(scratch).map(|(mark, ways_off)| u32::from(mark & u8::from(*ways_off > 2))).sum();
-        (forks as usize * CELLS_PER_FORK <= open as usize).then(Self::default)
+            ground.iter().zip(&*scratch).map(|(mark, ways_off)| u32::from(mark & u8::from(*ways_off > 2))).sum();
+        if forks as usize * CELLS_PER_FORK > open as usize {
+            return None;
+        }
+        starts.for_each(|start| scratch[start as usize] = u8::MAX);
+        wall_up_dead_ends(ground, steps, scratch);
+        Some(Self::default())
     }
 
     /// Those that lead anywhere from a position.
@@ -56,11 +66,16 @@ impl Corridors {
     ) -> Result<&[Corridor], Limit> {
         let range = match self.from_forks.get(&fork) {
             Some(known) => known.clone(),
-            None => self.fold(fork, ground, steps, meter)?,
+            // The usual number of steps is worth a copy with its loops unrolled.
+            None => match <&[u32; 4]>::try_from(steps) {
+                Ok(four) => self.fold(fork, ground, four, meter)?,
+                Err(_) => self.fold(fork, ground, steps, meter)?,
+            },
         };
         Ok(&self.all[range.start as usize..range.end as usize])
     }
 
+    #[inline(always)]
     fn fold(&mut self, fork: u32, ground: &[u8], steps: &[u32], meter: &mut Meter) -> Result<Range<u32>, Limit> {
         let first = self.all.len() as u32;
         for (&distance, step) in steps.iter().zip(0..) {
@@ -87,5 +102,23 @@ impl Corridors {
         meter.charge(BYTES_PER_FORK)?;
         self.from_forks.insert(fork, first..self.all.len() as u32);
         Ok(first..self.all.len() as u32)
+    }
+}
+
+/// No cheapest walk enters a bare cell with one way off it. To wall that up may leave the cell before it with one way too.
+fn wall_up_dead_ends(ground: &mut [u8], steps: &[u32], ways_off: &mut [u8]) {
+    // The count of any other cell, like that of a start, never comes down to 1.
+    ways_off.iter_mut().zip(&*ground).for_each(|(ways, &mark)| *ways = if mark == UNWALKED { *ways } else { u8::MAX });
+    let mut searched = 0;
+    while let Some(found) = memchr::memchr(1, &ways_off[searched..]) {
+        let mut end = (searched + found) as u32;
+        searched += found + 1;
+        while end != 0 && ways_off[end as usize] == 1 {
+            (ground[end as usize], ways_off[end as usize]) = (0, 0);
+            let if_open = |next: u32| next * u32::from(ground[next as usize] & UNWALKED);
+            end = steps.iter().map(|distance| if_open(end.wrapping_add(*distance))).sum();
+            // A step that is listed twice is counted twice, so there may be no way left after all. The sum is then 0.
+            ways_off[end as usize] = ways_off[end as usize].saturating_sub(1);
+        }
     }
 }

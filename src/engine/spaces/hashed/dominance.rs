@@ -84,7 +84,7 @@ impl Dominance {
         } else if self.is_dominated_in(front, cost, meter)? {
             return Ok(false);
         }
-        // States come cheapest first, so members with no better rank have little left to dominate. Forgetting is always safe.
+        // States mostly come cheapest first, so members with no better rank have little left to dominate. Forgetting is always safe.
         let mut next = self.fronts[front as usize];
         while next != NONE && self.all_ranks(next, i64::le) {
             next = self.members[next as usize].next;

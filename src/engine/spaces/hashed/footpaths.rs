@@ -93,12 +93,13 @@ impl Footpaths {
             _ => 0,
         });
         let frame = Frame::new(world.topology, bound.fixed_offsets().into_iter());
-        let ground = frame.lay_out_by(kinds, &by_kind, meter)?;
+        let mut ground = frame.lay_out_by(kinds, &by_kind, meter)?;
         let (ways, steps): (Vec<_>, Vec<_>) =
             world.fixed_steps().iter().map(|&(way, offset)| (way, frame.distance(offset))).unzip();
         let mut marks = meter.filled(0, ground.len())?;
         meter.work(steps.len() * ground.len() / 16)?;
-        let corridors = Corridors::new(&ground, &steps, &mut marks);
+        let starts = world.first_cells().map(|start| frame.position(start));
+        let corridors = Corridors::new(&mut ground, &steps, starts, &mut marks);
         marks.copy_from_slice(&ground);
         let walked = meter.filled(0, if corridors.is_some() { 0 } else { world.topology.area() + 1 })?;
         Ok(Some(Self { frame, ground, marks, ways, steps, walked, corridors }))

@@ -107,13 +107,14 @@ impl<'w> Gathering<'w> {
     }
 
     /// Takes a state in hand, and gives what the sources that are taken could give, and what the others could.
-    fn read(&mut self, state: &[u64]) -> [Cost; 2] {
-        let mut gains: [Cost; 2] = [0; 2];
+    fn read(&mut self, state: &[u64]) -> (Cost, Cost) {
+        let (mut gathered, mut left): (Cost, Cost) = (0, 0);
         for (source, is_taken) in self.sources.iter().zip(&mut self.is_taken) {
             *is_taken = has_flag(state, source.flag);
-            gains[usize::from(!*is_taken)] = gains[usize::from(!*is_taken)].saturating_add(source.gain);
+            let sum = if *is_taken { &mut gathered } else { &mut left };
+            *sum = sum.saturating_add(source.gain);
         }
-        gains
+        (gathered, left)
     }
 
     fn cost_of(&self, junction: usize, units: usize) -> Option<Cost> {
@@ -125,14 +126,14 @@ impl<'w> Gathering<'w> {
 
     /// `None` if the goal can no longer be met.
     pub fn cost_to_go(&mut self, junction: JunctionId, state: &[u64]) -> Option<Cost> {
-        let [gathered, left] = self.read(state);
+        let (gathered, left) = self.read(state);
         let lacking = self.needed.saturating_sub(gathered);
         self.cost_of(junction as usize, in_units(lacking, self.unit)).filter(|_| lacking <= left)
     }
 
     /// `None` if the goal cannot be met with what is left of the budget.
     pub fn prospect(&mut self, junction: JunctionId, state: &[u64], budget: Cost) -> Option<Prospect> {
-        let [_, left] = self.read(state);
+        let (_, left) = self.read(state);
         let affordable = |units: usize| self.cost_of(junction as usize, units).filter(|&cost| cost <= budget);
         let most = self.routes.most_amount().min(in_units(left, self.unit));
         let (mut units, mut cost_to_go, mut too_many) = (0, affordable(0)?, most + 1);

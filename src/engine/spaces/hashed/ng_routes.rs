@@ -9,6 +9,7 @@
 
 use super::relaxed::FAR;
 use crate::engine::search::Cost;
+use crate::engine::spaces::MOST_SUBSET_PICKUPS;
 use crate::support::{Limit, Meter};
 
 const NEIGHBOURS: usize = 5;
@@ -28,6 +29,7 @@ const MOST_ROWS: usize = 1 << 15;
 /// Penalties are worked out in at most so many rounds, and with about so much work.
 const ROUNDS: usize = 60;
 const MOST_WORK: usize = 1 << 27;
+const WORK_PER_SET: usize = 4;
 
 #[derive(Clone, Copy)]
 pub struct Pickup {
@@ -226,25 +228,27 @@ impl NgRoutes {
         let count = self.pickups.len();
         let start = &Standpoint { distances, is_taken: &vec![false; count], on: None };
         let mut amount = self.fill(start, aim, meter)?;
-        // It is not worth more than trying every set of pickups.
-        let work = MOST_WORK.min((4 * count) << count.min(24));
+        // With few pickups, a table of all their sets would be quicker than many rounds.
+        let work = MOST_WORK.min((WORK_PER_SET * count) << count.min(MOST_SUBSET_PICKUPS));
         let rounds = ROUNDS.min(work / (self.table.len() * self.work_of_a_layer()).max(1)) as Length;
         let mut best = None;
         for round in 0..rounds {
             let Some(bound) = self.bound(start, amount).filter(|_| amount > 0) else { return Ok(()) };
             let takings = self.takings(start, amount);
+            // A route that takes no pickup twice is a tour, and its own length is the bound without the refunds of what it leaves.
             let refunded = takings.iter().zip(&self.penalties).filter(|(times, _)| **times == 0);
-            let unrefunded = bound + refunded.map(|(_, penalty)| penalty).sum::<Length>();
+            let length_of_tour = bound + refunded.map(|(_, penalty)| penalty).sum::<Length>();
             let is_tight = match aim {
-                Aim::Amount(_) => unrefunded == bound,
-                Aim::MostWithin(budget) => unrefunded <= in_parts(budget.min(FARTHEST)),
+                Aim::Amount(_) => length_of_tour == bound,
+                Aim::MostWithin(budget) => length_of_tour <= in_parts(budget.min(FARTHEST)),
             };
             if is_tight && takings.iter().all(|&times| times <= 1) {
                 return Ok(());
             }
             best = best.max(Some((std::cmp::Reverse(amount), bound, self.penalties.clone())));
-            let typical = best.as_ref().map_or(0, |best| best.1) / takings.iter().sum::<Length>();
-            let step = 1 + typical.max(0) / 4 * (rounds - round) / rounds * (rounds - round) / rounds;
+            // The step begins at a quarter of a leg, and shrinks with the square of the rounds that are left.
+            let typical_leg = best.as_ref().map_or(0, |best| best.1) / takings.iter().sum::<Length>();
+            let step = 1 + typical_leg.max(0) / 4 * (rounds - round) / rounds * (rounds - round) / rounds;
             for (penalty, times) in self.penalties.iter_mut().zip(takings) {
                 *penalty = (*penalty + step * (times - 1)).clamp(0, in_parts(FARTHEST));
             }
