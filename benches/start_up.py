@@ -37,7 +37,7 @@ def main() -> None:
     sources = [(rules, stored(f"start-up-{index}", make, 1)) for index, (rules, make) in enumerate(RUNS)]
     called = [name for rules, source in sources for name in functions_called(rules, source)]
     files = files_of_the_c_library()
-    names = dict.fromkeys([*(files[name] for name in called if name in files), *(name for name in called if re.match("_[ZR]", name))])
+    names = dict.fromkeys([*(files[name] for name in called if name in files), *(name for name in called if re.match("_[ZR]|main$", name))])
     (HERE.parent / "build" / "start-up.txt").write_text(HEADER + "".join(f"{name}\n" for name in names))
 
 
