@@ -70,6 +70,12 @@ fn a_choice_among_dozens_of_pickups_does_not_try_every_set() {
 }
 
 #[test]
+fn a_tour_of_ten_pickups_is_as_quick_as_one_of_more() {
+    let rules = format!("{WALK}tile gem '$' gives gem\ngoal all gem\nanswer least cost");
+    assert_eq!(answer(&rules, &format!("@{}\n", "....$".repeat(10)), "spanning tree"), 50);
+}
+
+#[test]
 fn pickups_that_no_play_needs_are_not_contracted() {
     let rules = format!("{WALK}tile gem '$' gives gem\ntile door 'D' needs gem >= 5\n{TO_EXIT}");
     let grid =

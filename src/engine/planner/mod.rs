@@ -19,6 +19,9 @@ use enumset::EnumSet;
 const FEW_STATES: f64 = (1 << 22) as f64;
 const FEW_INVENTORIES: f64 = 4096.0;
 
+/// Or only this many for all of some pickups or the most of them, which are quicker to search between junctions.
+const FEW_STATES_OF_A_TOUR: f64 = (1 << 13) as f64;
+
 /// Up to this many, it is quick to try every set of pickups.
 const FEW_PICKUPS: usize = 10;
 
@@ -280,8 +283,11 @@ impl<'a> Planner<'a> {
             None => (search.shape.inventories(None) * (clock as f64 + 1.0), 0),
         };
         let ranked = rankings.len() + usize::from(common.contains(Shortcut::Earliest));
+        // A tour goes through most inventories, where a search for a far goal may need few.
+        let is_tour = self.has(Feature::CostsMatter) && (search.collects_all_behind_doors || self.has(Feature::Most));
+        let few_states = if is_tour { FEW_STATES_OF_A_TOUR } else { FEW_STATES };
         let are_few = planes <= (4 * search.junctions + 4) as f64
-            || planes <= FEW_INVENTORIES && planes * cells as f64 <= FEW_STATES;
+            || planes <= FEW_INVENTORIES && planes * cells as f64 <= few_states;
         let flat = self
             .framed(Shortcut::FlatArrays, self.facts.kinds + search.shape.flagged_cells)
             .requires(highest_rank <= spaces::HIGHEST_RANK, "a count is very large")

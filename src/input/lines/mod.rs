@@ -403,8 +403,7 @@ impl<R: Read> Lines<R> {
         let (quarter, so_far) = (CHUNK as u64 / 4, self.distance.bytes);
         let wanted = self.filled + (quarter / 4 + so_far).min(quarter + so_far / 32).min(CHUNK as u64) as usize;
         if wanted > self.buffer.capacity() {
-            // A small buffer needs no mapping of its own.
-            let capacity = (wanted + wanted / 4).max(if wanted <= CHUNK / 4 { CHUNK / 4 } else { 2 * CHUNK });
+            let capacity = (wanted + wanted / 4).max(2 * CHUNK);
             let text = &self.buffer[..self.filled];
             let counted = if self.row_bytes.are_counted { capacity } else { self.unexcused_by_cells(capacity, text) };
             self.meter.refund(std::mem::take(&mut self.charged));
