@@ -70,6 +70,14 @@ fn a_choice_among_dozens_of_pickups_does_not_try_every_set() {
 }
 
 #[test]
+fn fuel_that_does_not_bind_leaves_one_way_ground_easy() {
+    let rules = format!(
+        "{WALK}tile gem '$' gives gem\ntile drop '>' needs heading east\nmove orthogonal spends fuel\nhold 1000000000 fuel\nanswer most gem"
+    );
+    assert_eq!(answer(&rules, &format!("@{0}\n.{0}\n", "$$>".repeat(10)), "spend nothing"), 40);
+}
+
+#[test]
 fn a_tour_of_ten_pickups_is_as_quick_as_one_of_more() {
     let rules = format!("{WALK}tile gem '$' gives gem\ngoal all gem\nanswer least cost");
     assert_eq!(answer(&rules, &format!("@{}\n", "....$".repeat(10)), "spanning tree"), 50);

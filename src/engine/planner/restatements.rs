@@ -37,20 +37,19 @@ impl Planner<'_> {
         if unlimited.pays_if(pickups > FEW_PICKUPS && may_not_bind(limit), "").objection.is_none() {
             self.add(Method::Unlimited, EnumSet::empty(), Some(Share::of_states(RELAXATION_STATES)));
         }
+        if let Some(supply) = search.least_supply {
+            let is_vast = pickups > FEW_PICKUPS || self.has(Feature::Boxes);
+            if self.consider(Shortcut::FreeMoves).pays_if(is_vast && may_not_bind(supply), "").objection.is_none() {
+                self.add(Method::FreeMoves, EnumSet::empty(), Some(Share::of_states(FREE_MOVES_STATES)));
+            }
+        }
 
         let choices = search.gathered.map_or(0, |gathered| gathered.pickups);
         let is_choice = (FEW_PICKUPS..=spaces::MOST_SUBSET_PICKUPS).contains(&search.shape.flagged_cells)
             && self.has(Feature::Most)
             || search.shape.flagged_cells > FEW_PICKUPS && (FEW_PICKUPS..=spaces::MOST_GATHERED).contains(&choices);
         let budgeted = self.consider(Shortcut::Budgeted).pays_if(is_choice, "the pickups are few, or very many");
-        let is_taken = search.fuel.is_some() && pickups > 1 && self.accepts(budgeted);
-
-        if let Some(supply) = search.least_supply.filter(|_| !is_taken) {
-            let is_vast = pickups > FEW_PICKUPS || self.has(Feature::Boxes);
-            if self.consider(Shortcut::FreeMoves).pays_if(is_vast && may_not_bind(supply), "").objection.is_none() {
-                self.add(Method::FreeMoves, EnumSet::empty(), Some(Share::of_states(FREE_MOVES_STATES)));
-            }
-        }
+        let is_taken = search.fuel.is_some() && self.accepts(budgeted);
         if is_taken {
             self.add(Method::Budgeted, EnumSet::empty(), None);
         }
