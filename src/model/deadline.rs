@@ -25,13 +25,13 @@ impl Deadline {
         (!is_read_elsewhere).then(|| Self { budget, rest: rest.into_iter().cloned().collect() })
     }
 
-    /// The same rules with a budget in its place, and in place of any that they had.
-    pub fn restate(self, table: &Table) -> Table {
+    /// The same rules with this budget in its place, and in place of any that they had.
+    pub fn restate(&self, table: &Table, budget: i64) -> Table {
         let rule = table.goal.as_ref().map_or(table.question_rule, |goal| goal.rule);
-        let goal = if self.rest.is_empty() { Expr::TRUE } else { Expr::And(self.rest) };
+        let goal = if self.rest.is_empty() { Expr::TRUE } else { Expr::And(self.rest.clone()) };
         Table {
             goal: Some(Formula { expr: goal, rule }),
-            budget: Some(Formula { expr: Expr::Number(self.budget), rule }),
+            budget: Some(Formula { expr: Expr::Number(budget), rule }),
             reads_cost: false,
             ..table.clone()
         }

@@ -9,8 +9,8 @@ use rustc_hash::FxHashSet;
 const MOST_SPENT: i64 = 1 << 32;
 
 impl Bound<'_> {
-    /// The counts that moves spend, unless one is read or toggled. To hold more of them then only makes more steps legal.
-    pub fn supplies(&self) -> Option<FxHashSet<Slot>> {
+    /// The counts that moves spend, or none if one is read or toggled. To hold more of them then only makes more steps legal.
+    pub fn supplies(&self) -> Vec<Slot> {
         let spending = self.travel_clauses().filter(|clause| matches!(clause.verb, Verb::Spends(_)));
         let supplies: FxHashSet<Slot> = spending.filter_map(Clause::slot).collect();
         let stocks: FxHashSet<Stock> = supplies.iter().flat_map(|slot| slot.stocks()).collect();
@@ -21,12 +21,12 @@ impl Bound<'_> {
             && !self.clauses().any(|clause| clause.reads(reads_one) || toggles_one(clause))
             && !others.any(|expr| expr.reads(reads_one))
             && !self.ask.most().is_some_and(|stock| stocks.contains(&stock));
-        are_unread.then_some(supplies)
+        if are_unread { Vec::from_iter(supplies) } else { Vec::new() }
     }
 
     /// The one supply, if it is only ever spent, and in fixed amounts.
-    pub fn fuel(&self) -> Option<Slot> {
-        let [fuel] = Vec::from_iter(self.supplies()?)[..] else { return None };
+    pub fn fuel_among(&self, supplies: &[Slot]) -> Option<Slot> {
+        let &[fuel] = supplies else { return None };
         let spends_plainly = |clause: &Clause| {
             matches!(clause.verb, Verb::Spends(_))
                 && !clause.once

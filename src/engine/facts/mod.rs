@@ -65,7 +65,7 @@ pub struct SearchFacts {
     pub slides_over_pickups: bool,
     /// Only where there are costs or fuel.
     pub gathered: Option<Gathered>,
-    pub has_deadline: bool,
+    pub deadline: Option<Deadline>,
     /// The least of the budget, and of what is held at first of each count that moves spend.
     pub limit: Option<i64>,
     /// The least that is held at first of any count that moves spend, if no rule reads one.
@@ -142,7 +142,8 @@ impl SearchFacts {
         let spendable = bound.travel_clauses().filter_map(|clause| {
             if let Verb::Spends(stock) = clause.verb { Some(world.held_at_first(stock)) } else { None }
         });
-        let (sole_reading, fuel) = (bound.sole_reading(), bound.fuel());
+        let (sole_reading, supplies) = (bound.sole_reading(), bound.supplies());
+        let fuel = bound.fuel_among(&supplies);
         let keys = sole_reading.and_then(|_| Keys::of(bound));
         Ok(Self {
             only_spends: (1..=2).contains(&shape.counts.len())
@@ -175,14 +176,9 @@ impl SearchFacts {
                 _ => 0,
             },
             gathered: (bound.ask.costs || fuel.is_some()).then(|| bound.gathered()).flatten(),
-            has_deadline: facts.is_own_question && Deadline::of(bound.table, world.case).is_some(),
+            deadline: facts.is_own_question.then(|| Deadline::of(bound.table, world.case)).flatten(),
             limit: spendable.chain(facts.budget).min(),
-            least_supply: bound
-                .supplies()
-                .into_iter()
-                .flatten()
-                .map(|slot| world.held_at_first(Stock::One(slot)))
-                .min(),
+            least_supply: supplies.iter().map(|&slot| world.held_at_first(Stock::One(slot))).min(),
             fuel,
             is_bottleneck: !bound.table.reads_cost && bound.is_timed() && steps_are_free(bound),
             need: bound.need(),

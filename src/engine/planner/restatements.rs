@@ -18,7 +18,7 @@ const FEW_CELLS: usize = 1 << 14;
 impl Planner<'_> {
     pub(super) fn plan_deadline(&mut self, search: &SearchFacts) -> bool {
         let deadline = self.consider(Shortcut::Deadline);
-        let is_taken = search.has_deadline
+        let is_taken = search.deadline.is_some()
             && self.accepts(deadline.pays_if(search.shape.flagged_cells > FEW_PICKUPS, "there are few pickups"));
         if is_taken {
             self.add(Method::Deadline, EnumSet::empty(), None);

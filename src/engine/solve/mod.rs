@@ -267,8 +267,8 @@ impl Search<'_> {
             return self.with_fuel_as_budget(fuel, meter).map(Some);
         } else if method == Method::FreeMoves {
             return self.with_free_moves(meter);
-        } else if method == Method::Deadline {
-            return self.with_deadline_as_budget(meter);
+        } else if let (Method::Deadline, Some(deadline)) = (method, &search_facts.deadline) {
+            return self.with_deadline_as_budget(deadline, meter).map(Some);
         } else if let (Method::Components, Some(count), Some(keys)) =
             (method, search_facts.sole_reading, &search_facts.keys)
         {

@@ -78,14 +78,11 @@ impl Search<'_> {
     }
 
     /// A state then need not remember its cost, and the methods for a budget apply.
-    pub(super) fn with_deadline_as_budget(&self, meter: &mut Meter) -> Result<Option<Solution>, Stop> {
+    pub(super) fn with_deadline_as_budget(&self, deadline: &Deadline, meter: &mut Meter) -> Result<Solution, Stop> {
         let World { bound, case, .. } = self.world;
-        let Some(mut deadline) = Deadline::of(bound.table, case) else { return Ok(None) };
-        deadline.budget = deadline.budget.min(bound.ask.budget.unwrap_or(i64::MAX));
-        let ask = Ask { budget: Some(deadline.budget), ..bound.ask };
-        let table = deadline.restate(bound.table);
-        let world = World::with_options(self.options, &table, case, ask, meter)?;
-        solve_world(&world, self.wanted, self.options, meter).map(Some)
+        let budget = deadline.budget.min(bound.ask.budget.unwrap_or(i64::MAX));
+        let (table, ask) = (deadline.restate(bound.table, budget), Ask { budget: Some(budget), ..bound.ask });
+        solve_world(&World::with_options(self.options, &table, case, ask, meter)?, self.wanted, self.options, meter)
     }
 
     /// `None` if that question needs a search.
